@@ -1,0 +1,1 @@
+//! The tool loop, its research tools and staging in memory.

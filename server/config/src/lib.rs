@@ -1,0 +1,1 @@
+//! Settings as types, and which source may set which.

@@ -1,0 +1,3 @@
+//! A language server that gives any editor a plan mode.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The plan as data: parse, lint, merge.

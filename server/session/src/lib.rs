@@ -1,0 +1,1 @@
+//! Modes, approval, review, undo and the store.

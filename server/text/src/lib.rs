@@ -1,0 +1,1 @@
+//! Positions, paths, diffs and change sets.

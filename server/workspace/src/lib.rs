@@ -1,0 +1,1 @@
+//! A read-only view of the code: open buffers over the disk.

@@ -1,0 +1,3 @@
+//! Set-up, tests and benchmarks for working on plan-ls.
+
+fn main() {}
