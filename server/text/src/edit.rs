@@ -1,0 +1,132 @@
+//! Edits as values, and the smallest ones that turn one text into another.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+
+/// Replaces a range of bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub new: String,
+}
+
+/// Applies edits that are in order and do not overlap. Every range refers to `old`.
+pub fn apply(old: &str, edits: &[Edit]) -> String {
+    let mut text = String::with_capacity(old.len());
+    let mut done = 0;
+    for edit in edits {
+        text.push_str(&old[done..edit.range.start]);
+        text.push_str(&edit.new);
+        done = edit.range.end;
+    }
+    text.push_str(&old[done..]);
+    text
+}
+
+/// Small, ordered edits from `old` to `new`, so that cursors, marks and folds survive them.
+/// None splits a character or a CRLF.
+pub fn diff(old: &str, new: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for hunk in hunks(old, new) {
+        let (from, to) = (&old[hunk.old.clone()], &new[hunk.new]);
+        if lines(from).count() == lines(to).count() {
+            let mut at = hunk.old.start;
+            for (from, to) in lines(from).zip(lines(to)) {
+                edits.extend(narrow(at, from, to));
+                at += from.len();
+            }
+        } else {
+            edits.extend(narrow(hunk.old.start, from, to));
+        }
+    }
+    edits
+}
+
+/// Lines with their endings.
+pub(crate) fn lines(text: &str) -> std::str::SplitInclusive<'_, char> {
+    text.split_inclusive('\n')
+}
+
+/// A run of whole lines that differ, as bytes of each side.
+pub(crate) struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+pub(crate) fn hunks(old: &str, new: &str) -> Vec<Hunk> {
+    // Most changes touch a small part of a large file, and bytes compare faster than lines hash.
+    let (head, tail) = shared_lines(old, new);
+    let from: Vec<&str> = lines(&old[head..old.len() - tail]).collect();
+    let to: Vec<&str> = lines(&new[head..new.len() - tail]).collect();
+    let size = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
+    let (mut old_at, mut new_at) = (head, head);
+    let mut hunks: Vec<Hunk> = Vec::new();
+    for op in line_ops(&from, &to) {
+        let old = old_at..old_at + size(&from[op.old_range()]);
+        let new = new_at..new_at + size(&to[op.new_range()]);
+        (old_at, new_at) = (old.end, new.end);
+        match hunks.last_mut() {
+            _ if op.tag() == DiffTag::Equal => {}
+            Some(last) if last.old.end == old.start => {
+                (last.old.end, last.new.end) = (old.end, new.end);
+            }
+            _ => hunks.push(Hunk { old, new }),
+        }
+    }
+    hunks
+}
+
+pub(crate) fn line_ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    capture_diff_slices(Algorithm::Myers, old, new)
+}
+
+/// How many bytes of whole lines the texts share at their start, and then at their end.
+fn shared_lines(old: &str, new: &str) -> (usize, usize) {
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let is_break = |byte: &u8| *byte == b'\n';
+    let head = old[..shared_start(old, new)].iter().rposition(is_break).map_or(0, |at| at + 1);
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail = shared_end(old, new);
+    let starts_line = |side: &[u8]| side[..side.len() - tail].last().is_none_or(is_break);
+    if starts_line(old) && starts_line(new) {
+        return (head, tail);
+    }
+    (head, old[old.len() - tail..].iter().position(is_break).map_or(0, |at| tail - at - 1))
+}
+
+/// Blocks of this size are compared at once before single bytes are.
+const BLOCK: usize = 256;
+
+fn shared_start(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK));
+    let same = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
+}
+
+fn shared_end(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK));
+    let same = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    let rest = a[..a.len() - same].iter().rev().zip(b[..b.len() - same].iter().rev());
+    same + rest.take_while(|(a, b)| a == b).count()
+}
+
+/// The edit from `from`, which stands at `at`, to `to`, less what both start and end with.
+fn narrow(at: usize, from: &str, to: &str) -> Option<Edit> {
+    if from == to {
+        return None;
+    }
+    let mut head = shared_start(from.as_bytes(), to.as_bytes());
+    while !(can_split(from, head) && can_split(to, head)) {
+        head -= 1;
+    }
+    let mut tail = shared_end(&from.as_bytes()[head..], &to.as_bytes()[head..]);
+    while !(can_split(from, from.len() - tail) && can_split(to, to.len() - tail)) {
+        tail -= 1;
+    }
+    Some(Edit { range: at + head..at + from.len() - tail, new: to[head..to.len() - tail].into() })
+}
+
+fn can_split(text: &str, at: usize) -> bool {
+    text.split_at_checked(at).is_some_and(|(a, b)| !(a.ends_with('\r') && b.starts_with('\n')))
+}
