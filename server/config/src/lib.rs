@@ -1,1 +1,115 @@
 //! Settings as types, and which source may set which.
+//!
+//! The user's file is trusted and strict: a mistake in it is an error. A project's file and the
+//! editor's settings come with a repository, so they are read into a type that has only harmless
+//! keys, and a mistake in them is a warning.
+
+mod error;
+mod locations;
+mod resolve;
+mod untrusted;
+mod user;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use error::Error;
+pub use locations::{PROJECT_FILE, state_dir, user_file};
+pub use user::Provider;
+pub use values::{Api, Effort, Mode, ModelName, Role, Secret, Strategy, Variable};
+
+/// Where settings come from, besides the user's file.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// The workspace folder that may hold a `.plan-ls.toml`.
+    pub root: Option<PathBuf>,
+    /// The editor's settings, shaped like the file.
+    pub editor: serde_json::Value,
+    pub profile: Option<String>,
+}
+
+/// The settings in force.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// The user's file, whether or not it exists, for messages that say what to edit.
+    pub file: PathBuf,
+    pub default_mode: Mode,
+    pub providers: BTreeMap<String, Provider>,
+    pub plan: PlanSettings,
+    pub planner: RoleSettings,
+    pub builder: RoleSettings,
+    pub read_roots: Vec<PathBuf>,
+    pub secret_patterns: Vec<String>,
+    pub budget: Budget,
+    /// The names of all profiles, sorted.
+    pub profiles: Vec<String>,
+    /// What was ignored and why, in words for the user.
+    pub warnings: Vec<String>,
+}
+
+impl Config {
+    pub fn role(&self, role: Role) -> &RoleSettings {
+        match role {
+            Role::Plan => &self.planner,
+            Role::Build => &self.builder,
+        }
+    }
+}
+
+/// Where plans go in the workspace. Both paths are relative, without `..` or `.git`; whether they
+/// pass through a link is for the writer to check.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlanSettings {
+    pub directory: Option<PathBuf>,
+    pub output_file: Option<PathBuf>,
+}
+
+/// How planning or building is done.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RoleSettings {
+    /// `None` leaves the choice to discovery.
+    pub model: Option<ModelName>,
+    pub effort: Effort,
+    pub strategy: Option<Strategy>,
+    pub allow_commands: Vec<String>,
+}
+
+/// How much one message from the user may cost before the model is stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub turns: u32,
+    pub tokens: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { turns: 100, tokens: 10_000_000 }
+    }
+}
+
+/// Reads the settings afresh. Cheap enough to call at the start of every turn.
+pub fn load(sources: &Sources) -> Result<Config, Error> {
+    let file = user_file();
+    let mut config = load_from(&file, sources)?;
+    if locations::chosen_file().is_some() && !file.exists() {
+        let file = file.display();
+        config.warnings.push(format!("PLAN_LS_CONFIG names {file}, which does not exist."));
+    }
+    Ok(config)
+}
+
+/// Like [`load`], with `file` as the user's file. A missing file is an empty one.
+pub fn load_from(file: &Path, sources: &Sources) -> Result<Config, Error> {
+    parse(&user::read(file)?, file, sources)
+}
+
+/// Like [`load_from`], given the text of `file`.
+pub fn parse(text: &str, file: &Path, sources: &Sources) -> Result<Config, Error> {
+    resolve::resolve(user::parse(text, file)?, file, sources)
+}
+
+/// The JSON Schema of the user's file.
+pub fn schema() -> serde_json::Value {
+    schemars::schema_for!(user::UserFile).to_value()
+}
