@@ -27,20 +27,8 @@ pub fn apply(old: &str, edits: &[Edit]) -> String {
 /// Small, ordered edits from `old` to `new`, so that cursors, marks and folds survive them.
 /// None splits a character or a CRLF.
 pub fn diff(old: &str, new: &str) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    for hunk in hunks(old, new) {
-        let (from, to) = (&old[hunk.old.clone()], &new[hunk.new]);
-        if lines(from).count() == lines(to).count() {
-            let mut at = hunk.old.start;
-            for (from, to) in lines(from).zip(lines(to)) {
-                edits.extend(narrow(at, from, to));
-                at += from.len();
-            }
-        } else {
-            edits.extend(narrow(hunk.old.start, from, to));
-        }
-    }
-    edits
+    let edit = |hunk: Hunk| narrow(hunk.old.start, &old[hunk.old], &new[hunk.new]);
+    hunks(old, new).into_iter().filter_map(edit).collect()
 }
 
 /// Lines with their endings.
@@ -54,7 +42,30 @@ pub(crate) struct Hunk {
     pub new: Range<usize>,
 }
 
+/// Where lines are replaced one for one, each is a hunk of its own.
 pub(crate) fn hunks(old: &str, new: &str) -> Vec<Hunk> {
+    let mut fine = Vec::new();
+    for hunk in runs(old, new) {
+        let (from, to) = (lines(&old[hunk.old.clone()]), lines(&new[hunk.new.clone()]));
+        if from.clone().count() != to.clone().count() {
+            fine.push(hunk);
+            continue;
+        }
+        let (mut old_at, mut new_at) = (hunk.old.start, hunk.new.start);
+        for (from, to) in from.zip(to) {
+            if from != to {
+                fine.push(Hunk {
+                    old: old_at..old_at + from.len(),
+                    new: new_at..new_at + to.len(),
+                });
+            }
+            (old_at, new_at) = (old_at + from.len(), new_at + to.len());
+        }
+    }
+    fine
+}
+
+fn runs(old: &str, new: &str) -> Vec<Hunk> {
     // Most changes touch a small part of a large file, and bytes compare faster than lines hash.
     let (head, tail) = shared_lines(old, new);
     let from: Vec<&str> = lines(&old[head..old.len() - tail]).collect();
@@ -127,6 +138,6 @@ fn narrow(at: usize, from: &str, to: &str) -> Option<Edit> {
     Some(Edit { range: at + head..at + from.len() - tail, new: to[head..to.len() - tail].into() })
 }
 
-fn can_split(text: &str, at: usize) -> bool {
+pub(crate) fn can_split(text: &str, at: usize) -> bool {
     text.split_at_checked(at).is_some_and(|(a, b)| !(a.ends_with('\r') && b.starts_with('\n')))
 }

@@ -1,13 +1,27 @@
 //! Positions, paths, diffs and change sets. Nothing here does I/O.
 
+mod change;
 mod edit;
+mod endings;
 mod fingerprint;
+mod matching;
+mod merge;
+mod patch;
 mod path;
+mod placeholder;
 mod position;
 mod printable;
+mod rebase;
+mod split;
 
+pub use change::{Change, ChangeSet, File, Overlap, invert};
 pub use edit::{Edit, apply, diff};
+pub use endings::{BYTE_ORDER_MARK, alike, conform};
 pub use fingerprint::fingerprint;
+pub use matching::{Miss, replace};
+pub use patch::{patch, unified};
 pub use path::normalize;
+pub use placeholder::placeholder;
 pub use position::{Encoding, Position};
 pub use printable::printable;
+pub use rebase::rebase;
