@@ -1,1 +1,32 @@
-//! A read-only view of the code: open buffers over the disk.
+//! A read-only view of the code: staged files over open buffers over the disk.
+//!
+//! `policy` decides what may be read. A single file is reached through `View::content` and many
+//! through a `Walk`; both start from the policy's verdict and read by handle (`disk`).
+
+mod disk;
+mod error;
+mod files;
+mod glob;
+mod grep;
+mod ignores;
+mod language;
+mod outline;
+mod page;
+mod paths;
+mod policy;
+mod read;
+mod scan;
+mod search;
+mod secret;
+mod symbol;
+mod syntax;
+mod view;
+mod walk;
+
+pub use error::Error;
+pub use grep::Grep;
+pub use outline::Definition;
+pub use read::Excerpt;
+pub use search::Hit;
+pub use syntax::new_syntax_error;
+pub use view::{Buffer, Buffers, Kind, Settings, View, Workspace};

@@ -1,0 +1,63 @@
+//! A tool's result, held to a size that a model's context can afford.
+
+use std::borrow::Cow;
+
+/// Leaves room within 30 KB for the lines that say how to get the rest.
+const PAGE_BYTES: usize = 29_500;
+
+#[derive(Default)]
+pub(crate) struct Page {
+    text: String,
+    /// How many items it holds.
+    pub items: usize,
+}
+
+impl Page {
+    /// Adds an item of one or more lines, unless it does not fit.
+    pub(crate) fn add(&mut self, item: &str) -> bool {
+        let fits = self.items == 0 || self.text.len() + item.len() < PAGE_BYTES;
+        if fits {
+            self.text.extend([item, "\n"]);
+            self.items += 1;
+        }
+        fits
+    }
+
+    /// Adds as many as fit, and tells whether that was all of them.
+    pub(crate) fn fill(&mut self, items: impl IntoIterator<Item = String>) -> bool {
+        items.into_iter().all(|item| self.add(&item))
+    }
+
+    /// Our own words, set apart from the content.
+    pub(crate) fn note(&mut self, note: &str) {
+        self.text.extend(["[", note, "]\n"]);
+    }
+
+    /// Says where the list that began at `offset` goes on, or that it is empty.
+    pub(crate) fn close_list(&mut self, what: &str, offset: usize, complete: bool) {
+        let next = offset + self.items;
+        match (self.items, offset) {
+            (0, 0) => self.note(&format!("No {what}. Ignored and secret files are left out.")),
+            (0, _) => self.note(&format!("No more {what} at offset {offset}.")),
+            _ if complete => {}
+            _ => self.note(&format!(
+                "Cut: there are more {what}. Narrow the search, or call again with offset={next}."
+            )),
+        }
+    }
+
+    pub(crate) fn into_text(self) -> String {
+        self.text
+    }
+}
+
+/// At most `width` bytes of a line, showing the place `at`, with a mark on each side that is cut.
+pub(crate) fn clip(line: &str, at: usize, width: usize) -> Cow<'_, str> {
+    if line.len() <= width {
+        return line.into();
+    }
+    let start = line.floor_char_boundary(at.saturating_sub(width / 3).min(line.len() - width));
+    let end = line.floor_char_boundary(start + width);
+    let mark = |bytes| if bytes > 0 { format!("[…{bytes} bytes]") } else { String::new() };
+    format!("{}{}{}", mark(start), &line[start..end], mark(line.len() - end)).into()
+}

@@ -1,0 +1,70 @@
+//! Between the names that a model writes and real paths.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::Error;
+
+const MAX_NAME_BYTES: usize = 4096;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// The absolute path that `name` spells, with its links still in it.
+pub(crate) fn spelled(root: &Path, home: Option<&Path>, name: &str) -> Result<PathBuf, Error> {
+    if name.len() > MAX_NAME_BYTES {
+        return Err(Error::NotAPath("it is longer than 4096 bytes"));
+    }
+    if name.contains(char::is_control) {
+        return Err(Error::NotAPath("it holds a line break or another control character"));
+    }
+    let slashed = name.replace('\\', "/");
+    let path = match (slashed.strip_prefix("~/"), home) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => root.join(slashed),
+    };
+    Ok(text::normalize(&path))
+}
+
+/// `path` with every link resolved, also where it, or a link's target, does not exist yet.
+/// `None` for a loop of links.
+pub(crate) fn real(path: &Path) -> Option<PathBuf> {
+    let mut path = text::normalize(path);
+    for _ in 0..MAX_LINKS {
+        let found = path.ancestors().find_map(|it| Some((it, dunce::canonicalize(it).ok()?)));
+        let Some((existing, base)) = found else { return Some(path) };
+        let mut rest = path.strip_prefix(existing).ok()?.components();
+        let Some(next) = rest.next() else { return Some(text::normalize(&base)) };
+        let next = base.join(next);
+        path = match next.read_link() {
+            Ok(target) => text::normalize(&base.join(target).join(rest)),
+            Err(_) => return Some(text::normalize(&next.join(rest))),
+        };
+    }
+    None
+}
+
+/// The way from `root` to `path`, if it climbs no higher than `ceiling`.
+pub(crate) fn relative(root: &Path, ceiling: &Path, path: &Path) -> Option<String> {
+    let (climbs, rest) = root
+        .ancestors()
+        .enumerate()
+        .take_while(|(climbs, above)| *climbs == 0 || above.starts_with(ceiling))
+        .find_map(|(climbs, above)| Some((climbs, path.strip_prefix(above).ok()?)))?;
+    let mut name = "../".repeat(climbs);
+    if climbs == 0 && rest.components().next() == Some(Component::Normal("~".as_ref())) {
+        name.push_str("./");
+    }
+    name.push_str(&slashed(rest));
+    Some(match name.trim_end_matches('/') {
+        "" => ".".to_owned(),
+        name => name.to_owned(),
+    })
+}
+
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// Whether a result can give this file name so that `spelled` finds the file again.
+pub(crate) fn is_nameable(name: &str) -> bool {
+    !name.contains(|c: char| c == '\\' || c.is_control())
+}

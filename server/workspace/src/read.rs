@@ -1,0 +1,86 @@
+//! `read_file`: numbered lines of a file, or the entries of a folder.
+
+use std::path::PathBuf;
+
+use crate::page::{Page, clip};
+use crate::policy::Allowed;
+use crate::walk::Walk;
+use crate::{Error, Kind, View};
+
+const LINE_BYTES: usize = 2000;
+/// A line that is asked for alone may fill the page.
+const SINGLE_LINE_BYTES: usize = 29_000;
+
+#[derive(Debug, Clone)]
+pub struct Excerpt {
+    pub path: PathBuf,
+    /// Lines in the form `12|text`, then any notes in square brackets.
+    pub text: String,
+    /// Of the whole file, not only of these lines.
+    pub fingerprint: u64,
+}
+
+impl View {
+    /// `offset` is the first line to give, from 1.
+    pub fn read(
+        &self,
+        name: &str,
+        offset: Option<usize>,
+        limit: Option<usize>,
+    ) -> Result<Excerpt, Error> {
+        let allowed = self.allow_name(name)?;
+        let is_folder = self.existing(&allowed, name)? == Kind::Folder;
+        let (whole, lossy) = if is_folder {
+            (self.listing(&allowed).into(), false)
+        } else {
+            self.content(&allowed, name).map(|content| (content.text, content.lossy))?
+        };
+        let first = offset.unwrap_or(1).max(1);
+        let limit = limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        let total = count_lines(&whole);
+        if first > total.max(1) {
+            return Err(Error::PastEnd { name: name.to_owned(), lines: total, offset: first });
+        }
+
+        let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES };
+        let mut page = Page::default();
+        let mut clipped = false;
+        page.fill(whole.lines().zip(1..).skip(first - 1).take(limit).map(|(line, number)| {
+            clipped |= line.len() > width;
+            if is_folder { line.to_owned() } else { format!("{number}|{}", clip(line, 0, width)) }
+        }));
+        let next = first + page.items;
+        if total == 0 {
+            page.note(if is_folder { "The folder is empty." } else { "The file is empty." });
+        } else if next <= total {
+            let last = next - 1;
+            page.note(&format!("Lines {first}-{last} of {total}. For more, use offset={next}."));
+        }
+        if clipped {
+            page.note("Long lines are cut. Read one with limit=1, or grep for a part of it.");
+        }
+        if lossy {
+            page.note("This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.");
+        }
+        let (path, fingerprint) = (allowed.path().to_owned(), text::fingerprint(&whole));
+        Ok(Excerpt { path, text: page.into_text(), fingerprint })
+    }
+
+    /// What is there, or an error that suggests what was meant.
+    pub(crate) fn existing(&self, allowed: &Allowed, name: &str) -> Result<Kind, Error> {
+        let missing = || Error::Missing { name: name.to_owned(), nearest: self.nearest(name) };
+        self.kind_of(allowed).ok_or_else(missing)
+    }
+
+    fn listing(&self, folder: &Allowed) -> String {
+        let line = |entry: &crate::walk::Entry<'_>| {
+            self.name(&entry.path) + if entry.is_folder() { "/\n" } else { "\n" }
+        };
+        Walk::list(self, folder).iter().map(line).collect()
+    }
+}
+
+fn count_lines(text: &str) -> usize {
+    let unfinished = !text.is_empty() && !text.ends_with('\n');
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(unfinished)
+}

@@ -1,0 +1,236 @@
+//! The workspace, and a view of it at one moment: staged files over open buffers over the disk.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ropey::Rope;
+
+use crate::files::RecentFiles;
+use crate::ignores::Ignores;
+use crate::policy::{Allowed, Machine, Policy};
+use crate::{Error, disk, paths, secret};
+
+#[derive(Debug, Clone)]
+pub struct Buffer {
+    pub text: Rope,
+    pub version: i32,
+}
+
+/// A snapshot of the editor's open files.
+pub type Buffers = Arc<HashMap<PathBuf, Buffer>>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    pub read_roots: Vec<PathBuf>,
+    pub secret_patterns: Vec<String>,
+    /// Our own configuration and state, which are never readable.
+    pub private: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+}
+
+/// What outlives a view: the policy, and caches.
+pub struct Workspace {
+    pub(crate) policy: Policy,
+    pub(crate) ignores: Ignores,
+    pub(crate) recent_files: RecentFiles,
+}
+
+impl Workspace {
+    /// Scans nothing. Relative paths are relative to the first folder.
+    pub fn open(folders: &[PathBuf], settings: Settings) -> Result<Arc<Self>, Error> {
+        Self::open_on(Machine::from_environment(), folders, &settings)
+    }
+
+    pub(crate) fn open_on(
+        machine: Machine,
+        folders: &[PathBuf],
+        settings: &Settings,
+    ) -> Result<Arc<Self>, Error> {
+        Ok(Arc::new(Self {
+            policy: Policy::new(folders, settings, machine)?,
+            ignores: Ignores::default(),
+            recent_files: RecentFiles::default(),
+        }))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.policy.folders[0]
+    }
+
+    pub fn view(self: &Arc<Self>, buffers: Buffers) -> View {
+        View { workspace: Arc::clone(self), buffers, staged: Arc::default() }
+    }
+}
+
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Workspace").field(&self.policy.folders).finish()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct View {
+    pub(crate) workspace: Arc<Workspace>,
+    buffers: Buffers,
+    staged: Arc<BTreeMap<PathBuf, Option<Arc<str>>>>,
+}
+
+/// What stands in front of the disk at one path.
+#[derive(Clone, Copy)]
+pub(crate) enum Held<'a> {
+    Staged(&'a Arc<str>),
+    Buffer(&'a Rope),
+    Deleted,
+}
+
+impl Held<'_> {
+    pub(crate) fn text(self) -> Option<Arc<str>> {
+        match self {
+            Self::Staged(text) => Some(Arc::clone(text)),
+            Self::Buffer(rope) => Some(String::from(rope).into()),
+            Self::Deleted => None,
+        }
+    }
+
+    pub(crate) fn exists(self) -> bool {
+        !matches!(self, Self::Deleted)
+    }
+}
+
+/// A file's text, and whether bytes that are not UTF-8 were replaced in it.
+pub(crate) struct Content {
+    pub text: Arc<str>,
+    pub lossy: bool,
+}
+
+impl View {
+    /// `None` marks a file that is staged to go.
+    #[must_use]
+    pub fn with_staged(self, staged: BTreeMap<PathBuf, Option<Arc<str>>>) -> Self {
+        Self { staged: Arc::new(staged), ..self }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.workspace.root()
+    }
+
+    /// The name that resolves back to `path`: relative in the first folder, its repository and
+    /// the open folders beside it, and absolute elsewhere.
+    pub fn name(&self, path: &Path) -> String {
+        let (root, policy) = (self.root(), self.policy());
+        let ceiling = || {
+            let shared = |it: &&PathBuf| root.starts_with(it) && path.starts_with(it);
+            let beside = |it: &PathBuf| it.parent() == root.parent() && path.starts_with(it);
+            let above = policy.repositories.iter().chain(&policy.folders).find(shared);
+            let parent = || root.parent().filter(|_| policy.folders.iter().any(beside));
+            above.map(PathBuf::as_path).or_else(parent)
+        };
+        paths::relative(root, root, path)
+            .or_else(|| paths::relative(root, ceiling()?, path))
+            .unwrap_or_else(|| paths::slashed(path))
+    }
+
+    /// The real path of something that may be read. It need not exist.
+    pub fn resolve(&self, name: &str) -> Result<PathBuf, Error> {
+        Ok(self.allow_name(name)?.path().to_owned())
+    }
+
+    /// The same for something that may be created, edited, moved or deleted.
+    pub fn resolve_for_change(&self, name: &str) -> Result<PathBuf, Error> {
+        let allowed = self.allow_name(name)?;
+        self.policy().allow_change(&allowed, name)?;
+        Ok(allowed.path().to_owned())
+    }
+
+    /// `None` also for what may not be read.
+    pub fn kind(&self, path: &Path) -> Option<Kind> {
+        self.kind_of(&self.allow(path).ok()?)
+    }
+
+    /// Whether the name's last part is itself a link.
+    pub fn is_link(&self, name: &str) -> bool {
+        self.spelled(name).is_ok_and(|path| path.is_symlink())
+    }
+
+    /// A file's exact text, without a byte order mark.
+    pub fn text(&self, path: &Path) -> Result<Arc<str>, Error> {
+        let name = self.name(path);
+        match self.content(&self.allow(path)?, &name)? {
+            Content { lossy: true, .. } => Err(Error::NotUtf8(name)),
+            Content { text, .. } => Ok(text),
+        }
+    }
+
+    /// The text for looking at, not for editing.
+    pub(crate) fn readable(&self, path: &Path) -> Option<Arc<str>> {
+        Some(self.content(&self.allow(path).ok()?, "").ok()?.text)
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.workspace.policy
+    }
+
+    fn spelled(&self, name: &str) -> Result<PathBuf, Error> {
+        paths::spelled(self.root(), self.policy().home.as_deref(), name)
+    }
+
+    pub(crate) fn allow_name(&self, name: &str) -> Result<Allowed, Error> {
+        self.policy().allow(&self.spelled(name)?, name)
+    }
+
+    pub(crate) fn allow(&self, path: &Path) -> Result<Allowed, Error> {
+        self.policy().allow(&self.root().join(path), &self.name(path))
+    }
+
+    pub(crate) fn kind_of(&self, allowed: &Allowed) -> Option<Kind> {
+        let path = allowed.path();
+        let holds_files = || self.overlay().any(|(it, held)| held.exists() && it.starts_with(path));
+        match (self.held(path), path.metadata()) {
+            (Some(held), _) if held.exists() => Some(Kind::File),
+            (None, Ok(found)) => Some(if found.is_dir() { Kind::Folder } else { Kind::File }),
+            _ => holds_files().then_some(Kind::Folder),
+        }
+    }
+
+    pub(crate) fn content(&self, allowed: &Allowed, name: &str) -> Result<Content, Error> {
+        let refuse_key = |content: &[u8]| {
+            if secret::holds_private_key(content) {
+                return Err(Error::Withheld { name: name.to_owned(), why: secret::HOLDS_KEY });
+            }
+            Ok(())
+        };
+        if let Some(held) = self.held(allowed.path()) {
+            let missing = || Error::Missing { name: name.to_owned(), nearest: None };
+            let text = held.text().ok_or_else(missing)?;
+            refuse_key(text.as_bytes())?;
+            return Ok(Content { text, lossy: false });
+        }
+        let bytes = disk::read(allowed, name)?;
+        refuse_key(&bytes)?;
+        if disk::is_binary(&bytes) {
+            return Err(Error::Binary(name.to_owned()));
+        }
+        let text = String::from_utf8_lossy(disk::without_mark(&bytes));
+        Ok(Content { lossy: matches!(text, std::borrow::Cow::Owned(_)), text: text.into() })
+    }
+
+    fn held(&self, path: &Path) -> Option<Held<'_>> {
+        match self.staged.get(path) {
+            Some(staged) => Some(staged.as_ref().map_or(Held::Deleted, Held::Staged)),
+            None => self.buffers.get(path).map(|buffer| Held::Buffer(&buffer.text)),
+        }
+    }
+
+    /// Every path that is staged or open, whether or not it may be read.
+    pub(crate) fn overlay(&self) -> impl Iterator<Item = (&Path, Held<'_>)> {
+        let open = self.buffers.keys().filter(|path| !self.staged.contains_key(*path));
+        self.staged.keys().chain(open).filter_map(|path| Some((path.as_path(), self.held(path)?)))
+    }
+}
