@@ -1,0 +1,1 @@
+//! Every story, as modules of one test binary.
