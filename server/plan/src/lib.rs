@@ -1,1 +1,31 @@
-//! The plan as data: parse, lint, merge.
+//! The plan as data: parse, bound, lint, merge and edit. Nothing here does I/O; what a check needs
+//! to know of the workspace comes through [`Facts`].
+
+mod bounds;
+mod conflict;
+mod document;
+mod draft;
+mod facts;
+mod lines;
+mod lint;
+mod merge;
+mod notes;
+mod progress;
+mod questions;
+mod read;
+mod request;
+mod steps;
+
+pub use bounds::Bounds;
+pub use conflict::Conflict;
+pub use document::{Intent, Mention, Plan, Section, Step, Target, Topic};
+pub use draft::splice_draft;
+pub use facts::{Facts, Reading, locate};
+pub use lint::{Finding, Fix, Severity, lint};
+pub use merge::{Merged, merge};
+pub use notes::{Note, without_notes};
+pub use progress::{Outcome, StepReport, record_progress};
+pub use questions::{Question, answers, with_questions, without_questions};
+pub use read::parse;
+pub use request::{reason_to_plan, slug};
+pub use steps::{drop_step, select_steps};
