@@ -112,7 +112,9 @@ impl Plan {
             steps.find(|step| step.files.iter().any(|file| names(file))).map(|step| step.number)
         };
         first(&|file| file == name)
-            .or_else(|| first(&|file| ends_in(name, file) || ends_in(file, name)))
+            .or_else(|| {
+                first(&|file| ends_in(name, file) || file.starts_with('/') && ends_in(file, name))
+            })
             .or_else(|| first(&|file| covers(file.trim_end_matches('/'), name)))
     }
 }

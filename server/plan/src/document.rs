@@ -21,6 +21,8 @@ pub struct Plan {
     pub(crate) source: String,
     /// Words such as `cli/args` that are paths only if the workspace has them.
     pub(crate) guesses: Vec<Mention>,
+    /// The lines of code blocks.
+    pub(crate) code: Vec<Range<usize>>,
     /// One range for each entry under Risks.
     pub(crate) risks: Vec<Range<usize>>,
 }

@@ -30,6 +30,11 @@ pub fn locate(name: &str, facts: &dyn Facts) -> Option<String> {
     if facts.exists(&name) {
         return Some(name);
     }
+    // "Update the README."
+    let manual = format!("{name}.md");
+    if name.starts_with(char::is_uppercase) && facts.exists(&manual) {
+        return Some(manual);
+    }
     <[String; 1]>::try_from(facts.ending_in(&name)).ok().map(|[only]| only)
 }
 

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::{Plan, lines, parse};
 
+/// Notes further than this below a step, after other notes, are about its section.
+const NEAR_BYTES: usize = 4096;
+
 #[derive(Clone, Debug)]
 pub struct Note {
     /// Its line, without the ending.
@@ -21,7 +24,8 @@ pub(crate) fn words(line: &str) -> Option<&str> {
 /// A note is about the step that it follows, or else its section.
 pub(crate) fn place(plan: &Plan, prose: &str, at: usize) -> String {
     let steps = &plan.steps[..plan.steps.partition_point(|step| step.range.start <= at)];
-    let follows = |end: usize| at <= end || prose[end..at].trim_start().is_empty();
+    let follows =
+        |end: usize| at <= end || at <= end + NEAR_BYTES && prose[end..at].trim().is_empty();
     if let Some(step) = steps.last().filter(|step| follows(step.range.end)) {
         return format!("step {} (\"{}\")", step.number, step.title);
     }

@@ -6,7 +6,10 @@ use text::Edit;
 
 use super::{Finding, Severity};
 use crate::facts::relative;
-use crate::{Facts, Intent, Mention, Plan, Reading, locate};
+use crate::{Facts, Intent, Mention, Plan, Reading, Step, locate};
+
+/// About a sentence: a step's first path is what it is about if it comes this early.
+const OPENING_BYTES: usize = 160;
 
 pub fn check(
     plan: &Plan,
@@ -25,11 +28,13 @@ pub fn check(
         new_folders.extend(mention.name.strip_suffix('/'));
     }
     let mut seen: HashSet<&str> = HashSet::new();
+    let mut reported: HashSet<&str> = HashSet::new();
     for mention in touched() {
         let Some(step) = mention.step else { continue };
         let written = mention.name.trim_end_matches('/');
         // Only a file's first mention meets the workspace as it is now.
-        let is_first = !seen.contains(written);
+        let is_first =
+            !seen.contains(written) && !tails(written).any(|tail| reported.contains(tail));
         seen.extend(tails(written));
         if !is_first || !is_pending(step) {
             continue;
@@ -45,8 +50,10 @@ pub fn check(
             && !written.match_indices('/').any(|(at, _)| new_folders.contains(&written[..at]))
             && !mention.tentative
             && facts.ending_in(&name).is_empty()
+            && let Some(finding) = missing(plan, mention, step, &name, facts)
         {
-            findings.extend(missing(mention, step, &name, facts));
+            reported.extend((!written.contains('/')).then_some(written));
+            findings.push(finding);
         }
     }
 }
@@ -57,14 +64,26 @@ fn tails(name: &str) -> impl Iterator<Item = &str> {
     [name].into_iter().chain(name.match_indices('/').map(move |(at, _)| &name[at + 1..]))
 }
 
-fn missing(mention: &Mention, step: usize, name: &str, facts: &dyn Facts) -> Option<Finding> {
-    if !mention.direct && !name.contains('/') {
+fn missing(
+    plan: &Plan,
+    mention: &Mention,
+    step: usize,
+    name: &str,
+    facts: &dyn Facts,
+) -> Option<Finding> {
+    // A path in passing may be one that the program writes, or one of another project.
+    let opens = |step: &Step| {
+        step.files.first() == Some(&mention.name)
+            && mention.range.start - step.range.start < OPENING_BYTES
+    };
+    let is_subject = mention.direct || plan.step(step).is_some_and(opens);
+    if !is_subject && !name.contains('/') {
         return None;
     }
     let nearest = facts.nearest(name);
     let is_typo =
         nearest.as_ref().is_some_and(|nearest| strsim::damerau_levenshtein(nearest, name) <= 2);
-    if mention.maybe_new && !is_typo {
+    if (mention.maybe_new || !is_subject) && !is_typo {
         return None;
     }
     let verb = match mention.intent {
@@ -105,9 +124,12 @@ fn exists(plan: &Plan, mention: &Mention, step: usize) -> Finding {
 
 fn unread(mention: &Mention, name: &str, facts: &dyn Facts) -> Option<Finding> {
     // A folder is not read, and a file need not be in order to be moved or deleted.
-    let is_edited = mention.intent == Intent::Change && !mention.name.ends_with('/');
+    let is_file = tails(name)
+        .last()
+        .is_some_and(|last| last.contains('.') || last.starts_with(char::is_uppercase));
+    let is_edited = mention.intent == Intent::Change && is_file && !mention.name.ends_with('/');
     let (severity, code, message) = match facts.reading(name) {
-        Reading::Never if is_edited && !facts.ending_in(name).is_empty() => (
+        Reading::Never if is_edited => (
             Severity::Warning,
             "unread-file",
             format!("Research never read {name}, so this step is a guess. Have the model read it."),

@@ -13,15 +13,18 @@ pub fn check(
 ) {
     let symbols = || plan.mentions.iter().filter(|mention| mention.target == Target::Symbol);
     let is_new = |mention: &&Mention| mention.intent == Intent::Create || mention.maybe_new;
-    let mut settled: HashSet<&str> = symbols().filter(is_new).map(Mention::identifier).collect();
+    // What the plan introduces, in words or in its code, need not exist yet.
+    let code = plan.code.iter().map(|line| &plan.text()[line.clone()]);
+    let in_code = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let mut settled: HashSet<&str> =
+        symbols().filter(is_new).map(Mention::identifier).chain(in_code).collect();
     for mention in symbols().filter(|mention| mention.step.is_some_and(is_pending)) {
         let name = mention.identifier();
-        if mention.direct
+        let is_assumed = mention.direct
+            && mention.intent.touches()
             && !mention.tentative
-            && is_distinctive(name)
-            && settled.insert(name)
-            && !facts.has_symbol(name)
-        {
+            && !is_foreign(&mention.name, facts);
+        if is_assumed && settled.insert(name) && !facts.has_symbol(name) {
             let message = format!(
                 "{name} is nowhere to be found in the workspace. Correct the name, or say that the step adds it."
             );
@@ -35,14 +38,19 @@ pub fn check(
     }
 }
 
+/// Whether a qualified name starts in a library, as `std::mem::take` and `os.makedirs` do: its first
+/// part is neither a type nor a module of the workspace.
+fn is_foreign(symbol: &str, facts: &dyn Facts) -> bool {
+    let Some((root, _)) = symbol.split_once([':', '.']) else { return false };
+    let is_module = ["rs", "py", "ts", "js", "go"]
+        .iter()
+        .any(|extension| !facts.ending_in(&format!("{root}.{extension}")).is_empty());
+    root.starts_with(char::is_lowercase) && !matches!(root, "crate" | "self" | "this") && !is_module
+}
+
 impl Mention {
     /// The last part of a symbol such as `Config::load`, which is the word that source code holds.
     pub fn identifier(&self) -> &str {
         self.name.rsplit([':', '.']).next().unwrap_or(&self.name)
     }
-}
-
-/// A plain word in backticks may be a value, a command or a package as well as a symbol.
-fn is_distinctive(name: &str) -> bool {
-    name.len() > 3 && name.contains(|c: char| c == '_' || c.is_uppercase())
 }

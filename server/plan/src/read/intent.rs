@@ -378,12 +378,14 @@ impl<'a> Reader<'a> {
         let is_path = self.tokens[start].is_path();
         let mut members = vec![start];
         let mut end = start + 1;
+        let moves = self.rule.is_some_and(|rule| rule.verb == Verb::Move);
         while let Some(next) =
             (end..end + 3).find(|at| !matches!(self.text(*at), "," | "and" | "or" | "nor"))
             && self
                 .tokens
                 .get(next)
                 .is_some_and(|token| token.name.is_some() && token.is_path() == is_path)
+            && (next > end || !moves)
         {
             members.push(next);
             end = next + 1;
@@ -423,12 +425,15 @@ impl<'a> Reader<'a> {
         let Some(Rule { verb, fresh, first }) = self.aside.or(self.rule) else {
             return Said {
                 intent: is_new.then_some(Intent::Create),
-                direct: start == self.clause,
+                direct: is_path && start == 0,
                 maybe_new: false,
                 tentative,
             };
         };
         let is_object = fresh && before != "to";
+        // "Add a flag to `parse_args`" takes that function for granted.
+        let is_placed =
+            matches!(before, "in" | "inside" | "from") || before == "to" && verb == Verb::Add;
         let intent = match verb {
             Verb::Leave | Verb::Keep => Intent::Leave,
             Verb::Read | Verb::Refer => Intent::Read,
@@ -446,8 +451,9 @@ impl<'a> Reader<'a> {
             _ => Intent::Change,
         };
         let maybe_new = match verb {
+            Verb::Create | Verb::Add | Verb::Insert if !is_path => !is_placed,
             Verb::Create => true,
-            Verb::Add => !is_path || !matches!(before, "to" | "from" | "of"),
+            Verb::Add => !matches!(before, "to" | "from" | "of"),
             _ => {
                 matches!(before, "into" | "as")
                     || before == "to" && (verb == Verb::Move || !is_path)
@@ -457,7 +463,9 @@ impl<'a> Reader<'a> {
         let direct = match verb {
             Verb::Leave => fresh,
             Verb::Keep => false,
-            _ => first,
+            _ if is_path => first,
+            Verb::Read | Verb::Refer => false,
+            _ => is_object || is_placed,
         };
         Said { intent: Some(intent), direct, maybe_new, tentative }
     }
@@ -520,7 +528,9 @@ impl<'a> Reader<'a> {
         }
         let alone = self.is_mark(at + 1) || self.text(at + 1) == "file" && self.is_mark(at + 2);
         match verb(self.text(at)) {
-            _ if self.text(at) == "new" && alone => Some(Intent::Create),
+            _ if self.text(at) == "new" && (alone || self.at(at + 1, &["module", "file"])) => {
+                Some(Intent::Create)
+            }
             Some((Verb::Create, _)) if alone => Some(Intent::Create),
             Some((Verb::Delete, _)) if alone => Some(Intent::Delete),
             Some((Verb::Read, _)) if alone && self.text(at) == "read" => Some(Intent::Read),

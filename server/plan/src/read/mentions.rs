@@ -14,8 +14,11 @@ pub fn add(plan: &mut Plan, text: &str, blocks: &Blocks) {
     let mut found = Vec::new();
     for run in &blocks.runs {
         let is_listing = || topic_at(&plan.sections, run.range.start) == Topic::Files;
-        if run.shape == Shape::Code && !is_listing() {
-            continue;
+        if run.shape == Shape::Code {
+            plan.code.push(run.range.clone());
+            if !is_listing() {
+                continue;
+            }
         }
         let tokens = tokens::of(text, &run.range, &blocks.spans);
         if run.shape != Shape::Code {

@@ -11,7 +11,7 @@ mod steps;
 mod tokens;
 mod vocabulary;
 
-pub use vocabulary::is_change_verb;
+pub use vocabulary::{is_change_verb, is_chore};
 
 use crate::document::touched;
 use crate::{Plan, Section, Topic, notes, progress};

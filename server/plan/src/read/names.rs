@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::vocabulary::{is_command, is_extension, is_file_name, is_usual_folder};
 
+/// In bytes. Anything longer is data, not a name.
+pub const LONGEST: usize = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
     Path,
@@ -23,7 +26,7 @@ pub struct Name {
 
 /// `quoted` says that the word stood in backticks.
 pub fn read(word: &str, quoted: bool) -> Option<Name> {
-    if word.len() > 1024 || word.contains("://") || word.contains('\n') {
+    if word.len() > LONGEST || word.contains("://") || word.contains('\n') {
         return None;
     }
     let (path, line) = split_place(word);
@@ -38,11 +41,13 @@ pub fn read(word: &str, quoted: bool) -> Option<Name> {
         part.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
             && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
     };
+    let is_dotted = path.contains('.') && path.split('.').all(|part| part.len() > 1);
+    let is_nested = path
+        .split_once('/')
+        .is_some_and(|(first, rest)| is_usual_folder(first) || rest.contains('/'));
     let sort = if quoted && symbol.split("::").flat_map(|part| part.split('.')).all(is_identifier) {
         Sort::Symbol
-    } else if is_spelled_as_path(path)
-        && (quoted || path.split('.').all(|part| part.len() > 1) && path.contains('.'))
-        && !path.contains(' ')
+    } else if is_spelled_as_path(path) && (quoted || is_dotted || is_nested) && !path.contains(' ')
     {
         return Some(Name { sort: Sort::Guess, range: 0..path.len(), name: path.into(), line });
     } else {
@@ -62,7 +67,7 @@ fn split_place(word: &str) -> (&str, Option<usize>) {
 
 fn is_spelled_as_path(path: &str) -> bool {
     path.contains(char::is_alphabetic)
-        && !path.starts_with(['-', '$', '%'])
+        && !path.starts_with(['-', '$', '%', '!'])
         && !path.contains(['=', '"', '|', ';', '<', '>', '`'])
         && (!path.contains(',') || path.contains('{'))
 }
@@ -84,8 +89,10 @@ fn path_sort(path: &str, quoted: bool) -> Option<Sort> {
             || opening.starts_with("./")
             || rest.starts_with('-')
             || rest.contains(" -") && !rest.contains(" - ");
+        let is_sentence = path.split('/').any(|part| part.matches(' ').count() > 4);
         let is_two = opening.rsplit_once('.').is_some_and(|(_, extension)| is_extension(extension));
-        return ((known || last.is_empty()) && !is_command && !is_two).then_some(Sort::Path);
+        return ((known || last.is_empty()) && !is_command && !is_two && !is_sentence)
+            .then_some(Sort::Path);
     }
     if !nested {
         let is_product = !quoted
@@ -119,5 +126,7 @@ fn path_sort(path: &str, quoted: bool) -> Option<Sort> {
         || first == "."
         || quoted && (has_extension || is_usual_folder(first))
         || first == "src";
-    Some(if sure && !is_host { Sort::Path } else { Sort::Guess })
+    let is_pair =
+        first.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && end == extension);
+    Some(if sure && !is_host && !is_pair { Sort::Path } else { Sort::Guess })
 }

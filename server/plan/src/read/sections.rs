@@ -27,7 +27,8 @@ const TITLES: &[(Topic, &str)] = &[
     ),
     (
         Topic::Verification,
-        "verification*|validation|validation and*|verify|testing|tests|test plan|testing plan|\
+        "verification*|validation|validation and*|validation plan|validation steps|\
+         verify|testing|tests|test plan|testing plan|\
          testing and*|test strategy|testing strategy|how to test|how to verify|acceptance*|\
          success criteria|success metrics|definition of done|done when|checks|final verification",
     ),
@@ -77,10 +78,20 @@ pub fn of(text: &str, blocks: &Blocks) -> Vec<Section> {
             parent: None,
         });
     };
+    let mut in_work = false;
     for run in &blocks.runs {
         let words = &text[run.range.clone()];
         match &run.shape {
-            Shape::Heading(level, whole) => add(words, *level, topic(words), whole.clone()),
+            Shape::Heading(level, whole) => {
+                let topic = topic(words);
+                in_work = matches!(topic, Topic::Work | Topic::Steps);
+                add(words, *level, topic, whole.clone());
+            }
+            // An ExecPlan may tell its stages in prose: "Stage B adds the job."
+            Shape::Text if in_work && run.item.is_none() && is_milestone(words) => {
+                let line = lines::first(text, &run.range);
+                add(&text[line.clone()], Section::LABEL, Topic::Step, line);
+            }
             Shape::Text => {
                 for line in lines::of(words) {
                     let start = run.range.start + line.start;
@@ -208,7 +219,14 @@ pub fn numbered(title: &str) -> Option<Numbered> {
     is_label.then_some(Numbered { topic, label: start..start + label.len() })
 }
 
-pub fn topic(title: &str) -> Topic {
+pub fn is_milestone(title: &str) -> bool {
+    let bare = title.trim_start_matches('*');
+    let starts =
+        |word: &str| bare.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    (starts("milestone") || starts("stage")) && numbered(title).is_some()
+}
+
+fn topic(title: &str) -> Topic {
     if let Some(numbered) = numbered(title) {
         return numbered.topic;
     }

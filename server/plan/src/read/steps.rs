@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{Blocks, Item, Shape};
-use super::sections::{around, numbered, topic_at};
+use super::sections::{around, is_milestone, numbered, topic_at};
 use crate::document::starting_in;
 use crate::{Section, Step, Topic, lines};
 
@@ -46,7 +46,12 @@ impl Finder<'_> {
             &|| self.under(&[Topic::Files]),
             &|| self.items(&all, |item| self.is_task(item) && is_work(item.range.start)),
             &|| self.numbered_headings(&all),
-            &|| self.under(&[Topic::Progress]),
+            &|| {
+                self.items(&all, |item| {
+                    self.is_task(item)
+                        && topic_at(self.sections, item.range.start) == Topic::Progress
+                })
+            },
             &|| self.items(&all, |item| self.is_order(item) && is_work(item.range.start)),
         ];
         shapes.iter().map(|shape| shape()).find(|steps| !steps.is_empty()).unwrap_or_default()
@@ -81,7 +86,7 @@ impl Finder<'_> {
         // A milestone that holds headed tasks is their phase.
         let is_group = |section: &Section| {
             let inner = &self.sections_in(&section.range)[1..];
-            is_milestone(section)
+            is_milestone(&section.title)
                 && inner.iter().any(|inner| is_step(&inner) && inner.level != Section::LABEL)
         };
         let steps = self.sections_in(range).iter().filter(is_step).filter(|step| !is_group(step));
@@ -210,7 +215,11 @@ impl Finder<'_> {
         let body = &self.text[offset(rest)..range.end];
         let named =
             rest.trim_matches(['|', ' ']).split(" | ").next().filter(|_| is_row).unwrap_or(rest);
-        let title = Some(lines::plain(named)).filter(|title| !title.is_empty());
+        let sentence = named
+            .split_once(". ")
+            .filter(|(first, rest)| first.contains(' ') && rest.starts_with(char::is_uppercase));
+        let title = Some(lines::plain(sentence.map_or(named, |(first, _)| first)))
+            .filter(|title| !title.is_empty());
         let title = title.unwrap_or_else(|| lines::plain(line.trim_start_matches('#')));
         let boxes: Vec<bool> = (starting_in(&self.blocks.items, &range, |item| item.range.start)
             .iter())
@@ -247,15 +256,10 @@ impl Finder<'_> {
         let mut around = around(self.sections, step.start);
         let phase = around.find(|section| {
             section.topic == Topic::Phase
-                || is_milestone(section) && section.range.start < step.start
+                || is_milestone(&section.title) && section.range.start < step.start
         });
         phase.map(|phase| phase.title.clone())
     }
-}
-
-fn is_milestone(section: &Section) -> bool {
-    let title = section.title.to_lowercase();
-    section.topic == Topic::Step && (title.starts_with("milestone") || title.starts_with("stage"))
 }
 
 /// Drops the ranges that start inside an earlier one.

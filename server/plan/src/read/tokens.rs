@@ -86,6 +86,7 @@ impl<'a> Tokens<'a> {
             "-" | "--" | "–" => return self.push("-"),
             "->" | "=>" => return self.push("to"),
             "&" | "+" | "/" => return self.push("and"),
+            _ if chunk.len() > names::LONGEST => return self.push(""),
             _ => {}
         }
         let word = bare(chunk);
@@ -132,7 +133,8 @@ impl<'a> Tokens<'a> {
             let called =
                 [before, after].iter().any(|word| matches!(*word, "folder" | "directory" | "dir"));
             let placed = matches!(before, "under" | "in" | "inside");
-            let said = matches!(after, "folder" | "directory") || before == "under";
+            let said = matches!(after, "folder" | "directory")
+                || before == "under" && word(index) != "test";
             let token = &self.all[index];
             if let Cow::Borrowed(folder) = token.word
                 && said

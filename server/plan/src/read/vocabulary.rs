@@ -29,7 +29,8 @@ words!(
     is_file_name,
     "Makefile makefile GNUmakefile Dockerfile Containerfile Justfile justfile Rakefile Gemfile Procfile
      Brewfile Vagrantfile Jenkinsfile Pipfile Podfile Caddyfile Kconfig Kbuild README LICENSE LICENCE
-     CHANGELOG CONTRIBUTING CODEOWNERS COPYING go.mod go.sum go.work MANIFEST.in BUILD.bazel meson.build
+     CHANGELOG RELEASE-NOTES
+     CONTRIBUTING CODEOWNERS COPYING go.mod go.sum go.work MANIFEST.in BUILD.bazel meson.build
      .gitignore .gitattributes .gitmodules .dockerignore .editorconfig .env .envrc .npmrc .nvmrc
      .npmignore .eslintrc .eslintignore .prettierrc .prettierignore .babelrc .clang-format .flake8
      .pylintrc .coveragerc .htaccess .python-version .ruby-version .tool-versions .mailmap"
@@ -74,9 +75,21 @@ words!(
      next finally now instead optionally let's by x can you"
 );
 
+words!(
+    /// In the first words of a step, these say that it changes no file.
+    is_chore,
+    "run rerun re-run test tests testing retest verify verification validate validation check checks
+     confirm ensure review read inspect audit study understand investigate research explore find search
+     identify measure profile benchmark reproduce try decide agree ask discuss wait approval commit push
+     merge rebase branch tag release publish deploy ship announce open build rebuild compile lint
+     install restart monitor gate gates baseline smoke manual manually"
+);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verb {
     Change,
+    /// Brings something about, in a file that exists.
+    Insert,
     /// Brings something about, in a file that may be new.
     Add,
     Create,
@@ -94,9 +107,13 @@ const VERBS: &[(Verb, &str)] = &[
     (
         Verb::Change,
         "change modify edit update touch alter fix rewrite refactor replace extend adjust amend patch \
-         revise rework tweak bump upgrade wire register expose export insert append set make switch \
-         convert migrate simplify clean correct handle pass thread mark apply enable disable \
-         reformat format overwrite regenerate integrate wrap hook call return guard swap improve",
+         revise rework tweak bump upgrade wire make switch convert migrate simplify clean correct \
+         mark disable reformat format overwrite regenerate wrap hook call guard swap improve tidy",
+    ),
+    (
+        Verb::Insert,
+        "insert append register expose export set pass thread return handle apply enable integrate \
+         accept take",
     ),
     (
         Verb::Add,
@@ -155,7 +172,7 @@ pub fn verb(word: &str) -> Option<(Verb, Form)> {
 
 impl Verb {
     pub fn touches(self) -> bool {
-        matches!(self, Verb::Change | Verb::Add | Verb::Create | Verb::Delete | Verb::Move)
+        !matches!(self, Verb::Read | Verb::Refer | Verb::Keep | Verb::Leave)
     }
 }
 
