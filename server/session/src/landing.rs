@@ -9,12 +9,16 @@ pub struct Landed {
     pub unsaved: Vec<PathBuf>,
     /// Files whose edits the editor accepted and then said nothing about.
     pub unconfirmed: Vec<PathBuf>,
+    /// Deleted files whose buffers the editor keeps open. Saving one brings its file back.
+    pub lingering: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ApplyError {
     /// A file is no longer as its change expects. Nothing is changed: rebase and try again.
-    #[error("The files kept changing while the edits were applied. Nothing was changed; try again.")]
+    #[error(
+        "The files kept changing while the edits were applied. Nothing was changed; try again."
+    )]
     Stale,
     /// Nothing landed, or what did was rolled back.
     #[error("{0}")]

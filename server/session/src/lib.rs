@@ -1,1 +1,5 @@
 //! Modes, approval, review, undo and the store.
+
+mod landing;
+
+pub use landing::{ApplyError, Landed, Rewrite};

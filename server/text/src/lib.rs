@@ -19,6 +19,7 @@ pub use edit::{Edit, apply, diff};
 pub use endings::{BYTE_ORDER_MARK, alike, conform};
 pub use fingerprint::fingerprint;
 pub use matching::{Miss, replace};
+pub use merge::{Clash, merge};
 pub use patch::{patch, unified};
 pub use path::normalize;
 pub use placeholder::placeholder;

@@ -8,7 +8,8 @@ use crate::endings::{Endings, alike, set_final_newline, with_ending};
 use crate::matching::numbered;
 
 /// The lines of the current text that both sides changed.
-pub(crate) struct Clash {
+#[derive(Debug)]
+pub struct Clash {
     first: usize,
     count: usize,
     shown: String,
@@ -21,7 +22,7 @@ impl Clash {
         Self { first, count: lines.clone().count(), shown: numbered((first..).zip(lines).take(12)) }
     }
 
-    pub fn describe(&self, how: &str) -> String {
+    pub(crate) fn describe(&self, how: &str) -> String {
         let Self { first, count, shown } = self;
         match count {
             0 => format!("the text before line {} {how}", first + 1),
@@ -32,7 +33,7 @@ impl Clash {
 }
 
 /// Makes in `current` the edits that lead from `base` to `target`.
-pub(crate) fn merge(base: &str, current: &Arc<str>, target: &Arc<str>) -> Result<Arc<str>, Clash> {
+pub fn merge(base: &str, current: &Arc<str>, target: &Arc<str>) -> Result<Arc<str>, Clash> {
     if **current == *base {
         return Ok(target.clone());
     }

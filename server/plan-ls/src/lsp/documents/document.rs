@@ -1,0 +1,77 @@
+//! Our copy of one of the editor's buffers.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Instant, SystemTime};
+
+use ropey::Rope;
+use text::{BYTE_ORDER_MARK, Encoding, Position};
+use tower_lsp::lsp_types::{self, TextDocumentContentChangeEvent, Url};
+use workspace::Buffer;
+
+use super::Key;
+
+#[derive(Clone)]
+pub struct Document {
+    pub(super) uri: Url,
+    pub(super) spelled: Key,
+    /// As the client counts it: the few that send a byte order mark count that too.
+    pub raw: Rope,
+    pub version: i32,
+    pub changed: Option<Instant>,
+    /// We had its file deleted, and the editor has kept the buffer.
+    pub deleted: bool,
+}
+
+impl Document {
+    pub fn buffer(&self) -> Buffer {
+        Buffer { text: unmarked(&self.raw), version: self.version }
+    }
+
+    pub(super) fn apply(&mut self, change: TextDocumentContentChangeEvent, encoding: Encoding) {
+        match change.range {
+            Some(range) => splice(&mut self.raw, range, &change.text, encoding),
+            None => self.raw = change.text.into(),
+        }
+    }
+}
+
+/// The text without a byte order mark.
+pub fn unmarked(raw: &Rope) -> Rope {
+    if raw.get_char(0) == Some(BYTE_ORDER_MARK) { raw.slice(1..).into() } else { raw.clone() }
+}
+
+/// Replaces a range, which is clamped to the text.
+pub fn splice(text: &mut Rope, range: lsp_types::Range, new: &str, encoding: Encoding) {
+    let [start, end] = [range.start, range.end].map(|lsp_types::Position { line, character }| {
+        text.byte_to_char(encoding.offset(text, Position { line, character }))
+    });
+    text.remove(start..end.max(start));
+    text.insert(start, new);
+}
+
+/// The protocol's range for some bytes.
+pub fn range_of(text: &Rope, bytes: Range<usize>, encoding: Encoding) -> lsp_types::Range {
+    let [start, end] = [bytes.start, bytes.end].map(|offset| {
+        let Position { line, character } = encoding.position(text, offset);
+        lsp_types::Position { line, character }
+    });
+    lsp_types::Range { start, end }
+}
+
+/// A buffer that the editor edited for us and never reported: what it must hold, unless the user
+/// has touched it.
+pub(super) struct Unseen {
+    pub buffer: Buffer,
+    pub stamp: Stamp,
+}
+
+/// Tells whether a file was written since.
+#[derive(PartialEq)]
+pub(super) struct Stamp(Option<(SystemTime, u64)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))))
+    }
+}

@@ -1,0 +1,5 @@
+//! The language server.
+
+pub mod apply;
+pub mod documents;
+pub mod profile;

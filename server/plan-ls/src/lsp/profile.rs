@@ -1,0 +1,96 @@
+//! What the client can do and how it misbehaves, resolved once at `initialize`.
+
+use text::Encoding;
+use tower_lsp::lsp_types::{InitializeParams, PositionEncodingKind, ResourceOperationKind};
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub encoding: Encoding,
+    /// The plan and the conversation are `plan:` documents, not files.
+    pub virtual_documents: bool,
+    pub status_notifications: bool,
+    /// A plugin draws questions itself.
+    pub own_prompts: bool,
+    /// `window/showMessageRequest` works.
+    pub prompts: bool,
+    /// A prompt takes the keyboard until it is answered.
+    pub blocking_prompts: bool,
+    pub progress: bool,
+    pub show_document: bool,
+    pub lens_refresh: bool,
+    pub inlay_refresh: bool,
+    pub edits: Edits,
+}
+
+/// How the client treats a `WorkspaceEdit`.
+#[derive(Clone, Debug)]
+pub struct Edits {
+    /// It takes `documentChanges`, and with them versions.
+    pub versioned: bool,
+    pub operations: Vec<ResourceOperationKind>,
+    /// It stops at an entry that fails, so a deletion at the end is safe.
+    pub stops_at_failure: bool,
+    pub quirks: Quirks,
+}
+
+/// Editors whose ways no capability describes. `docs/changes.md` lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quirks {
+    Helix,
+    Neovim,
+    None,
+}
+
+impl Profile {
+    pub fn resolve(params: &InitializeParams) -> Self {
+        let name = params.client_info.as_ref().map(|info| info.name.to_lowercase());
+        let quirks = match name.as_deref() {
+            Some("helix") => Quirks::Helix,
+            Some("neovim") => Quirks::Neovim,
+            _ => Quirks::None,
+        };
+        let option = |name: &str| {
+            params.initialization_options.as_ref().is_some_and(|options| options[name] == true)
+        };
+        let capabilities = &params.capabilities;
+        let window = capabilities.window.clone().unwrap_or_default();
+        let workspace = capabilities.workspace.clone().unwrap_or_default();
+        let edit = workspace.workspace_edit.unwrap_or_default();
+        let operations = edit.resource_operations.unwrap_or_default();
+        let offered =
+            capabilities.general.iter().flat_map(|g| g.position_encodings.iter().flatten());
+        let known = |kind| ENCODINGS.iter().find(|(known, _)| known == kind).map(|(_, ours)| *ours);
+        Self {
+            encoding: offered.filter_map(known).next().unwrap_or(Encoding::Utf16),
+            virtual_documents: option("virtualDocuments"),
+            status_notifications: option("statusNotifications") || option("virtualDocuments"),
+            own_prompts: option("ownPrompts"),
+            prompts: window.show_message.is_some(),
+            blocking_prompts: quirks == Quirks::Neovim,
+            progress: window.work_done_progress == Some(true),
+            // Helix shows documents without advertising it.
+            show_document: window.show_document.is_some_and(|s| s.support)
+                || quirks == Quirks::Helix,
+            lens_refresh: workspace.code_lens.is_some_and(|c| c.refresh_support == Some(true)),
+            inlay_refresh: workspace.inlay_hint.is_some_and(|c| c.refresh_support == Some(true)),
+            edits: Edits {
+                // Operations travel in `documentChanges`, which Neovim does not advertise.
+                versioned: edit.document_changes == Some(true) || !operations.is_empty(),
+                operations,
+                stops_at_failure: edit.failure_handling.is_some(),
+                quirks,
+            },
+        }
+    }
+
+    /// The chosen encoding, for the server's capabilities.
+    pub fn position_encoding(&self) -> Option<PositionEncodingKind> {
+        ENCODINGS.into_iter().find(|(_, ours)| *ours == self.encoding).map(|(kind, _)| kind)
+    }
+}
+
+const ENCODINGS: [(PositionEncodingKind, Encoding); 3] = [
+    (PositionEncodingKind::UTF8, Encoding::Utf8),
+    (PositionEncodingKind::UTF16, Encoding::Utf16),
+    (PositionEncodingKind::UTF32, Encoding::Utf32),
+];
