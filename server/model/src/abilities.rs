@@ -1,0 +1,93 @@
+//! What a model can do: first assumed, then probed, then corrected by the requests it rejects.
+
+use config::{Api, Effort};
+
+use crate::wire;
+
+/// Ollama sets memory aside for the whole context, so a model's maximum is often too much.
+pub(crate) const OLLAMA_CONTEXT: u64 = 32_768;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Abilities {
+    pub api: Api,
+    pub context: Option<u64>,
+    pub max_output: Option<u64>,
+    /// It is too small for the `tools` strategy, or cannot call tools.
+    pub needs_guidance: bool,
+    pub thinking: Thinking,
+    /// Empty when it takes no effort at all.
+    pub efforts: Vec<Effort>,
+    /// The wire's optional fields that the server has rejected.
+    pub rejected: Vec<&'static str>,
+}
+
+/// How effort is put to a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Thinking {
+    /// By name.
+    Level,
+    /// On or off.
+    Switch,
+    /// By name, beside a kind of thinking; `off` is the kind that means none.
+    Adaptive { off: &'static str },
+    /// As a number of tokens.
+    Budget,
+}
+
+impl Abilities {
+    pub fn assumed(api: Api) -> Self {
+        let mut efforts = Effort::ALL.to_vec();
+        let (thinking, context) = match api {
+            Api::Chat | Api::Responses => (Thinking::Level, None),
+            Api::Messages => {
+                efforts.retain(|&effort| effort != Effort::Minimal);
+                (Thinking::Adaptive { off: "disabled" }, None)
+            }
+            Api::Ollama => {
+                efforts.clear();
+                (Thinking::Switch, Some(OLLAMA_CONTEXT))
+            }
+        };
+        let rejected = Vec::new();
+        Self { api, context, max_output: None, needs_guidance: false, thinking, efforts, rejected }
+    }
+
+    /// A tie goes to the higher level, and a wish for some reasoning gets none only as a last resort.
+    pub fn nearest(&self, wanted: Effort) -> Option<Effort> {
+        self.efforts.iter().copied().min_by_key(|&effort| {
+            let turns_off = effort == Effort::None && wanted != Effort::None;
+            (turns_off, (effort as u8).abs_diff(wanted as u8), effort < wanted)
+        })
+    }
+
+    /// Gives up whatever `complaint` objects to, and tells whether there was such a thing. Each
+    /// success leaves less to give up, so asking again always ends.
+    pub fn concede(&mut self, complaint: &str, wanted: Effort) -> bool {
+        let words: Vec<_> = complaint.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let optional = wire::of(self.api).optional_fields().iter();
+        let mut still_sent = optional.filter(|field| !self.rejected.contains(field));
+        if let Some(field) = still_sent.find(|field| words.contains(field)) {
+            self.rejected.push(field);
+            return true;
+        }
+        let lower = complaint.to_lowercase();
+        let is_about_effort = ["effort", "reasoning", "think", "output_config"]
+            .iter()
+            .any(|word| lower.contains(word));
+        let Some(sent) = self.nearest(wanted).filter(|_| is_about_effort) else {
+            return false;
+        };
+        let is_named = |effort: &Effort| words.contains(&effort.to_string().as_str());
+        let is_adaptive = matches!(self.thinking, Thinking::Adaptive { .. });
+        if self.efforts.iter().any(|effort| *effort != sent && is_named(effort)) {
+            self.efforts.retain(|effort| *effort != sent && is_named(effort));
+        } else if sent == Effort::None || is_named(&sent) {
+            self.efforts.retain(|effort| *effort != sent);
+        } else if is_adaptive {
+            self.thinking = Thinking::Budget;
+        } else {
+            self.efforts.clear();
+        }
+        true
+    }
+}

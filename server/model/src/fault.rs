@@ -1,0 +1,284 @@
+//! The ways in which one request fails: which are worth another try, and what the user is told.
+
+use std::time::{Duration, SystemTime};
+
+use config::Api;
+use reqwest::Response;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::Error;
+use crate::endpoint::{Endpoint, read_start};
+use crate::error::Kind;
+use crate::stream::MAX_MEGABYTES;
+use crate::wire::{MAX_PARTS, text};
+
+const RETRIES: u32 = 4;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// A server that asks for a longer wait is reported instead.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_ERROR_BODY: usize = 64 * 1024;
+
+const OVERFLOW: [&str; 11] = [
+    "prompt is too long",
+    "input is too long",
+    "prompt too long",
+    "context_length_exceeded",
+    "exceed_context_size",
+    "context length",
+    "context size",
+    "context window",
+    "context limit",
+    "maximum prompt length",
+    "exceeds the maximum number of tokens",
+];
+const SPENT: [&str; 10] = [
+    "insufficient_quota",
+    "insufficient balance",
+    "insufficient credits",
+    "credit balance",
+    "billing_error",
+    "billing_hard_limit",
+    "budget",
+    "spend limit",
+    "spend_limit",
+    "usage limit",
+];
+
+pub(crate) enum Fault {
+    Unreachable(String),
+    /// The reply broke off, or turned into something unreadable.
+    Dropped(String),
+    Silent,
+    TooLarge,
+    NotAStream,
+    Refused(String),
+    Empty,
+    /// Cut off before any text or call.
+    NoAnswer {
+        context_full: bool,
+    },
+    Rejected(Rejection),
+}
+
+/// An error in the server's own words, as a status or inside a stream.
+pub(crate) struct Rejection {
+    status: u16,
+    message: String,
+    /// The message with its type, code and parameter.
+    details: String,
+    wait: Option<Duration>,
+    should_retry: Option<bool>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Cause {
+    Overflow,
+    Spent,
+    Key,
+    Passing,
+    Redirect,
+    NotFound,
+    Request,
+}
+
+impl Rejection {
+    pub async fn of_response(response: Response) -> Self {
+        let status = response.status().as_u16();
+        let headers = response.headers();
+        let wait = asked_wait(headers);
+        let should_retry = header(headers, "x-should-retry").and_then(|value| value.parse().ok());
+        let body = read_start(response, MAX_ERROR_BODY).await;
+        let body = serde_json::from_slice(&body)
+            .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(&body)));
+        Self { status, wait, should_retry, ..Self::of_event(&body) }
+    }
+
+    /// An error inside a stream gets the status that it would have had before the stream began.
+    pub fn of_event(event: &Value) -> Self {
+        // Gemini wraps its errors in a list.
+        let event = event.get(0).unwrap_or(event);
+        let error = event.get("error").filter(|error| !error.is_null()).unwrap_or(event);
+        let message = error.as_str().or(error["message"].as_str());
+        let message = message.map_or_else(|| error.to_string(), String::from);
+        let labels = ["type", "code", "param"].map(|key| text(&error[key])).join(" ");
+        // OpenRouter keeps the words of the provider behind it in `metadata.raw`.
+        let details = format!("{message} {labels} {}", text(&error["metadata"]["raw"]));
+        let stated = ["status_code", "code"].iter().find_map(|key| error[key].as_u64());
+        let stated = stated.and_then(|code| u16::try_from(code).ok());
+        let status = stated.filter(|code| (400..600).contains(code)).unwrap_or(match &labels {
+            labels if labels.contains("authentication") || labels.contains("permission") => 401,
+            labels if labels.contains("invalid") => 400,
+            labels if labels.contains("rate_limit") => 429,
+            _ => 500,
+        });
+        Self { status, message, details, wait: None, should_retry: None }
+    }
+
+    fn cause(&self) -> Cause {
+        let details = self.details.to_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| details.contains(phrase));
+        match self.status {
+            300..400 => Cause::Redirect,
+            402 => Cause::Spent,
+            // Thinking has a budget too.
+            _ if says(&SPENT) && !says(&["think", "budget_tokens"]) => Cause::Spent,
+            401 | 403 => Cause::Key,
+            400 if says(&["api key", "api_key"]) => Cause::Key,
+            429 => Cause::Passing,
+            413 => Cause::Overflow,
+            _ if says(&OVERFLOW) => Cause::Overflow,
+            404 | 405 | 501 => Cause::NotFound,
+            408 | 409 | 500.. => Cause::Passing,
+            _ => Cause::Request,
+        }
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name| header(headers, name)?.parse::<f64>().ok();
+    if let Some(seconds) = number("retry-after-ms").map(|ms| ms / 1e3).or(number("retry-after")) {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+}
+
+impl Fault {
+    /// What the server said against the request's form, which another form may satisfy.
+    pub fn complaint(&self) -> Option<&str> {
+        match self {
+            Self::Rejected(it) if it.cause() == Cause::Request => Some(&it.details),
+            _ => None,
+        }
+    }
+
+    pub fn is_bad_key(&self) -> bool {
+        matches!(self, Self::Rejected(it) if it.cause() == Cause::Key)
+    }
+
+    /// How long to wait before the next try, after so many `retries`; `None` to give up.
+    pub fn wait(&self, retries: u32) -> Option<Duration> {
+        let back_off = (retries < RETRIES)
+            .then(|| (FIRST_WAIT * (1 << retries)).mul_f64(1.0 - fastrand::f64() / 4.0))?;
+        match self {
+            // Nearly always a server that is not running, which the user wants to hear at once.
+            Self::Unreachable(_) => (retries == 0).then_some(back_off / 2),
+            Self::Dropped(_) => Some(back_off),
+            Self::Rejected(it) => {
+                let retry = match it.cause() {
+                    Cause::Key | Cause::Spent | Cause::Overflow => false,
+                    cause => it.should_retry.unwrap_or(cause == Cause::Passing),
+                };
+                Some(it.wait.unwrap_or(back_off)).filter(|wait| retry && *wait <= LONGEST_WAIT)
+            }
+            _ => None,
+        }
+    }
+
+    /// What happened to `model`, as a sentence without its full stop.
+    pub fn describe(&self, model: &str, endpoint: &Endpoint) -> String {
+        let origin = endpoint.server.origin();
+        let (what, words) = match self {
+            Self::Unreachable(why) => {
+                (format!("Could not connect to {origin} for {model}"), &**why)
+            }
+            Self::Dropped(why) => (format!("The reply from {model} broke off"), &**why),
+            Self::Refused(why) => (format!("{model} refused to answer"), &**why),
+            Self::Silent => {
+                let seconds = endpoint.silence_limit().as_secs();
+                (format!("{model} sent nothing for {seconds} s"), "")
+            }
+            Self::TooLarge => (
+                format!("The reply from {model} is over {MAX_MEGABYTES} MB or {MAX_PARTS} parts"),
+                "",
+            ),
+            Self::NotAStream => (format!("{origin} did not answer with a model's stream"), ""),
+            Self::Empty => (format!("{model} sent an empty reply"), ""),
+            Self::NoAnswer { .. } => (format!("{model} was cut off before it answered"), ""),
+            Self::Rejected(it) => {
+                let what = match it.cause() {
+                    Cause::Overflow => format!("The conversation is too long for {model}"),
+                    Cause::Spent => format!("The budget for {model} is spent"),
+                    Cause::Key => format!("{origin} did not accept the key for {model}"),
+                    Cause::Passing if it.status == 429 => format!("{model} is rate limited"),
+                    Cause::Passing => format!("{model} failed"),
+                    Cause::Redirect => {
+                        format!("{origin} redirects elsewhere, which is not followed")
+                    }
+                    Cause::NotFound => format!("{origin} does not serve {model}"),
+                    Cause::Request => format!("{model} rejected the request"),
+                };
+                // A proxy's error page says no more than its status.
+                let words = if it.message.trim_start().starts_with('<') { "" } else { &it.message };
+                (format!("{what} (HTTP {})", it.status), words)
+            }
+        };
+        match endpoint.quote(words) {
+            words if words.is_empty() => what,
+            words => format!("{what}: {words}"),
+        }
+    }
+
+    fn advice(&self, endpoint: &Endpoint) -> String {
+        let server = &endpoint.server;
+        let setting = |key| server.setting(key);
+        let is_ollama = server.api == Api::Ollama;
+        match self {
+            Self::Unreachable(why) if why.contains("certificate") => {
+                format!("To trust your company's certificate, set {}", setting("ca_file"))
+            }
+            Self::Unreachable(_) => {
+                let first = match server.is_local() {
+                    true if is_ollama => "Start it with `ollama serve`",
+                    true => "Start the server",
+                    false => "Check your network and proxy",
+                };
+                format!("{first}, or correct {}", setting("base_url"))
+            }
+            Self::Dropped(_) | Self::Empty | Self::TooLarge => "Send again to continue".into(),
+            Self::Silent => format!("Send again, or raise {}", setting("silence_seconds")),
+            Self::NotAStream => format!("Check `api` and {}", setting("base_url")),
+            Self::Refused(_) => "Reword the request, or use another model".into(),
+            Self::NoAnswer { .. } => {
+                format!("Lower `effort`, or raise {}", setting("max_output_tokens"))
+            }
+            Self::Rejected(it) => match (it.cause(), it.wait, &server.settings.api_key_env) {
+                (Cause::Overflow, ..) => "Ask for less at once, or use a larger context".into(),
+                (Cause::Spent, ..) => "Add credit with the provider, or use another model".into(),
+                (Cause::Key, _, Some(variable)) => format!("Check the key in {variable}"),
+                (Cause::Key, ..) => {
+                    format!("Check `api_key_env` or {}", setting("api_key_command"))
+                }
+                (Cause::Passing, Some(wait), _) if wait > LONGEST_WAIT => {
+                    format!("Send again in {} minutes", wait.as_secs().div_ceil(60))
+                }
+                (Cause::Passing, ..) => "Send again in a moment to continue".into(),
+                (Cause::Redirect, ..) => {
+                    format!("Put the final address in {}", setting("base_url"))
+                }
+                (Cause::NotFound, ..) if is_ollama => {
+                    format!("Get the model with `ollama pull`, or check {}", setting("base_url"))
+                }
+                (Cause::NotFound | Cause::Request, ..) => {
+                    format!("Check the model's name, and `api` and {}", setting("base_url"))
+                }
+            },
+        }
+    }
+
+    pub fn into_error(self, model: &str, endpoint: &Endpoint) -> Error {
+        let kind = match &self {
+            Self::Rejected(it) if it.cause() == Cause::Overflow => Kind::Overflow,
+            Self::NoAnswer { context_full: true } => Kind::Overflow,
+            Self::Empty => Kind::Empty,
+            _ => Kind::Other,
+        };
+        let message = format!("{}. {}.", self.describe(model, endpoint), self.advice(endpoint));
+        Error { kind, message }
+    }
+}

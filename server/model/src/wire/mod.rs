@@ -1,0 +1,251 @@
+//! One adapter for each protocol, and what they share.
+
+mod chat;
+mod chat_calls;
+mod messages;
+mod ollama;
+mod prose;
+mod responses;
+
+use std::collections::HashSet;
+
+use config::{Api, Effort};
+use reqwest::Url;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::abilities::Abilities;
+use crate::catalog::Server;
+use crate::fault::Fault;
+use crate::{Call, Conversation, Event, Reply};
+
+/// The most calls, blocks or items in one reply.
+pub(crate) const MAX_PARTS: usize = 1000;
+
+pub(crate) type Listener<'a> = dyn FnMut(Event<'_>) + Send + 'a;
+
+pub(crate) fn of(api: Api) -> &'static dyn Wire {
+    match api {
+        Api::Chat => &chat::Chat,
+        Api::Responses => &responses::Responses,
+        Api::Messages => &messages::Messages,
+        Api::Ollama => &ollama::Ollama,
+    }
+}
+
+/// How a protocol's requests are written.
+pub(crate) trait Wire: Sync {
+    fn url(&self, server: &Server) -> Url;
+
+    /// The body without its conversation. Null fields are left out.
+    fn fields(&self, request: &Request<'_>) -> Map<String, Value>;
+
+    /// The fields that a request can do without, should a compatible server not know them.
+    fn optional_fields(&self) -> &'static [&'static str];
+
+    /// The field that holds the conversation.
+    fn list_field(&self) -> &'static str {
+        "messages"
+    }
+
+    /// The conversation's first item, where the instructions are one.
+    fn opening(&self, _system: &str) -> Option<Value> {
+        None
+    }
+
+    /// The items for tool results and for what the user said after them.
+    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value>;
+
+    fn framing(&self) -> Framing {
+        Framing::ServerSent
+    }
+
+    fn reader(&self, request: &Request<'_>) -> Box<dyn Reader>;
+}
+
+/// Puts one reply together from its events.
+pub(crate) trait Reader: Send {
+    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault>;
+
+    /// What `[DONE]` means. Gateways add it to any wire, also after a reply that broke off.
+    fn end_marker(&self) -> Flow {
+        Flow::Open
+    }
+
+    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Fault>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Framing {
+    ServerSent,
+    Lines,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    Open,
+    /// The reply is whole, but its token counts may follow.
+    Complete,
+    Done,
+}
+
+pub(crate) struct Request<'a> {
+    pub model: &'a str,
+    pub conversation: &'a Conversation,
+    pub schema: Option<&'a Value>,
+    pub abilities: &'a Abilities,
+    /// A level that the model has.
+    pub effort: Option<Effort>,
+    pub context: Option<u64>,
+    pub max_output: Option<u64>,
+}
+
+impl Request<'_> {
+    /// The tools in a wire's shape. `None` for no tools, as some servers reject an empty list.
+    fn tools(&self, shape: impl Fn(&crate::Tool) -> Value) -> Option<Vec<Value>> {
+        let tools = &self.conversation.tools;
+        (!tools.is_empty()).then(|| tools.iter().map(shape).collect())
+    }
+
+    fn system(&self) -> Option<&str> {
+        Some(self.conversation.system.as_str()).filter(|system| !system.is_empty())
+    }
+}
+
+/// A finished turn of the model's.
+pub(crate) struct Turn {
+    pub reply: Reply,
+    /// What is sent back in later requests.
+    pub items: Vec<Value>,
+    /// It was cut off by the context, not by the cap on output.
+    pub context_full: bool,
+}
+
+impl Turn {
+    pub fn is_blank(&self) -> bool {
+        self.reply.calls.is_empty() && self.reply.text.trim().is_empty()
+    }
+}
+
+/// A call of the model's, and its result once it has one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub id: String,
+    pub name: String,
+    pub content: String,
+    pub is_error: bool,
+    pub open: bool,
+}
+
+impl Answer {
+    pub fn open(call: &Call) -> Self {
+        let (id, name) = (call.id.clone(), call.name.clone());
+        Self { id, name, content: String::new(), is_error: false, open: true }
+    }
+}
+
+/// The calls of one reply. Each gets an id of its own, as servers omit and repeat them.
+#[derive(Default)]
+struct Calls {
+    list: Vec<Call>,
+    ids: HashSet<String>,
+}
+
+impl Calls {
+    fn add(&mut self, id: &str, name: &str, arguments: String) -> &Call {
+        let mut id = id.to_owned();
+        while id.is_empty() || !self.ids.insert(id.clone()) {
+            // Nine letters and digits: the only form that Mistral's templates take.
+            id = std::iter::repeat_with(fastrand::alphanumeric).take(9).collect();
+        }
+        let arguments = if arguments.trim().is_empty() { "{}".into() } else { arguments };
+        self.list.push(Call { id, name: name.into(), arguments });
+        &self.list[self.list.len() - 1]
+    }
+}
+
+impl Call {
+    /// The arguments to send back. Servers parse them, and would fail every later request over
+    /// malformed ones.
+    fn sound_arguments(&self) -> &str {
+        if is_object(&self.arguments) { &self.arguments } else { "{}" }
+    }
+
+    fn sound_object(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.arguments).unwrap_or_default()
+    }
+}
+
+fn is_object(json: &str) -> bool {
+    json.trim_start().starts_with('{')
+        && json.trim_end().ends_with('}')
+        && serde_json::from_str::<IgnoredAny>(json).is_ok()
+}
+
+/// Arguments arrive as JSON text, or as the object itself.
+fn arguments_text(arguments: &Value) -> String {
+    match arguments {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// OpenAI enforces a schema only in strict mode, and rejects that mode for a schema with an open
+/// object or an optional property.
+fn is_strict(schema: &Value) -> bool {
+    match schema {
+        Value::Array(schemas) => schemas.iter().all(is_strict),
+        Value::Object(keywords) => {
+            let closed = schema["properties"].as_object().is_none_or(|properties| {
+                schema["additionalProperties"] == false
+                    && items(&schema["required"]).len() == properties.len()
+            });
+            closed && keywords.values().all(is_strict)
+        }
+        _ => true,
+    }
+}
+
+fn push_part<T>(parts: &mut Vec<T>, part: T) -> Result<(), Fault> {
+    if parts.len() == MAX_PARTS {
+        return Err(Fault::TooLarge);
+    }
+    parts.push(part);
+    Ok(())
+}
+
+/// Adds a streamed piece to a text field.
+fn extend_field(fields: &mut Map<String, Value>, name: &str, piece: &str) {
+    match fields.get_mut(name) {
+        Some(Value::String(text)) => text.push_str(piece),
+        _ => drop(fields.insert(name.into(), piece.into())),
+    }
+}
+
+// Servers send null, nothing or another type wherever a field is empty, so these never fail.
+
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+fn object(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(fields) => fields,
+        _ => Map::new(),
+    }
+}
+
+/// Moves a field out of an event.
+fn take(value: &mut Value, name: &str) -> Value {
+    value.get_mut(name).map(Value::take).unwrap_or_default()
+}

@@ -1,0 +1,122 @@
+//! Ollama's own API. Unlike its compatible ones, it can be told never to drop part of a prompt.
+
+use config::Effort;
+use reqwest::Url;
+use serde_json::{Map, Value, json};
+
+use super::chat::{function, message};
+use super::prose::Prose;
+use super::{
+    Answer, Calls, Flow, Framing, Listener, Reader, Request, Turn, Wire, arguments_text, count,
+    items, object, push_part, text,
+};
+use crate::abilities::Thinking;
+use crate::catalog::Server;
+use crate::fault::Fault;
+use crate::{Call, Event, Reply, Usage};
+
+pub(super) struct Ollama;
+
+impl Wire for Ollama {
+    fn url(&self, server: &Server) -> Url {
+        server.url("/v1", "api/chat")
+    }
+
+    fn fields(&self, request: &Request<'_>) -> Map<String, Value> {
+        let mut options = json!({"num_ctx": request.context});
+        if let Some(cap) = request.max_output {
+            options["num_predict"] = cap.into();
+        }
+        object(json!({
+            "model": request.model,
+            "stream": true,
+            "truncate": false,
+            "shift": false,
+            "options": options,
+            "think": request.effort.map(|effort| match request.abilities.thinking {
+                Thinking::Level => json!(effort),
+                _ => json!(effort != Effort::None),
+            }),
+            "format": request.schema,
+            "tools": request.tools(function),
+        }))
+    }
+
+    fn optional_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn opening(&self, system: &str) -> Option<Value> {
+        message("system", system)
+    }
+
+    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value> {
+        let result = |Answer { id, name, content, .. }: &Answer| json!({"role": "tool", "tool_call_id": id, "tool_name": name, "content": content});
+        answers.iter().map(result).chain(message("user", &said.join("\n\n"))).collect()
+    }
+
+    fn framing(&self) -> Framing {
+        Framing::Lines
+    }
+
+    fn reader(&self, request: &Request<'_>) -> Box<dyn Reader> {
+        let prose = Prose::new(request);
+        Box::new(OllamaReader { prose, thinking: String::new(), calls: vec![], last: Value::Null })
+    }
+}
+
+struct OllamaReader {
+    prose: Prose,
+    thinking: String,
+    calls: Vec<Call>,
+    last: Value,
+}
+
+impl Reader for OllamaReader {
+    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault> {
+        let message = &event["message"];
+        if !text(&message["thinking"]).is_empty() {
+            self.thinking.push_str(text(&message["thinking"]));
+            on(Event::Thinking);
+        }
+        self.prose.push(text(&message["content"]), on);
+        for call in items(&message["tool_calls"]) {
+            let name = text(&call["function"]["name"]);
+            let arguments = arguments_text(&call["function"]["arguments"]);
+            on(Event::Arguments { name, so_far: &arguments });
+            let call = Call { id: text(&call["id"]).into(), name: name.into(), arguments };
+            push_part(&mut self.calls, call)?;
+        }
+        self.last = event;
+        Ok(if self.last["done"] == true { Flow::Done } else { Flow::Open })
+    }
+
+    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Fault> {
+        let (text, written) = self.prose.finish(!self.calls.is_empty(), on);
+        let content = if written.is_empty() { &self.prose.raw } else { &text };
+        let mut message = json!({"role": "assistant", "content": content});
+        if !self.thinking.is_empty() {
+            message["thinking"] = self.thinking.into();
+        }
+        let mut calls = Calls::default();
+        let sent_back: Vec<_> = (self.calls.into_iter().chain(written).enumerate())
+            .map(|(index, call)| {
+                let call = calls.add(&call.id, &call.name, call.arguments);
+                let function =
+                    json!({"index": index, "name": call.name, "arguments": call.sound_object()});
+                json!({"id": call.id, "function": function})
+            })
+            .collect();
+        if !sent_back.is_empty() {
+            message["tool_calls"] = sent_back.into();
+        }
+        let usage = Usage {
+            input: count(&self.last["prompt_eval_count"]),
+            output: count(&self.last["eval_count"]),
+            cached: 0,
+        };
+        let cut_off = self.last["done_reason"] == "length";
+        let reply = Reply { text, calls: calls.list, cut_off, usage };
+        Ok(Turn { reply, items: vec![message], context_full: false })
+    }
+}
