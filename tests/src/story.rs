@@ -155,6 +155,8 @@ impl Story {
         );
         command.env("HOME", &self.home).env("USERPROFILE", &self.home);
         command.env("PLAN_LS_STATE_DIR", &self.state).env("PLAN_LS_CONFIG", &self.config);
+        // Or a story with no config would look for this machine's own model servers.
+        command.env("PLAN_LS_DISCOVER", "none");
         command.envs(self.variables.lock().iter());
         command
     }

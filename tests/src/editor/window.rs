@@ -77,6 +77,14 @@ impl Window {
             .collect()
     }
 
+    /// The parameters of the last of them.
+    pub fn last(&self, method: &str) -> Option<&Value> {
+        self.received
+            .iter()
+            .rfind(|message| message["method"] == method)
+            .map(|message| &message["params"])
+    }
+
     /// All that the user was told in notifications and prompts, a line each.
     pub fn messages(&self) -> String {
         let told = |message: &&Value| {
