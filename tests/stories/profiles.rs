@@ -1,0 +1,70 @@
+//! Which model works at which effort.
+
+use crate::sample::*;
+use plan_ls_tests::*;
+
+const DEEP: &str = "profiles.deep.plan = { model = 'scripted/thinker', effort = 'high' }";
+
+fn model_and_effort(story: &Story) -> [Value; 2] {
+    let request = story.model.last();
+    [request.body["model"].clone(), request.body["reasoning_effort"].clone()]
+}
+
+#[test]
+fn planning_and_building_have_their_own_model_and_effort() {
+    let story = Story::new(PROJECT);
+    story.configure("build = { model = 'scripted/worker', effort = 'low' }");
+    let editor = planned(&story, HELIX);
+    assert_eq!(model_and_effort(&story), ["model", "medium"]);
+    story.model.will(build());
+
+    let status = editor.run("plan.exit", ());
+
+    assert_eq!(model_and_effort(&story), ["worker", "low"]);
+    assert_eq!(status.model.as_deref(), Some("scripted/worker"));
+}
+
+#[test]
+fn a_profile_is_switched_on_and_off_and_the_plan_goes_along() {
+    let story = Story::new(PROJECT);
+    story.configure(DEEP);
+    let editor = planned(&story, HELIX);
+    story.model.otherwise(|_| say("Yes."));
+    assert_has!(editor.refused("plan.profile", ["shallow"]), "deep");
+
+    let status = editor.run("plan.profile", ["deep"]);
+    assert_eq!(
+        (status.profile.as_deref(), &status.profiles[..]),
+        (Some("deep"), &["deep".to_owned()][..])
+    );
+    editor.run("plan.send", ["Is it right?"]).is("plan", "idle");
+    assert_eq!(model_and_effort(&story), ["thinker", "high"]);
+    assert_has!(story.model.last().text(), PLAN);
+
+    assert_eq!(editor.run("plan.profile", ()).profile, None);
+    editor.run("plan.send", ["Is it still?"]);
+    assert_eq!(model_and_effort(&story), ["model", "medium"]);
+}
+
+#[test]
+fn the_command_line_takes_a_profile() {
+    let story = Story::new(PROJECT);
+    story.configure(DEEP);
+    story.model.will(research(PLAN));
+
+    story.run(&["plan", TASK, "--profile", "deep"]).exits(0);
+
+    assert_eq!(model_and_effort(&story), ["thinker", "high"]);
+}
+
+#[test]
+fn a_changed_config_takes_effect_without_a_restart() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, HELIX);
+    story.configure("plan.effort = 'low'");
+    story.model.will([say("Yes.")]);
+
+    editor.run("plan.send", ["Is it right?"]).is("plan", "idle");
+
+    assert_eq!(model_and_effort(&story), ["model", "low"]);
+}

@@ -1,0 +1,213 @@
+//! The command line, as a script uses it.
+
+use crate::sample::*;
+use plan_ls_tests::*;
+
+/// A workspace whose latest plan is `PLAN`.
+fn with_plan() -> Story {
+    let story = Story::new(PROJECT);
+    story.model.will(research(PLAN));
+    story.run(&["plan", TASK]).exits(0);
+    story
+}
+
+fn on_disk(story: &Story) -> [bool; 2] {
+    [story.read("src/greet.rs").contains("Welcome"), story.read("README.md").contains("welcome")]
+}
+
+#[test]
+fn plan_prints_only_the_plan_and_writes_nothing() {
+    let story = Story::new(PROJECT);
+    let before = story.snapshot();
+    story.model.will([first_step()].into_iter().chain(research(PLAN)));
+
+    let outcome = story.run(&["plan", TASK]).exits(0);
+
+    assert_eq!(outcome.stdout, PLAN);
+    assert_has!(outcome.stderr, "plan-ls apply");
+    assert_eq!(story.snapshot(), before);
+}
+
+#[test]
+fn a_task_can_come_from_standard_input() {
+    let story = Story::new(PROJECT);
+    story.model.will(research(PLAN));
+
+    story.spawn(&["plan", "-"]).input("Two lines\nof task\n").finish().exits(0);
+
+    assert_has!(story.model.request(0).text(), "Two lines\nof task");
+}
+
+#[test]
+fn apply_shows_the_diff_writes_and_can_be_undone() {
+    let story = with_plan();
+    let before = story.snapshot();
+    story.model.will(build());
+
+    let outcome = story.run(&["apply", "--yes"]).exits(0);
+    assert_has!(outcome.stdout, "-It says hello.\n+It says welcome.\n");
+    assert_lacks!(outcome.stdout, "\u{1b}");
+    assert_eq!(on_disk(&story), [true, true]);
+
+    story.run(&["undo"]).exits(0);
+    assert_eq!(story.snapshot(), before);
+    story.run(&["undo"]).exits(1);
+}
+
+#[test]
+fn without_a_yes_nothing_is_written_and_the_work_is_kept() {
+    let story = with_plan();
+    story.model.will(build());
+
+    assert_has!(story.run(&["apply"]).exits(3).stdout, "+It says welcome.");
+    assert_eq!(on_disk(&story), [false, false]);
+
+    story.run(&["apply", "--yes"]).exits(0);
+    assert_eq!(on_disk(&story), [true, true]);
+}
+
+#[test]
+fn yes_does_not_cover_a_file_outside_the_plan() {
+    let story = with_plan();
+    let before = story.snapshot();
+    story.model.will([first_step().and(stray_edit()), done()]);
+
+    assert_has!(story.run(&["apply", "--yes"]).exits(3).stderr, "src/count.rs");
+
+    assert_eq!(story.snapshot(), before);
+}
+
+#[test]
+fn a_markdown_file_is_applied_a_step_at_a_time() {
+    let story = Story::new(PROJECT);
+    story.write("idea.md", PLAN);
+    story.model.will([second_step(), done()]);
+
+    story.run(&["apply", "idea.md", "--steps", "2", "--yes"]).exits(0);
+
+    assert_has!(story.model.request(0).text(), PLAN);
+    assert_eq!(on_disk(&story), [false, true]);
+}
+
+#[test]
+fn do_makes_a_small_change_in_one_command() {
+    let story = Story::new(PROJECT);
+    story.model.will([stray_edit(), done()]);
+
+    story.run(&["do", "Count one more in src/count.rs", "--yes"]).exits(0);
+
+    assert_has!(story.read("src/count.rs"), "42");
+}
+
+#[test]
+fn a_plan_is_revised_by_a_further_message() {
+    let story = with_plan();
+    let revised = PLAN.replace(SECOND_STEP, "");
+    story.model.will([write_plan(&revised), done()]);
+
+    assert_eq!(story.run(&["send", "Leave the README"]).exits(0).stdout, revised);
+
+    assert_has!(story.model.last().text(), TASK);
+    assert_eq!(story.run(&["show"]).exits(0).stdout, revised);
+}
+
+#[test]
+fn questions_are_answered_by_a_further_message() {
+    let story = Story::new(PROJECT);
+    story.model.will([ask("Which word?", &["Welcome", "Howdy"])]);
+    let outcome = story.run(&["plan", TASK]);
+    assert_has!(outcome.stdout + &outcome.stderr, "Which word?");
+
+    story.model.will(research(PLAN));
+    assert_eq!(story.run(&["send", "The first, please"]).exits(0).stdout, PLAN);
+    assert!(story.model.heard("The first, please"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_plan_is_revised_in_the_users_editor() {
+    let story = with_plan();
+    story.write("../editor.sh", "echo 'Typed by hand.' >> \"$1\"\n");
+    story.set_env("EDITOR", format!("sh {}", story.path("../editor.sh").display()));
+
+    story.run(&["edit"]).exits(0);
+
+    assert_eq!(story.run(&["show"]).exits(0).stdout, format!("{PLAN}Typed by hand.\n"));
+}
+
+#[test]
+fn the_terminal_and_the_editor_share_their_plans() {
+    let story = with_plan();
+    let editor = story.open(VS_CODE);
+    let id = editor.run("plan.show", ()).is("plan", "idle").plan_id.unwrap();
+    assert_eq!(editor.plan_text(), PLAN);
+
+    let history = story.run(&["history"]).exits(0).stdout;
+    assert_has!(history, id);
+    assert_has!(history, "Greet warmly");
+    assert_eq!(story.run(&["show", &id]).exits(0).stdout, PLAN);
+}
+
+#[test]
+fn search_prints_a_ranked_array_and_needs_no_model() {
+    let story = Story::new(PROJECT);
+
+    let printed = story
+        .spawn(&["search", "--json", "--limit", "1", "-"])
+        .input("count the visitors")
+        .finish()
+        .exits(0)
+        .stdout;
+
+    let ranked: Vec<Value> = serde_json::from_str(&printed).unwrap();
+    assert_eq!(ranked.iter().map(|hit| &hit["path"]).collect::<Vec<_>>(), ["src/count.rs"]);
+}
+
+#[test]
+fn exit_codes_tell_failures_from_wrong_arguments() {
+    let story = Story::new(PROJECT);
+    assert_has!(story.run(&["--help"]).exits(0).stdout, "apply");
+    for wrong in [&["launch"][..], &["plan"], &["search", "--limit", "many", "x"]] {
+        assert_eq!(story.run(wrong).exits(2).stdout, "");
+    }
+    for hopeless in [
+        &["apply", "--yes"][..],
+        &["show"],
+        &["apply", "missing.md"],
+        &["plan", TASK, "--profile", "nobody"],
+    ] {
+        assert_eq!(story.run(hopeless).exits(1).stdout, "");
+    }
+
+    story.model.will([http_error(401, "that key is revoked")]);
+    assert_has!(story.run(&["plan", TASK]).exits(1).stderr, "that key is revoked");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_build_writes_nothing() {
+    let story = with_plan();
+    let gate = Gate::new();
+    story.model.will([first_step(), second_step().paused(&gate)]);
+    let running = story.spawn(&["apply", "--yes"]);
+    gate.reached();
+
+    running.interrupt().finish().exits(130);
+
+    assert_eq!(on_disk(&story), [false, false]);
+}
+
+#[test]
+fn a_model_cannot_send_control_codes_to_the_terminal() {
+    let story = Story::new(PROJECT);
+    story.model.will([
+        read("\u{1b}[2J.rs"),
+        write_plan(&PLAN.replace("warmly", "\u{1b}[2Jwarmly")),
+        say("Done.\u{1b}[2J"),
+    ]);
+
+    let outcome = story.run(&["plan", TASK]).exits(0);
+
+    assert_has!(outcome.stdout, "warmly");
+    assert_lacks!(outcome.stdout + &outcome.stderr, "\u{1b}");
+}
