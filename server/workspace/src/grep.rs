@@ -101,7 +101,7 @@ impl View {
             let (finder, mut searcher, mut reader) =
                 (finder.clone(), searcher(), Reader::default());
             let (selects, count, failures) = (&selects, &count, &failures);
-            move |batch: &Batch<'_>, found: &mut Vec<Matches>| {
+            move |batch: Batch<'_>, found: &mut Vec<Matches>| {
                 let mut in_batch = 0;
                 for file in batch.files.iter().filter(|file| selects(&file.path)) {
                     let look = |content: &[u8]| finder.lines(&mut searcher, content);

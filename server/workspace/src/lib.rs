@@ -20,6 +20,8 @@ mod search;
 mod secret;
 mod symbol;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod view;
 mod walk;
 

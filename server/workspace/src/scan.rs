@@ -1,44 +1,41 @@
-//! Works through a walk on every core, and gives the results in the walk's order.
+//! Works through a sequence on every core, and gives the results in the sequence's order.
 
 use std::sync::LazyLock;
 use std::thread;
 
 use parking_lot::Mutex;
 
-use crate::walk::{Batch, Walk};
-
 /// Asking reads files on Linux, so it is done once.
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-/// One more thread starts for each so many files, so a small tree does not pay for a large machine.
-const FILES_PER_THREAD: usize = 24;
+/// One more thread starts for each so many items, so a small tree does not pay for a large machine.
+const ITEMS_PER_THREAD: usize = 3;
 
-/// Each thread makes its own `worker` and hands it batches, until the walk ends or there is
-/// `enough`. A batch that was begun is finished, so the results are those of a prefix of the walk.
-pub(crate) fn scan<T: Send, W: FnMut(&Batch<'_>, &mut Vec<T>)>(
-    walk: Walk<'_>,
+/// Each thread makes its own `worker` and hands it items, until they end or there is `enough`.
+/// An item that was begun is finished, so the results are those of a prefix of the sequence.
+pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
+    items: impl Iterator<Item = I> + Send,
     enough: impl Fn() -> bool + Sync,
     worker: impl Fn() -> W + Sync,
 ) -> Vec<T> {
-    let walk = Mutex::new(walk.enumerate());
+    let items = Mutex::new(items.enumerate());
     let done = Mutex::new(Vec::new());
-    let run = |on_batch: &mut dyn FnMut(usize)| {
+    let run = |on_item: &mut dyn FnMut(usize)| {
         let mut work = worker();
         while !enough() {
-            let Some((number, batch)) = walk.lock().next() else { break };
-            on_batch(batch.files.len());
+            let Some((number, item)) = items.lock().next() else { break };
+            on_item(number);
             let mut results = Vec::new();
-            work(&batch, &mut results);
+            work(item, &mut results);
             if !results.is_empty() {
                 done.lock().push((number, results));
             }
         }
     };
     thread::scope(|scope| {
-        let (mut files, mut threads) = (0, 1);
-        run(&mut |count| {
-            files += count;
-            if files >= threads * FILES_PER_THREAD && threads < *CORES {
+        let mut threads = 1;
+        run(&mut |number| {
+            while number >= threads * ITEMS_PER_THREAD && threads < *CORES {
                 threads += 1;
                 // Where no thread can be had, the others do its share.
                 let _ = thread::Builder::new().spawn_scoped(scope, || run(&mut |_| ()));

@@ -26,7 +26,6 @@ const FILES: &[&str] = &[
     ".pgpass",
     ".pypirc",
     ".s3cfg",
-    ".secrets",
     ".vault-token",
     ".zsh_history",
     "_netrc",
@@ -65,9 +64,11 @@ pub(crate) fn by_name(path: &Path, is_folder: bool) -> Option<&'static str> {
         path.parent().and_then(Path::file_name).is_some_and(|it| it.eq_ignore_ascii_case(folder))
     };
     let secret = FILES_IN.iter().any(|&(folder, file)| name == file && parent_is(folder))
+        // Whatever is on disk: a folder may exist only in the editor, through a file open in it.
+        || FOLDERS.contains(&name)
         || if is_folder {
             // `.env` is also a common name for a Python environment.
-            FOLDERS.contains(&name) || (name == ".env" && !path.join("pyvenv.cfg").exists())
+            name == ".env" && !path.join("pyvenv.cfg").exists()
         } else {
             is_secret_file(name)
         };

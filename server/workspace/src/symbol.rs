@@ -33,7 +33,7 @@ impl View {
         let defined = AtomicBool::new(places.iter().any(|place| place.defines));
         let worker = || {
             let (mut reader, defined) = (Reader::default(), &defined);
-            move |batch: &Batch<'_>, places: &mut Vec<Place>| {
+            move |batch: Batch<'_>, places: &mut Vec<Place>| {
                 for file in &batch.files {
                     let look = |content: &[u8]| place(&file.path, content, name);
                     if let Ok(Some(place)) = batch.read(file, (&mut reader, MAX_FILE_BYTES), look) {

@@ -1,99 +1,143 @@
 //! `search`: the files that a task is most likely about.
+//!
+//! One pass over the source (`survey`) picks a few dozen files, and a closer look at those
+//! (`study`) orders them. No signal knows a project or a language.
 
+mod place;
 mod query;
+mod study;
+mod survey;
 mod words;
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use self::query::Query;
-use self::words::each_word;
-use crate::disk::Reader;
+use self::study::{Study, study};
+use self::survey::{Candidate, Survey, survey};
+use crate::View;
 use crate::scan::scan;
-use crate::walk::{Batch, Walk};
-use crate::{View, language};
 
-/// Larger files are generated or data.
-const MAX_BYTES: usize = 1 << 20;
+const STUDIED_FILES: usize = 24;
+
+// What each signal, scaled to about 1 at best, adds to a score. These were fitted to issues and
+// commit messages whose fixes are known, in Python, Rust, TypeScript and Go, and then rounded.
+const WORDS: f32 = 2.0;
+const TITLE_WORDS: f32 = 1.5;
+const PATH_WORDS: f32 = 2.5;
+const MENTION: f32 = 2.0;
+const PASSAGE: f32 = 2.0;
+const NAME_WORDS: f32 = 2.0;
+const SYMBOLS: f32 = 0.8;
+const PHRASES: f32 = 1.2;
 
 #[derive(Debug, Clone)]
 pub struct Hit {
     pub path: PathBuf,
+    /// Comparable only within one search.
     pub score: f32,
-    /// The best lines, from 1.
+    /// The best lines, from 1, best first.
     pub lines: Vec<usize>,
 }
 
+struct Clock {
+    started: Instant,
+    budget: Option<Duration>,
+}
+
+impl Clock {
+    /// Whether this share of the budget is spent.
+    fn is_past(&self, share: f32) -> bool {
+        let spent = self.started.elapsed().as_secs_f32();
+        self.budget.is_some_and(|budget| spent >= budget.as_secs_f32() * share)
+    }
+}
+
 impl View {
-    /// Best first. With a budget, ranks what it reached in that time.
+    /// The best files of the open folders, best first. With a budget, ranks what it reached.
     pub fn search(&self, query: &str, limit: usize, budget: Option<Duration>) -> Vec<Hit> {
-        let started = Instant::now();
-        let query = &Query::new(query);
-        let worker = || {
-            let mut reader = Reader::default();
-            move |batch: &Batch<'_>, counted: &mut Vec<(PathBuf, f32, Vec<f32>)>| {
-                for file in batch.files.iter().filter(|it| language::content(&it.path).is_some()) {
-                    let (mut length, mut counts) = (0.0, vec![0.0; query.weights.len()]);
-                    let mut count = |text: &[u8]| {
-                        each_word(text, |_, word| {
-                            length += 1.0;
-                            query.term(word).into_iter().for_each(|term| counts[term] += 1.0);
-                        })
-                    };
-                    count(self.name(&file.path).as_bytes());
-                    if batch.read(file, (&mut reader, MAX_BYTES), count).is_ok() {
-                        counted.push((file.path.clone(), length, counts));
-                    }
+        let clock = Clock { started: Instant::now(), budget };
+        let query = Query::new(query);
+        if query.weights.is_empty() {
+            return Vec::new();
+        }
+        let Survey { candidates, weights } = survey(self, &query, &clock);
+        let mut shortlist = first_scores(candidates);
+        shortlist.sort_by(|a, b| b.0.total_cmp(&a.0));
+        shortlist.truncate(limit.max(STUDIED_FILES));
+
+        let count = AtomicUsize::new(0);
+        let enough = || count.load(Relaxed) >= limit && clock.is_past(1.0);
+        let studied = scan(shortlist.into_iter(), enough, || {
+            |(score, file): (f32, Candidate), studied: &mut Vec<_>| {
+                // This is also where a file that holds a private key drops out.
+                if let Some(text) = self.readable(&file.path) {
+                    let study = study(&file.path, &text, &query, &weights);
+                    studied.push(Studied { score, file, study });
+                    count.fetch_add(1, Relaxed);
                 }
             }
-        };
-        let spent = || budget.is_some_and(|budget| started.elapsed() > budget);
-        let counted = scan(Walk::of_folders(self), spent, worker);
-        let files = counted.len() as f32;
-        let average = counted.iter().map(|it| it.1).sum::<f32>() / files;
-        let weights: Vec<_> = query
-            .weights
-            .iter()
-            .enumerate()
-            .map(|(term, weight)| {
-                let holders = counted.iter().filter(|it| it.2[term] > 0.0).count() as f32;
-                weight * (1.0 + (files - holders + 0.5) / (holders + 0.5)).ln()
-            })
-            .collect();
-        let mut hits: Vec<_> = counted
-            .into_iter()
-            .map(|(path, length, counts)| {
-                let damping = 1.2 * (0.25 + 0.75 * length / average);
-                let score: f32 =
-                    counts.iter().zip(&weights).map(|(n, weight)| weight * n / (n + damping)).sum();
-                let named = query.text.contains(&self.name(&path));
-                let prior = if language::family(&path).is_some() { 1.0 } else { 0.4 };
-                Hit {
-                    path,
-                    score: score * prior * if named { 2.0 } else { 1.0 },
-                    lines: Vec::new(),
-                }
-            })
-            .filter(|hit| hit.score > 0.0)
-            .collect();
+        });
+        let mut hits = final_scores(&studied, &query);
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let with_lines = |hit: Hit| {
-            let text = self.readable(&hit.path)?;
-            let mut lines: Vec<_> = text
-                .lines()
-                .zip(1..)
-                .map(|(line, number)| {
-                    let mut score = 0.0;
-                    each_word(line.as_bytes(), |_, word| {
-                        score += query.term(word).map_or(0.0, |term| weights[term])
-                    });
-                    (score, number)
-                })
-                .filter(|it| it.0 > 0.0)
-                .collect();
-            lines.sort_by(|a, b| b.0.total_cmp(&a.0));
-            Some(Hit { lines: lines.iter().take(3).map(|it| it.1).collect(), ..hit })
-        };
-        hits.into_iter().filter_map(with_lines).take(limit).collect()
+        hits.truncate(limit);
+        hits
     }
+}
+
+struct Studied<'a> {
+    score: f32,
+    file: Candidate,
+    study: Study<'a>,
+}
+
+fn first_scores(files: Vec<Candidate>) -> Vec<(f32, Candidate)> {
+    let words = best(files.iter().map(|it| it.words * it.prior));
+    let title_words = best(files.iter().map(|it| it.title_words));
+    let path_words = best(files.iter().map(|it| it.path_words * it.prior));
+    // One named file says much; each of a stack trace's twenty says little.
+    let mentions = files.iter().map(|it| it.mentioned).sum::<f32>().max(1.0).sqrt();
+    let score = |file: &Candidate| {
+        WORDS * file.words / words
+            + TITLE_WORDS * file.title_words / title_words
+            + PATH_WORDS * file.path_words / path_words
+            + MENTION * file.mentioned / mentions
+    };
+    files.into_iter().map(|file| (file.prior * score(&file), file)).collect()
+}
+
+fn final_scores(files: &[Studied<'_>], query: &Query<'_>) -> Vec<Hit> {
+    let passage = best(files.iter().map(|it| it.study.passage * it.file.prior));
+    let name_words = best(files.iter().map(|it| it.study.name_words * it.file.prior));
+    // A symbol or a phrase is shared out among the files that have it.
+    let definers = counts(files.iter().flat_map(|it| &it.study.symbols));
+    let holders = counts(files.iter().flat_map(|it| &it.study.phrases));
+    let hit = |Studied { score, file, study }: &Studied<'_>| {
+        let symbols: f32 = study.symbols.iter().map(|it| query.symbols[it] / definers[it]).sum();
+        let phrases: f32 = study.phrases.iter().map(|it| 1.0 / holders[it]).sum();
+        let added = PASSAGE * study.passage / passage
+            + NAME_WORDS * study.name_words / name_words
+            + SYMBOLS * symbols / (symbols + 1.0)
+            + PHRASES * phrases / (phrases + 3.0);
+        Hit {
+            path: file.path.clone(),
+            score: score + file.prior * added,
+            lines: study.lines.clone(),
+        }
+    };
+    files.iter().map(hit).collect()
+}
+
+/// Never zero, so that it can be divided by.
+fn best(values: impl Iterator<Item = f32>) -> f32 {
+    values.fold(f32::EPSILON, f32::max)
+}
+
+fn counts<T: Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, f32> {
+    let mut counts = HashMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1.0);
+    counts
 }

@@ -1,23 +1,36 @@
-//! A task's text as weighted terms.
+//! A task's text as the things that it gives away: words, symbols, phrases and paths.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::words::{each_word, forms, key};
+use super::words::{Phrase, each_word, forms, key};
+use crate::language::is_word_byte;
 
 /// A pasted log can be any length; what a task is about is said before this.
 const MAX_BYTES: usize = 32 << 10;
+/// How many times a word of the first line counts.
+const TITLE_WEIGHT: f32 = 3.0;
 const STOP_WORDS: &str = "a about after also am an and any are as at be because been before being \
     but by can could did do does doesn don for from had has have here how i if in into is it its \
     just like me more my no not of on only or other our out please should so some such than thanks \
     that the their them then there these they this to up us was we were what when where which while \
     who why will with would you your";
 
+type Keyed<T> = HashMap<u64, T, BuildHasherDefault<Unhashed>>;
+
 pub(super) struct Query<'a> {
-    pub text: &'a str,
     /// How much each term matters to the task.
     pub weights: Vec<f32>,
-    terms: HashMap<u64, usize, BuildHasherDefault<Unhashed>>,
+    /// Terms are numbered as they come, so those of the first line are those below this.
+    pub title_terms: u32,
+    terms: Keyed<usize>,
+    /// For each first letter, a bit for each length that a term has: most words need no hashing.
+    lengths: [u64; 32],
+    phrases: Keyed<()>,
+    /// How surely each identifier is meant as one, and not as an English word.
+    pub symbols: HashMap<&'a str, f32>,
+    /// `src/a.rs` and `pkg.mod.name` alike, split into their parts.
+    pub paths: Vec<Vec<&'a str>>,
 }
 
 impl<'a> Query<'a> {
@@ -25,14 +38,29 @@ impl<'a> Query<'a> {
         let text = text[..text.floor_char_boundary(MAX_BYTES)].trim();
         let title = text.find('\n').unwrap_or(text.len());
         let stops: Vec<_> = STOP_WORDS.split(' ').map(|word| key(word.as_bytes())).collect();
-        let mut query = Self { text, weights: Vec::new(), terms: HashMap::default() };
-        each_word(text.as_bytes(), |at, word| {
-            if word.len() < 2 || stops.contains(&key(word)) {
-                return;
+        let mut query = Self {
+            weights: Vec::new(),
+            title_terms: 0,
+            terms: Keyed::default(),
+            lengths: [0; 32],
+            phrases: Keyed::default(),
+            symbols: symbols(text, title),
+            paths: paths(text),
+        };
+        let mut phrase = Phrase::default();
+        each_word(text.as_bytes(), |at, word, is_part| {
+            if is_part {
+                query.phrases.insert(phrase.ending_in(word), ());
             }
-            let term = query.term(word).unwrap_or_else(|| query.add(word));
-            query.weights[term] += if at < title { 3.0 } else { 1.0 };
+            if word.len() > 1 && !stops.contains(&key(word)) {
+                let term = query.term(word).unwrap_or_else(|| query.add(word));
+                query.weights[term] += if at < title { TITLE_WEIGHT } else { 1.0 };
+            }
+            if at < title {
+                query.title_terms = query.weights.len() as u32;
+            }
         });
+        // Saying a word again adds less each time.
         for weight in &mut query.weights {
             *weight = *weight * 5.0 / (*weight + 4.0);
         }
@@ -42,16 +70,65 @@ impl<'a> Query<'a> {
     fn add(&mut self, word: &[u8]) -> usize {
         let term = self.weights.len();
         self.weights.push(0.0);
-        self.terms.insert(key(word), term);
         for form in forms(&String::from_utf8_lossy(word).to_ascii_lowercase()) {
             self.terms.entry(key(form.as_bytes())).or_insert(term);
+            let (letter, length) = slot(form.as_bytes());
+            self.lengths[letter] |= length;
         }
         term
     }
 
-    pub(super) fn term(&self, word: &[u8]) -> Option<usize> {
+    fn term(&self, word: &[u8]) -> Option<usize> {
         self.terms.get(&key(word)).copied()
     }
+
+    /// The term that a word from `each_word` is a form of.
+    #[inline]
+    pub(super) fn term_of(&self, word: &[u8], is_part: bool) -> Option<usize> {
+        let (letter, length) = slot(word);
+        if is_part && self.lengths[letter] & length == 0 { None } else { self.term(word) }
+    }
+
+    pub(super) fn has_phrase(&self, phrase: u64) -> bool {
+        self.phrases.contains_key(&phrase)
+    }
+}
+
+/// Both cases of a letter share their low five bits.
+fn slot(word: &[u8]) -> (usize, u64) {
+    (usize::from(word.first().unwrap_or(&0) & 31), 1 << word.len().min(63))
+}
+
+fn symbols(text: &str, title: usize) -> HashMap<&str, f32> {
+    let mut symbols = HashMap::new();
+    let mut at = 0;
+    for word in text.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)) {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let is_code = word.contains('_')
+            || word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+            || before.ends_with(['`', '.', ':'])
+            || after.starts_with(['(', '`']);
+        let sure = if is_code { 1.0 } else { 0.1 };
+        if word.len() > 1 {
+            let weight: &mut f32 = symbols.entry(word).or_default();
+            *weight = weight.max(if at < title { 2.0 * sure } else { sure });
+        }
+        at += word.len() + 1;
+    }
+    symbols
+}
+
+fn paths(text: &str) -> Vec<Vec<&str>> {
+    const SEPARATORS: [char; 4] = ['/', '\\', '.', ':'];
+    let in_path =
+        |c: char| c.is_alphanumeric() || matches!(c, '_' | '-') || SEPARATORS.contains(&c);
+    let parts = text
+        .split(|c| !in_path(c))
+        .map(|word| word.split(SEPARATORS).filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let mut paths: Vec<_> = parts.filter(|parts| parts.len() > 1).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    paths
 }
 
 /// The keys are hashes already.

@@ -20,8 +20,8 @@ static CLASSES: std::sync::LazyLock<[Class; 256]> = std::sync::LazyLock::new(|| 
 });
 
 /// Calls `found` with the offset and bytes of each part, and then of the whole identifier if it
-/// has several parts.
-pub(super) fn each_word(text: &[u8], mut found: impl FnMut(usize, &[u8])) {
+/// has several parts. The last argument tells whether it is a part.
+pub(super) fn each_word(text: &[u8], mut found: impl FnMut(usize, &[u8], bool)) {
     let classes = &*CLASSES;
     let class = |at: usize| text.get(at).map_or(Class::Other, |&byte| classes[usize::from(byte)]);
     let mut at = 0;
@@ -44,14 +44,14 @@ pub(super) fn each_word(text: &[u8], mut found: impl FnMut(usize, &[u8])) {
             while class(at) == Class::Lower {
                 at += 1;
             }
-            found(part, &text[part..at]);
+            found(part, &text[part..at], true);
             (end, parts) = (at, parts + 1);
             while class(at) == Class::Underscore {
                 at += 1;
             }
         }
         if parts > 1 {
-            found(start, &text[start..end]);
+            found(start, &text[start..end], false);
         }
     }
 }
@@ -68,11 +68,32 @@ pub(super) fn forms(word: &str) -> Vec<String> {
     if word.len() < 4 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return vec![word.to_owned(), format!("{word}s")];
     }
-    let stem = ["ies", "ing", "ion", "ed", "es", "er", "s", "e", "y"]
-        .iter()
-        .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 3))
-        .filter(|_| !word.ends_with("ss"))
-        .unwrap_or(word);
-    let endings = ["", "e", "s", "es", "ed", "ing", "er", "ers", "ion", "ions", "y", "ies"];
-    endings.iter().map(|ending| format!("{stem}{ending}")).collect()
+    let families: [&[&str]; 2] = [
+        &["ies", "ied", "ying", "ie", "y"],
+        &["ions", "ion", "ing", "ers", "er", "ed", "es", "s", "e", ""],
+    ];
+    let forms = |endings: &[&str]| {
+        // Not `str` for `string`, nor `use` for `user`.
+        let is_stem = |stem: &&str| stem.len() >= 4 || word.len() - stem.len() == 1;
+        let stem = endings.iter().find_map(|ending| {
+            word.strip_suffix(ending)
+                .filter(is_stem)
+                .filter(|_| !(*ending == "s" && word.ends_with("ss")))
+        })?;
+        Some(endings.iter().map(|ending| format!("{stem}{ending}")).collect())
+    };
+    families.into_iter().find_map(forms).unwrap_or_default()
+}
+
+/// The identity of the last four words, which finds a pasted message or line of code again
+/// whatever stands between its words.
+#[derive(Default)]
+pub(super) struct Phrase([u64; 4]);
+
+impl Phrase {
+    pub(super) fn ending_in(&mut self, word: &[u8]) -> u64 {
+        let [_, first, second, third] = self.0;
+        self.0 = [first, second, third, key(word)];
+        self.0.iter().fold(0, |hash: u64, word| hash.rotate_left(13) ^ word)
+    }
 }

@@ -1,0 +1,160 @@
+//! Whether an edit broke a file's syntax.
+//!
+//! A false alarm holds a good change back, so in doubt there is no error.
+
+mod grammar;
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+
+use self::grammar::Grammar;
+use crate::language::{self, Family};
+use crate::outline::blank;
+use crate::page::clip;
+
+const MAX_BYTES: usize = 1 << 20;
+/// Recovering from errors can take a parser far longer than the file's size suggests.
+const MAX_TIME: Duration = Duration::from_secs(2);
+
+struct Fault {
+    at: usize,
+    what: String,
+}
+
+/// "line 12: …" when `after` has an error that `before` had not. Files over 1 MB, and those in
+/// languages without a grammar here, are not checked.
+pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String> {
+    // Flow adds types to JavaScript, in files of the same name.
+    let grammar = Grammar::of(path).filter(|_| !after.contains("@flow"))?;
+    let mut faults = parse(&grammar, after).filter(|faults| !faults.is_empty())?;
+    let old = parse(&grammar, before)?;
+    let grew = faults.len() > old.len();
+    if !old.is_empty() {
+        // After one error a parser guesses, and an edit can change its guesses far away.
+        let changed = changed_ranges(before, after);
+        faults.retain(|fault| {
+            let line = line_at(after, fault.at);
+            grew && changed.iter().any(|it| it.start <= line.end + 1 && line.start <= it.end)
+                && old.iter().all(|old| before[line_at(before, old.at)] != after[line.clone()])
+        });
+    }
+    if language::family(path) == Some(Family::Script) {
+        // The grammar says this of overloads without semicolons. Counting finds a real one.
+        faults.retain(|fault| fault.what != "missing `}`");
+    }
+    if is_preprocessed(path) {
+        faults.retain(|fault| lacks_semicolon(after, fault));
+    }
+    let fault = faults.into_iter().next().or_else(|| {
+        // Ruby's literals are too many to tell a bracket in code from one in a string.
+        let family = language::family(path).filter(|it| *it != Family::Hash)?;
+        unmatched_bracket(after, family).filter(|_| unmatched_bracket(before, family).is_none())
+    })?;
+
+    let line = line_at(after, fault.at);
+    let number = after[..line.start].matches('\n').count() + 1;
+    let shown = clip(&after[line.clone()], fault.at - line.start, 160);
+    Some(format!("line {number}: {} in `{}`", fault.what, shown.trim()))
+}
+
+/// The innermost errors in order, or `None` if the text is too large or too slow to parse.
+fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
+    if text.len() > MAX_BYTES {
+        return None;
+    }
+    let text = grammar.bridge_gaps(text);
+    let mut parser = Parser::new();
+    parser.set_language(&grammar.language).ok()?;
+    let started = Instant::now();
+    let mut too_slow = |_: &ParseState| started.elapsed() > MAX_TIME;
+    let options = ParseOptions::new().progress_callback(&mut too_slow);
+    let mut input = |at, _| text.as_bytes().get(at..).unwrap_or_default();
+    let tree = parser.parse_with_options(&mut input, None, Some(options))?;
+
+    let mut faults = Vec::new();
+    let mut cursor = tree.walk();
+    let mut pending = vec![tree.root_node()];
+    while let Some(node) = pending.pop() {
+        let faulty: Vec<_> = node.children(&mut cursor).filter(Node::has_error).collect();
+        if faulty.is_empty() && node.has_error() {
+            let what = match node.is_missing() {
+                true => format!("missing `{}`", node.kind()),
+                false => "syntax error".to_owned(),
+            };
+            faults.push(Fault { at: node.start_byte(), what });
+        }
+        pending.extend(faulty.into_iter().rev());
+    }
+    Some(faults)
+}
+
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    let (before, after) = text.as_bytes().split_at(at.min(text.len()));
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    start..before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len())
+}
+
+/// As ranges of `after`.
+fn changed_ranges(before: &str, after: &str) -> Vec<Range<usize>> {
+    let (mut removed, mut added) = (0, 0);
+    let in_after = |edit: text::Edit| {
+        let start = edit.range.start + added - removed;
+        (removed, added) = (removed + edit.range.len(), added + edit.new.len());
+        start..start + edit.new.len()
+    };
+    text::diff(before, after).into_iter().map(in_after).collect()
+}
+
+/// With macros, nearly anything can be valid C or C++, so few of the parser's errors count.
+fn is_preprocessed(path: &Path) -> bool {
+    language::family(path) == Some(Family::C) && language::extension(path) != "java"
+}
+
+/// At the end of an assignment or a `return`, where no macro can account for it.
+fn lacks_semicolon(text: &str, fault: &Fault) -> bool {
+    let line = line_at(text, fault.at);
+    let statement = text[line.clone()].trim();
+    fault.what == "missing `;`"
+        && text.get(fault.at..line.end).is_some_and(|rest| rest.trim().is_empty())
+        && !text[line.end..].trim_start().starts_with(['#', '{', '"'])
+        && (statement.starts_with("return ")
+            || statement.split('(').next().is_some_and(|it| it.contains(" = ")))
+}
+
+fn unmatched_bracket(text: &str, family: Family) -> Option<Fault> {
+    let code = blank(text, family);
+    let fault = |at, what| Some(Fault { at, what });
+    let mut open = Vec::new();
+    let (mut at, mut alternatives) = (0, 0_usize);
+    for line in code.split_inclusive('\n') {
+        // The branches of an `#if` may each open the same block, so only the first is read.
+        match line
+            .trim_start()
+            .strip_prefix('#')
+            .filter(|_| family == Family::C)
+            .map(str::trim_start)
+        {
+            Some(it) if it.starts_with("el") => alternatives = alternatives.max(1),
+            Some(it) if it.starts_with("if") && alternatives > 0 => alternatives += 1,
+            Some(it) if it.starts_with("endif") => alternatives = alternatives.saturating_sub(1),
+            _ => {}
+        }
+        for (column, bracket) in line.char_indices().filter(|_| alternatives == 0) {
+            match bracket {
+                '(' => open.push((at + column, '(', ')')),
+                '[' => open.push((at + column, '[', ']')),
+                '{' => open.push((at + column, '{', '}')),
+                ')' | ']' | '}' => match open.pop() {
+                    Some((.., closer)) if closer == bracket => {}
+                    _ => return fault(at + column, format!("unmatched `{bracket}`")),
+                },
+                _ => {}
+            }
+        }
+        at += line.len();
+    }
+    open.pop().and_then(|(at, opener, _)| fault(at, format!("unclosed `{opener}`")))
+}

@@ -1,0 +1,59 @@
+//! Each signal puts a file before one that would otherwise win.
+
+use std::time::Duration;
+
+use super::*;
+
+fn ranked(description: &str, query: &str) -> Vec<String> {
+    let fixture = Fixture::new(description);
+    let view = fixture.view();
+    view.search(query, 5, None).iter().map(|hit| view.name(&hit.path)).collect()
+}
+
+#[test]
+fn identifiers_are_split_and_words_match_in_their_other_forms() {
+    let files = "=== a.go\nparseHTTPHeader()\n=== b.rs\nretry_count\n=== c.ts (open)\nCACHE_SIZE\n=== d.svg\nretry\n";
+    assert_eq!(ranked(files, "http headers"), ["a.go"]);
+    assert_eq!(ranked(files, "the retries"), ["b.rs"]);
+    assert_eq!(ranked(files, "caching"), ["c.ts"]);
+    for nothing in ["", "the", "absent", "\u{0}…"] {
+        assert_eq!(ranked(files, nothing), [""; 0]);
+    }
+}
+
+#[test]
+fn code_comes_before_its_tests_and_docs() {
+    let files =
+        "=== a.md\ntoken\n=== a_test.go\ntoken\n=== tests/a.go\ntoken\n=== z/latest.go\ntoken\n";
+    assert_eq!(ranked(files, "token"), ["z/latest.go", "a_test.go", "tests/a.go", "a.md"]);
+}
+
+#[test]
+fn the_definition_comes_before_its_users() {
+    let files = "=== a.rs\nload_user(); load_user();\n=== b.rs\nfn load_user() { other(); }\n";
+    assert_eq!(ranked(files, "`load_user` fails"), ["b.rs", "a.rs"]);
+}
+
+#[test]
+fn a_file_that_is_named_comes_first() {
+    let files = "=== db/net/pool.py\ntimeout\n=== net/db/pool.py\ntimeout\n";
+    assert_eq!(ranked(files, "timeout in the net db pool")[0], "db/net/pool.py");
+    assert_eq!(ranked(files, "timeout at /srv/net/db/pool.py:12")[0], "net/db/pool.py");
+    assert_eq!(ranked(files, "timeout in db.pool.Pool")[0], "net/db/pool.py");
+}
+
+#[test]
+fn a_quoted_message_finds_the_file_that_prints_it() {
+    let files = "=== a.js\nlock; taken; already; index\n=== b.js\n'index lock already taken'\n";
+    assert_eq!(ranked(files, "Error: index lock already taken"), ["b.js", "a.js"]);
+}
+
+#[test]
+fn a_hit_gives_its_best_lines_and_a_spent_budget_ends_the_search() {
+    let fixture = Fixture::new(
+        "=== a.py\ndef a():\n    cookie\ndef b():\n    pass\ndef c():\n    expire(cookie)\n",
+    );
+    let view = fixture.view();
+    assert_eq!(view.search("expired cookies", usize::MAX, Some(Duration::MAX))[0].lines, [6, 2]);
+    assert!(view.search("expired cookies", 5, Some(Duration::ZERO)).is_empty());
+}
