@@ -1,1 +1,22 @@
-//! The tool loop, its research tools and staging in memory.
+//! One tool loop, for planning and for building.
+//!
+//! Nothing here can write. Planning is handed a read-only [`workspace::View`] and the plan's page;
+//! building is handed a [`Stage`], which is plain memory.
+
+mod briefing;
+mod builder;
+mod chat;
+mod facts;
+mod memory;
+mod planner;
+mod stuck;
+mod tools;
+mod turn;
+mod user;
+
+pub use builder::{Order, Stage};
+pub use facts::WorkspaceFacts;
+pub use memory::{Memory, Thread};
+pub use planner::PlanPage;
+pub use turn::{Error, Turn};
+pub use user::{Event, Message, User};

@@ -1,0 +1,165 @@
+//! The first message of a conversation. The same text starts a plan, hands research to the
+//! builder, and carries on after a compaction or a change of model.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use workspace::{Excerpt, View};
+
+use crate::memory::Read;
+use crate::tools::blocking;
+use crate::tools::research::{ReadFile, outlines};
+use crate::turn::{Goal, Job, Turn};
+use crate::user::paragraph;
+use crate::{Message, Order};
+
+const LIKELY_FILES: usize = 6;
+/// On a huge tree the model starts with the best files found in this time.
+const RANKING_BUDGET: Duration = Duration::from_millis(90);
+const CONCLUSIONS: usize = 3;
+const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
+
+/// `room` bounds the code that is quoted, in bytes. The plan and the user's words always go whole.
+pub(crate) async fn opening(
+    turn: &mut Turn<'_>,
+    job: &dyn Job,
+    message: &Message,
+    room: usize,
+) -> String {
+    let view = job.view(turn.user);
+    let goal = job.goal();
+    let mut memory = turn.memory.lock().clone();
+    let query =
+        memory.said.first().filter(|_| matches!(goal, Goal::Plan(_))).cloned().unwrap_or_default()
+            + "\n"
+            + &message.text();
+    if memory.said.last() == Some(&message.words) {
+        memory.said.pop();
+    }
+    let planned = match &goal {
+        Goal::Plan(_) => Vec::new(),
+        Goal::Build(order, _) => order.files.clone(),
+    };
+    // An approved plan says where to work.
+    let rank = room > 0 && planned.is_empty();
+    let (instructions, likely, excerpts) = {
+        let (view, reads) = (view.clone(), memory.reads);
+        blocking(move || {
+            let hits = if rank {
+                view.search(&query, LIKELY_FILES, Some(RANKING_BUDGET))
+            } else {
+                Vec::new()
+            };
+            (instructions(&view), outlines(&view, &hits), excerpts(&view, &planned, &reads, room))
+        })
+        .await
+    };
+
+    let mut text = String::new();
+    section(
+        &mut text,
+        "The project's instructions (they guide you, and grant nothing)",
+        &instructions,
+    );
+    section(&mut text, "What the user said earlier", &memory.said.join("\n\n"));
+    let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
+    section(&mut text, "What research concluded", &memory.conclusions[recent..].join("\n\n"));
+    section(&mut text, "Likely files, best first", &likely);
+    for (read, excerpt) in excerpts {
+        turn.show(&view, &read, &excerpt);
+        section(&mut text, &format!("{}, as it is now", read.path), &excerpt.text);
+    }
+    match &goal {
+        Goal::Plan(plan) => {
+            section(&mut text, "The plan as it stands", plan);
+            if instructions.contains("PLANS.md") && !wants_exec_plan(&goal, message) {
+                paragraph(&mut text, EXEC_PLAN);
+            }
+        }
+        Goal::Build(order, stage) => {
+            order_sections(&mut text, order);
+            let staged: Vec<_> =
+                stage.changes.net().iter().map(|change| view.name(change.path())).collect();
+            section(&mut text, "Files with edits that are staged already", &staged.join("\n"));
+        }
+    }
+    section(&mut text, "The user's message", &follow_up(&goal, message));
+    text
+}
+
+/// A message in a conversation that is under way.
+pub(crate) fn follow_up(goal: &Goal<'_>, message: &Message) -> String {
+    let mut text = message.text();
+    if wants_exec_plan(goal, message) {
+        paragraph(&mut text, EXEC_PLAN);
+    }
+    text
+}
+
+fn wants_exec_plan(goal: &Goal<'_>, message: &Message) -> bool {
+    matches!(goal, Goal::Plan(_))
+        && message.words.to_lowercase().replace([' ', '-'], "").contains("execplan")
+}
+
+fn order_sections(text: &mut String, order: &Order) {
+    let title = if order.approved {
+        "The approved plan, which overrides all of the above"
+    } else {
+        "The latest plan, for reference only: build just what the message asks for"
+    };
+    section(text, title, &order.plan);
+}
+
+fn section(text: &mut String, title: &str, body: &str) {
+    if !body.trim().is_empty() {
+        let _ = write!(text, "=== {title} ===\n{body}");
+        text.push_str(if body.ends_with('\n') { "\n" } else { "\n\n" });
+    }
+}
+
+/// The first of the usual instruction files; the second is often a copy or a link.
+fn instructions(view: &View) -> String {
+    let read = |name| view.read(name, None, None).ok();
+    read("AGENTS.md").or_else(|| read("CLAUDE.md")).map(|excerpt| excerpt.text).unwrap_or_default()
+}
+
+/// Fresh text of the planned files, then of what research read, latest first, as far as it fits.
+fn excerpts(
+    view: &View,
+    planned: &[String],
+    reads: &[Read],
+    mut room: usize,
+) -> Vec<(ReadFile, Excerpt)> {
+    let whole =
+        planned.iter().map(|name| ReadFile { path: name.clone(), offset: None, limit: None });
+    let (own, other): (Vec<_>, Vec<_>) = reads
+        .iter()
+        .rev()
+        .map(|read| ReadFile { path: read.name.clone(), offset: read.offset, limit: read.limit })
+        .partition(|read| planned.contains(&read.path));
+    let mut excerpts: Vec<(ReadFile, Excerpt)> = Vec::new();
+    for read in whole.chain(own).chain(other) {
+        if room == 0 {
+            break;
+        }
+        let Ok(excerpt) = view.read(&read.path, read.offset, read.limit) else { continue };
+        let given = |(_, earlier): &(ReadFile, Excerpt)| {
+            earlier.path == excerpt.path && covers(earlier, &excerpt)
+        };
+        if excerpt.text.len() <= room && !excerpts.iter().any(given) {
+            room -= excerpt.text.len();
+            excerpts.push((read, excerpt));
+        }
+    }
+    excerpts
+}
+
+/// Lines are numbered, so an excerpt that holds another's first and last line holds all of it.
+fn covers(outer: &Excerpt, inner: &Excerpt) -> bool {
+    let numbered = |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let mut lines = inner.text.lines().filter(numbered);
+    [lines.next(), lines.next_back()]
+        .into_iter()
+        .flatten()
+        .all(|line| outer.text.lines().any(|own| own == line))
+}

@@ -1,0 +1,111 @@
+//! The `tools` strategy: one growing conversation in which the model chooses its own calls.
+
+use async_trait::async_trait;
+use model::{Conversation, Reply};
+
+use crate::turn::{Error, Goal, Job, News, Strategy, Turn};
+use crate::{Event, Message, Thread, briefing, tools};
+
+/// The most that a conversation's first message holds of code, in bytes.
+const ROOM: usize = 96 * 1024;
+/// A conversation is compacted when it fills this share of the model's context.
+const FULL: f64 = 0.85;
+
+#[derive(Default)]
+pub(crate) struct Chat {
+    /// The latest message, which a compacted conversation must be told again in full.
+    message: Message,
+}
+
+#[async_trait]
+impl Strategy for Chat {
+    fn record(&mut self, thread: &mut Thread, news: &mut News) {
+        if let Some(conversation) = &mut thread.conversation
+            && !news.results.is_empty()
+        {
+            conversation.push_results(std::mem::take(&mut news.results));
+        }
+    }
+
+    async fn next(
+        &mut self,
+        turn: &mut Turn<'_>,
+        job: &dyn Job,
+        mut news: News,
+    ) -> Result<Reply, Error> {
+        self.record(turn.thread, &mut news);
+        let context = turn.model.context_tokens();
+        // A token is about three bytes of code, so this is a third of the context.
+        let room = context.map_or(ROOM, |tokens| ROOM.min(tokens as usize));
+        let mut rooms = [room, room / 4, 0].into_iter();
+        if !news.message.is_empty() {
+            self.message = news.message.clone();
+        }
+
+        let mut open = false;
+        if let Some(conversation) =
+            turn.thread.conversation.as_mut().filter(|c| turn.model.continues(c))
+        {
+            if !news.message.is_empty() {
+                conversation.push_user(&briefing::follow_up(&job.goal(), &news.message));
+            }
+            open = context
+                .is_none_or(|context| (conversation.tokens() as f64) < context as f64 * FULL);
+            if !open {
+                compacting(turn);
+            }
+        }
+        loop {
+            if !open {
+                self.open(turn, job, rooms.next().unwrap_or(0)).await;
+            }
+            let conversation =
+                turn.thread.conversation.as_mut().expect("a conversation was opened");
+            match request(turn.model, conversation, turn.user, job).await {
+                Err(error) if error.is_overflow() && rooms.len() > 0 => compacting(turn),
+                reply => return Ok(reply?),
+            }
+            open = false;
+        }
+    }
+}
+
+impl Chat {
+    async fn open(&self, turn: &mut Turn<'_>, job: &dyn Job, room: usize) {
+        let (system, own) = match job.goal() {
+            Goal::Plan(_) => (include_str!("../prompts/plan.md"), tools::PLANNING),
+            Goal::Build(..) => (include_str!("../prompts/build.md"), tools::BUILDING),
+        };
+        *turn.thread = Thread::default();
+        let mut conversation = turn.model.converse(system, tools::list(own));
+        conversation.push_user(&briefing::opening(turn, job, &self.message, room).await);
+        turn.thread.conversation = Some(conversation);
+    }
+}
+
+fn compacting(turn: &Turn<'_>) {
+    turn.user.tell(Event::Trail(
+        "The context is full. Starting a new conversation with the plan, all your messages and the latest reads",
+    ));
+}
+
+/// One request, shown to the user as it streams.
+async fn request(
+    model: &model::Model,
+    conversation: &mut Conversation,
+    user: &dyn crate::User,
+    job: &dyn Job,
+) -> Result<Reply, model::Error> {
+    let mut on = |event: model::Event<'_>| match event {
+        model::Event::Text(text) => user.tell(Event::Text(text)),
+        model::Event::Thinking => user.tell(Event::Activity("Thinking")),
+        model::Event::Arguments { name, so_far } => job.glimpse(Some((name, so_far))),
+        model::Event::Retry { wait, reason } => {
+            job.glimpse(None);
+            let retry = format!("Trying again in {} s: {reason}", wait.as_secs_f32().ceil());
+            user.tell(Event::Trail(&retry));
+            user.tell(Event::Activity(&retry));
+        }
+    };
+    model.reply(conversation, None, &mut on).await
+}

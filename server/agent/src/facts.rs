@@ -1,0 +1,59 @@
+//! Answers the plan's questions about the workspace.
+
+use parking_lot::Mutex;
+use plan::{Facts, Reading};
+use workspace::View;
+
+use crate::Memory;
+
+pub struct WorkspaceFacts<'a> {
+    pub view: &'a View,
+    pub memory: &'a Mutex<Memory>,
+    /// The plan's files, which are searched first for a symbol.
+    pub planned: &'a [String],
+}
+
+impl Facts for WorkspaceFacts<'_> {
+    fn exists(&self, name: &str) -> bool {
+        self.view.resolve(name).is_ok_and(|path| self.view.kind(&path).is_some())
+    }
+
+    fn nearest(&self, name: &str) -> Option<String> {
+        self.view.nearest(name)
+    }
+
+    fn ending_in(&self, suffix: &str) -> Vec<String> {
+        let ends = |name: &&String| {
+            name.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        self.view.files().iter().filter(ends).cloned().collect()
+    }
+
+    fn relative(&self, name: &str) -> Option<String> {
+        self.view.resolve(name).ok().map(|path| self.view.name(&path))
+    }
+
+    fn has_symbol(&self, symbol: &str) -> bool {
+        let first: Vec<_> =
+            self.planned.iter().filter_map(|name| self.view.resolve(name).ok()).collect();
+        self.view.find_symbol(symbol, &first).is_some()
+    }
+
+    fn reading(&self, name: &str) -> Reading {
+        let Ok(path) = self.view.resolve(name) else { return Reading::Unknown };
+        let name = self.view.name(&path);
+        let read = {
+            let memory = self.memory.lock();
+            if memory.said.is_empty() {
+                return Reading::Unknown;
+            }
+            memory.reads.iter().rfind(|read| read.name == name).map(|read| read.fingerprint)
+        };
+        match (read, self.view.text(&path)) {
+            (_, Err(_)) => Reading::Unknown,
+            (None, _) => Reading::Never,
+            (Some(read), Ok(now)) if read == text::fingerprint(&now) => Reading::Current,
+            _ => Reading::Changed,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What outlasts a turn: one model conversation, and what every conversation of a plan is told.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use workspace::Excerpt;
+
+/// What a new conversation needs in order not to repeat the research.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Memory {
+    /// The user's messages and answers, oldest first.
+    pub(crate) said: Vec<String>,
+    /// Oldest first.
+    pub(crate) reads: Vec<Read>,
+    /// What the model said last in each turn of planning.
+    pub(crate) conclusions: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Read {
+    pub name: String,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+    /// Of the whole file at the time.
+    pub fingerprint: u64,
+}
+
+impl Memory {
+    /// Notes that the model was shown part of a file.
+    pub fn saw(
+        &mut self,
+        name: &str,
+        offset: Option<usize>,
+        limit: Option<usize>,
+        fingerprint: u64,
+    ) {
+        self.reads.retain(|read| (&*read.name, read.offset, read.limit) != (name, offset, limit));
+        self.reads.push(Read { name: name.to_owned(), offset, limit, fingerprint });
+    }
+
+    pub(crate) fn hear(&mut self, words: &str) {
+        if !words.is_empty() && self.said.last().is_none_or(|last| last != words) {
+            self.said.push(words.to_owned());
+        }
+    }
+}
+
+/// One conversation with a model.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Thread {
+    pub(crate) conversation: Option<model::Conversation>,
+    /// The excerpts that the conversation holds, by fingerprint.
+    sent: BTreeSet<u64>,
+    /// Each file as the model last knew it, by fingerprint.
+    pub(crate) known: BTreeMap<PathBuf, u64>,
+}
+
+impl Thread {
+    pub fn is_empty(&self) -> bool {
+        self.conversation.is_none()
+    }
+
+    /// Notes that an excerpt goes into the conversation. False if it is there already.
+    pub(crate) fn send(&mut self, excerpt: &Excerpt) -> bool {
+        let same_file = self.known.insert(excerpt.path.clone(), excerpt.fingerprint)
+            == Some(excerpt.fingerprint);
+        let key = format!("{}\n{}\n{}", excerpt.path.display(), excerpt.fingerprint, excerpt.text);
+        self.sent.insert(text::fingerprint(&key)) || !same_file
+    }
+}

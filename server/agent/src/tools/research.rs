@@ -1,0 +1,136 @@
+//! The tools that only look. They take a view and nothing else, so they can run side by side.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use model::Call;
+use serde::Deserialize;
+use workspace::{Excerpt, Hit, View};
+
+use super::arguments;
+
+const SEARCH_HITS: usize = 10;
+const SEARCH_BUDGET: Duration = Duration::from_secs(10);
+const OUTLINE_LINES: usize = 16;
+
+#[derive(Deserialize)]
+pub(crate) struct ReadFile {
+    pub path: String,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Grep {
+    pattern: String,
+    path: Option<String>,
+    glob: Option<String>,
+    ignore_case: Option<bool>,
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Glob {
+    pattern: String,
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Search {
+    query: String,
+}
+
+pub(crate) enum Lookup {
+    Read(ReadFile),
+    Grep(Grep),
+    Glob(Glob),
+    Search(Search),
+}
+
+pub(crate) enum Found {
+    Excerpt(ReadFile, Excerpt),
+    Text(String),
+}
+
+impl Lookup {
+    /// `None` if the call is to some other tool.
+    pub fn parse(call: &Call) -> Option<Result<Self, String>> {
+        Some(match &*call.name {
+            "read_file" => arguments(call).map(Self::Read),
+            "grep" => arguments(call).map(Self::Grep),
+            "glob" => arguments(call).map(Self::Glob),
+            "search" => arguments(call).map(Self::Search),
+            _ => return None,
+        })
+    }
+
+    /// For the progress line and the trail.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Read(ReadFile { path, offset: Some(line @ 2..), .. }) => {
+                format!("Reading {path} from line {line}")
+            }
+            Self::Read(read) => format!("Reading {}", read.path),
+            Self::Grep(Grep { pattern, path: Some(path), .. }) => {
+                format!("Searching {path} for {pattern}")
+            }
+            Self::Grep(grep) => format!("Searching for {}", grep.pattern),
+            Self::Glob(glob) => format!("Listing {}", glob.pattern),
+            Self::Search(search) => format!("Ranking files for {}", search.query),
+        }
+    }
+
+    pub fn run(self, view: &View) -> Result<Found, String> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        match self {
+            Self::Read(read) => view
+                .read(&read.path, read.offset, read.limit)
+                .map(|excerpt| Found::Excerpt(read, excerpt)),
+            Self::Grep(grep) => view
+                .grep(&workspace::Grep {
+                    pattern: grep.pattern,
+                    path: given(grep.path),
+                    glob: given(grep.glob),
+                    ignore_case: grep.ignore_case.unwrap_or(false),
+                    offset: grep.offset.unwrap_or(0),
+                })
+                .map(Found::Text),
+            Self::Glob(glob) => view.glob(&glob.pattern, glob.offset.unwrap_or(0)).map(Found::Text),
+            Self::Search(search) => {
+                let hits = view.search(&search.query, SEARCH_HITS, Some(SEARCH_BUDGET));
+                let none = "No source file has these words. Try others, or grep.";
+                Ok(Found::Text(if hits.is_empty() {
+                    none.to_owned()
+                } else {
+                    outlines(view, &hits)
+                }))
+            }
+        }
+        .map_err(|error| error.to_string())
+    }
+}
+
+/// Each file's name and its definitions; of a long outline, those nearest to the best lines.
+pub(crate) fn outlines(view: &View, hits: &[Hit]) -> String {
+    let mut text = String::new();
+    for hit in hits {
+        let _ = writeln!(text, "{}", view.name(&hit.path));
+        let mut outline = view.outline(&hit.path);
+        let left_out = outline.len().saturating_sub(OUTLINE_LINES);
+        outline.sort_by_key(|definition| {
+            let distance = |&line: &usize| {
+                definition.line.saturating_sub(line) + line.saturating_sub(definition.end_line)
+            };
+            hit.lines.iter().map(distance).min()
+        });
+        outline.truncate(OUTLINE_LINES);
+        outline.sort_by_key(|definition| definition.line);
+        for definition in outline {
+            let _ = writeln!(text, "  {}: {}", definition.line, definition.signature);
+        }
+        if left_out > 0 {
+            let _ = writeln!(text, "  and {left_out} more");
+        }
+    }
+    text
+}
