@@ -1,0 +1,220 @@
+//! The user's commands. Each checks the mode and phase, starts any slow work, and returns.
+
+mod approval;
+mod building;
+mod export;
+mod library;
+mod planning;
+mod send;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use config::Mode;
+
+pub(crate) use self::approval::{Approval, ByUser};
+pub(crate) use self::building::PLAN_LIMIT;
+pub(crate) use self::library::local_time;
+use crate::open_plan::{Content, OpenPlan};
+use crate::{PageKind, Phase, Session, Status};
+
+/// How long a command waits for a cancelled turn to wind down. Edits that are landing take longer.
+const WIND_DOWN: Duration = Duration::from_secs(2);
+
+/// `docs/commands.md` describes each.
+#[derive(Clone, Debug)]
+pub enum Command {
+    Enter { task: Option<String>, location: Option<Location> },
+    Send { text: Option<String>, location: Option<Location> },
+    Exit { mode: Option<Mode>, steps: Option<String> },
+    Preview { steps: Option<String> },
+    Accept { part: Part },
+    Reject { part: Part, reason: Option<String> },
+    Do { text: String, location: Option<Location> },
+    Leave { mode: Option<Mode> },
+    Clear,
+    Mode { mode: Mode },
+    Undo,
+    Cancel,
+    Show { page: PageKind },
+    Status,
+    Resume { plan: Option<String> },
+    Fork { plan: Option<String> },
+    Diff { revision: Option<usize> },
+    Restore { revision: Option<usize> },
+    Export { path: Option<String> },
+    Profile { name: Option<String> },
+}
+
+/// The code that a message is about.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// Absolute, or relative to the workspace.
+    pub path: PathBuf,
+    /// The first and last line, from 1.
+    pub lines: Option<(usize, usize)>,
+}
+
+/// A part of what waits in review.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    All,
+    Step(usize),
+    File(String),
+}
+
+/// What the user was looking at when they chose a command.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    pub plan_id: Option<String>,
+    pub revision: Option<String>,
+}
+
+/// Why something was not done, in words for the user.
+#[derive(Clone, Debug)]
+pub struct Refusal(pub String);
+
+macro_rules! refusal_from {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Refusal {
+            fn from(source: $source) -> Self {
+                Self(source.to_string())
+            }
+        }
+    )*};
+}
+refusal_from!(&str, String, config::Error, workspace::Error, model::Error, agent::Error);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+pub(crate) type Done = Result<(), Refusal>;
+
+impl Session {
+    /// Runs a command that the user gave. Never call this on a model's word.
+    pub async fn execute(
+        self: &Arc<Self>,
+        command: Command,
+        guard: Guard,
+    ) -> Result<Status, Refusal> {
+        if matches!(command, Command::Status) {
+            return Ok(self.status());
+        }
+        let _in_order = self.in_order.lock().await;
+        self.check(&guard)?;
+        let user = ByUser::new();
+        match command {
+            Command::Enter { task, location } => self.enter(task, location).await,
+            Command::Send { text, location } => self.send(user, text, location),
+            Command::Exit { mode, steps } => self.exit(user, mode, steps, &guard).await,
+            Command::Preview { steps } => self.preview(steps).await,
+            Command::Accept { part } => self.accept(user, &part),
+            Command::Reject { part, reason } => self.reject(user, &part, reason),
+            Command::Do { text, location } => self.act(user, text, location).await,
+            Command::Leave { mode } => self.leave(&user, mode).await,
+            Command::Clear => self.clear(&user).await,
+            Command::Mode { mode } => self.switch(&user, mode),
+            Command::Undo => self.take_back(user).await,
+            Command::Cancel => self.cancel(user).await,
+            Command::Show { page } => self.show(page),
+            Command::Status => Ok(()),
+            Command::Resume { plan } => self.resume(plan).await,
+            Command::Fork { plan } => self.fork(plan).await,
+            Command::Diff { revision } => self.show_revision(revision),
+            Command::Restore { revision } => self.restore(revision).await,
+            Command::Export { path } => self.export(path),
+            Command::Profile { name } => self.set_profile(name),
+        }?;
+        Ok(self.publish())
+    }
+
+    fn check(&self, guard: &Guard) -> Done {
+        let current = self.current();
+        if guard.plan_id.is_some() && guard.plan_id != current.as_ref().map(|plan| plan.id.clone())
+        {
+            return Err(
+                "That was meant for another plan than the current one. Resume that plan first."
+                    .into(),
+            );
+        }
+        if guard.revision.is_some() && guard.revision != current.map(|plan| plan.revision()) {
+            return Err(OUTDATED.into());
+        }
+        Ok(())
+    }
+
+    /// For commands that need the phase to be idle. An open question is dropped.
+    async fn make_idle(&self) -> Done {
+        if self.phase() == Phase::Asking {
+            self.stop().await;
+        }
+        match self.phase() {
+            Phase::Idle => Ok(()),
+            Phase::Review => Err("A change set waits in review. Accept or reject it first.".into()),
+            Phase::Working | Phase::Asking => {
+                Err("The model is still working. Wait for it, or cancel.".into())
+            }
+        }
+    }
+
+    async fn cancel(self: &Arc<Self>, user: ByUser) -> Done {
+        self.stop().await;
+        if self.phase() == Phase::Review {
+            self.reject(user, &Part::All, None)?;
+            self.stop().await;
+        }
+        Ok(())
+    }
+
+    async fn stop(&self) {
+        let Some(plan) = self.current() else { return };
+        plan.live.lock().cancel.cancel();
+        let mut phase = plan.phase.subscribe();
+        let _ = tokio::time::timeout(
+            WIND_DOWN,
+            phase.wait_for(|phase| matches!(phase, Phase::Idle | Phase::Review)),
+        )
+        .await;
+    }
+
+    fn plan(&self) -> Result<Arc<OpenPlan>, Refusal> {
+        self.current().ok_or(
+            "No plan is open. Start one with plan.enter, or bring back the latest with plan.show."
+                .into(),
+        )
+    }
+
+    /// The current plan, or else a blank one to hold the conversation.
+    fn plan_or_blank(&self, task: &str) -> Arc<OpenPlan> {
+        self.current().unwrap_or_else(|| self.start_blank(task))
+    }
+
+    fn start_blank(&self, task: &str) -> Arc<OpenPlan> {
+        let plan = self.create(Content::new(plan::slug(task), String::new()));
+        self.make_current(Some(plan.clone()));
+        plan
+    }
+
+    fn set_profile(&self, name: Option<String>) -> Done {
+        let earlier = std::mem::replace(&mut self.state.lock().options.profile, name);
+        self.config().map(drop).inspect_err(|_| self.state.lock().options.profile = earlier)
+    }
+}
+
+const OUTDATED: &str =
+    "The plan has changed since that was offered. Read it again, then choose anew.";
+
+fn outside_plan_mode(mode: Option<Mode>) -> Done {
+    match mode {
+        Some(Mode::Plan) => {
+            Err("The mode here is `pair` or `execute`. plan.enter enters plan mode.".into())
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,82 @@
+//! What a session needs from whatever shows it to the user.
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use text::Change;
+use workspace::{Buffer, Buffers};
+
+use crate::{ApplyError, Landed, Rewrite, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Where to look or what to do next, which an editor that draws the status can leave out.
+    Hint,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Showing {
+    /// The user's command asked for this page.
+    Asked,
+    /// The session thinks that the user will want it.
+    Suggested,
+}
+
+/// A page is one of the session's own documents, named by its path in the state folder. The
+/// defaults describe an editor that has no buffers and opens nothing.
+///
+/// Methods that are not `async` must not block, and no method may call back into the session.
+#[async_trait]
+pub trait Editor: Send + Sync + 'static {
+    /// Lands net changes, all or nothing.
+    async fn apply(&self, changes: &[Change]) -> Result<Landed, ApplyError>;
+
+    /// One line for the user. It may hold text from a model or a file.
+    fn notify(&self, level: Level, message: &str);
+
+    /// What is going on; `None` when the work has ended.
+    fn progress(&self, _activity: Option<&str>) {}
+
+    fn status_changed(&self, _status: &Status) {}
+
+    fn buffers(&self) -> Buffers {
+        Buffers::default()
+    }
+
+    /// Whether pages must exist on disk to be opened.
+    fn pages_are_files(&self) -> bool {
+        true
+    }
+
+    fn page_uri(&self, page: &Path) -> String {
+        page.display().to_string()
+    }
+
+    /// The page's buffer, while it is open.
+    fn page_buffer(&self, _page: &Path) -> Option<Buffer> {
+        None
+    }
+
+    /// Changes an open page, provided that it still holds `from`.
+    async fn rewrite(&self, _page: &Path, _from: &str, _to: &str) -> Rewrite {
+        Rewrite::Refused
+    }
+
+    fn show(&self, _page: &Path, _showing: Showing) {}
+
+    /// Asks with a native prompt. `None` if there is none, or if it was dismissed or failed.
+    /// The future may be dropped.
+    async fn choose(&self, _question: &str, _options: &[String]) -> Option<usize> {
+        None
+    }
+
+    /// Like [`Self::choose`], for an offer that must not interrupt: an editor that cannot make one
+    /// quietly shows `message` instead.
+    async fn offer(&self, message: &str, _options: &[String]) -> Option<usize> {
+        self.notify(Level::Hint, message);
+        None
+    }
+}

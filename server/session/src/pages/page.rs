@@ -1,0 +1,189 @@
+//! A document that both the user and the session change.
+//!
+//! While it is open, the editor's buffer is the truth, and our changes are versioned edits that are
+//! worked out again whenever the user types first. While it is closed, we hold the text.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::same_text;
+use crate::store::disk::Keep;
+use crate::store::{Store, read_text};
+use crate::{Editor, Rewrite, Showing};
+
+/// With a pause between them, enough to find a gap in anybody's typing.
+const ATTEMPTS: u32 = 200;
+const PAUSE: Duration = Duration::from_millis(15);
+/// How many texts an editor can be behind by when it opens the page.
+const HANDED_OUT: usize = 16;
+
+pub(crate) struct Page {
+    pub path: PathBuf,
+    editor: Arc<dyn Editor>,
+    store: Arc<Store>,
+    state: Mutex<State>,
+    writer: tokio::sync::Mutex<()>,
+}
+
+#[derive(Default)]
+struct State {
+    text: Arc<str>,
+    /// While open: the buffer as the editor last reported it.
+    buffer: Option<(i32, Arc<str>)>,
+    /// While closed: what we last saw in the page's file.
+    on_disk: Option<Arc<str>>,
+    /// What the page held lately while closed, which an editor may be about to open.
+    earlier: VecDeque<Arc<str>>,
+}
+
+impl Page {
+    pub fn new(path: PathBuf, text: &str, editor: Arc<dyn Editor>, store: Arc<Store>) -> Arc<Self> {
+        let on_disk: Option<Arc<str>> = read_text(&path).ok().map(Into::into);
+        let state = State {
+            text: text.into(),
+            earlier: on_disk.iter().cloned().collect(),
+            on_disk,
+            buffer: None,
+        };
+        Arc::new(Self {
+            path,
+            editor,
+            store,
+            state: Mutex::new(state),
+            writer: tokio::sync::Mutex::default(),
+        })
+    }
+
+    pub fn text(&self) -> Arc<str> {
+        let mut state = self.state.lock();
+        self.refresh(&mut state);
+        state.text.clone()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state.lock().buffer.is_some()
+    }
+
+    pub fn uri(&self) -> String {
+        self.editor.page_uri(&self.path)
+    }
+
+    pub fn show(&self, showing: Showing) {
+        self.publish();
+        self.editor.show(&self.path, showing);
+    }
+
+    /// Makes the page ready to be opened.
+    pub fn publish(&self) {
+        let mut state = self.state.lock();
+        self.refresh(&mut state);
+        self.mirror(&mut state);
+    }
+
+    /// The editor has opened the page, perhaps with a text that we have changed since it was read.
+    pub fn opened(self: &Arc<Self>) {
+        let Some(buffer) = self.editor.page_buffer(&self.path) else { return };
+        let theirs: Arc<str> = buffer.text.to_string().into();
+        let mut state = self.state.lock();
+        let ours = std::mem::replace(&mut state.text, theirs.clone());
+        let known = theirs.trim().is_empty()
+            || state.earlier.iter().any(|earlier| same_text(earlier, &theirs));
+        state.buffer = Some((buffer.version, theirs.clone()));
+        state.earlier.clear();
+        if known && !same_text(&ours, &theirs) {
+            // Taken now, so that no later change is worked out on the old text.
+            let page = self.clone();
+            let mut catch_up = Box::pin(async move { page.merge(&theirs, &ours).await });
+            drop(state);
+            if futures::FutureExt::now_or_never(&mut catch_up).is_none() {
+                tokio::spawn(catch_up);
+            }
+        }
+    }
+
+    /// To be called while the editor's buffer can still be read.
+    pub fn closing(&self) {
+        let mut state = self.state.lock();
+        self.refresh(&mut state);
+        state.buffer = None;
+        state.on_disk = read_text(&self.path).ok().map(Into::into);
+        state.earlier = state.on_disk.iter().cloned().collect();
+        self.mirror(&mut state);
+    }
+
+    pub async fn set(&self, text: &str) -> bool {
+        self.change(|_| Some(text.to_owned())).await
+    }
+
+    /// Carries the change from `base` to `new` over whatever the user typed.
+    pub async fn merge(&self, base: &str, new: &str) -> bool {
+        self.change(|now| Some(plan::merge(base, now, new).text)).await
+    }
+
+    /// Replaces the text by `change` of it, which may run several times. False if it gave `None` or
+    /// the editor refused. If the future is dropped, the change may or may not have landed.
+    pub async fn change(&self, change: impl Fn(&str) -> Option<String>) -> bool {
+        let _writer = self.writer.lock().await;
+        for _ in 0..ATTEMPTS {
+            let (from, to) = {
+                let mut state = self.state.lock();
+                self.refresh(&mut state);
+                let Some(to) = change(&state.text) else { return false };
+                match &state.buffer {
+                    _ if *state.text == to => return true,
+                    Some((_, from)) => (from.clone(), to),
+                    None => {
+                        let earlier = std::mem::replace(&mut state.text, to.into());
+                        state.earlier.push_front(earlier);
+                        state.earlier.truncate(HANDED_OUT);
+                        self.mirror(&mut state);
+                        return true;
+                    }
+                }
+            };
+            match self.editor.rewrite(&self.path, &from, &to).await {
+                Rewrite::Done => return true,
+                Rewrite::Unechoed => {
+                    self.state.lock().text = to.into();
+                    return true;
+                }
+                Rewrite::Refused if self.is_open() => return false,
+                Rewrite::Refused | Rewrite::Stale => tokio::time::sleep(PAUSE).await,
+            }
+        }
+        false
+    }
+
+    /// Takes in what the user did: in the buffer, or to the file with some other program.
+    fn refresh(&self, state: &mut State) {
+        if let Some((version, _)) = state.buffer {
+            if let Some(buffer) =
+                self.editor.page_buffer(&self.path).filter(|buffer| buffer.version != version)
+            {
+                state.text = buffer.text.to_string().into();
+                state.buffer = Some((buffer.version, state.text.clone()));
+            }
+        } else if let Some(before) = state.on_disk.clone()
+            && self.editor.pages_are_files()
+            && let Ok(now) = read_text(&self.path)
+            && now != *before
+        {
+            state.text = now.into();
+            state.on_disk = Some(state.text.clone());
+        }
+    }
+
+    /// An open page's file is left alone: Helix refuses to save a file that changed under it.
+    fn mirror(&self, state: &mut State) {
+        let due = state.buffer.is_none()
+            && self.editor.pages_are_files()
+            && state.on_disk.as_ref() != Some(&state.text);
+        if due && self.store.write(&self.path, &state.text, Keep::Atomic) {
+            state.on_disk = Some(state.text.clone());
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Brings the model's revisions into the plan's page while the user may be typing there.
+//!
+//! Each draft and revision is merged three ways against the model's text that the page last took
+//! in, so whatever else the page holds is the user's, and stays.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Mutex, watch};
+
+use super::Page;
+
+/// Between two drafts, so that a stream makes a few undo steps and not hundreds.
+const BEAT: Duration = Duration::from_millis(120);
+
+pub(crate) struct Reviser {
+    page: Arc<Page>,
+    draft: watch::Sender<Option<String>>,
+    texts: Arc<Mutex<Texts>>,
+}
+
+struct Texts {
+    /// The last whole text: the plan as the model was given it, or its last revision.
+    settled: String,
+    /// `settled`, or a draft spliced into it.
+    shown: String,
+}
+
+impl Reviser {
+    pub fn new(page: Arc<Page>, base: &str) -> Self {
+        let texts =
+            Arc::new(Mutex::new(Texts { settled: base.to_owned(), shown: base.to_owned() }));
+        let (draft, drafts) = watch::channel(None);
+        tokio::spawn(follow(page.clone(), texts.clone(), drafts));
+        Self { page, draft, texts }
+    }
+
+    pub fn draft(&self, partial: Option<String>) {
+        self.draft.send_if_modified(|draft| {
+            let news = *draft != partial;
+            *draft = partial;
+            news
+        });
+    }
+
+    /// Lands a whole revision; with `None`, takes back any draft. False if the editor refused.
+    pub async fn settle(&self, revision: Option<String>) -> bool {
+        let mut texts = self.texts.clone().lock_owned().await;
+        self.draft(None);
+        let page = self.page.clone();
+        // In a task of its own: a cancel must not leave `shown` out of step with the page.
+        let landing = tokio::spawn(async move {
+            let new = revision.unwrap_or_else(|| texts.settled.clone());
+            let landed = texts.shown == new || page.merge(&texts.shown, &new).await;
+            if landed {
+                *texts = Texts { settled: new.clone(), shown: new };
+            }
+            landed
+        });
+        landing.await.unwrap_or(false)
+    }
+}
+
+async fn follow(
+    page: Arc<Page>,
+    texts: Arc<Mutex<Texts>>,
+    mut drafts: watch::Receiver<Option<String>>,
+) {
+    while drafts.changed().await.is_ok() {
+        let mut texts = texts.lock().await;
+        let wanted = match &*drafts.borrow_and_update() {
+            Some(partial) => plan::splice_draft(&texts.settled, partial),
+            None => texts.settled.clone(),
+        };
+        if wanted == texts.shown {
+            continue;
+        }
+        // A draft that clashes with typing waits: only a whole revision may raise a conflict.
+        let merge =
+            |now: &str| Some(plan::merge(&texts.shown, now, &wanted)).filter(|merged| merged.clean);
+        if page.change(|now| merge(now).map(|merged| merged.text)).await {
+            texts.shown = wanted;
+        }
+        drop(texts);
+        tokio::time::sleep(BEAT).await;
+    }
+}

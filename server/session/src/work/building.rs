@@ -1,0 +1,212 @@
+//! A turn of building: of an approved plan, a preview or a direct request.
+
+use std::sync::Arc;
+
+use agent::Order;
+use config::{Mode, Role};
+use plan::Outcome;
+
+use super::{Build, Run, Stop, or_continue};
+use crate::commands::Approval;
+use crate::open_plan::{BuiltStep, OpenPlan};
+use crate::{Level, Phase, Session, Showing};
+
+impl Session {
+    /// With no approval the build is a preview: nothing can land.
+    pub(crate) fn start_build(
+        self: &Arc<Self>,
+        plan: &Arc<OpenPlan>,
+        mut build: Build,
+        approval: Option<Approval>,
+    ) {
+        plan.live.lock().staged = None;
+        self.start(plan, async move |run| {
+            let ending = run.build(&mut build, approval).await;
+            if ending.is_err() {
+                run.plan.set_aside(&run.session, build);
+            }
+            ending
+        });
+    }
+
+    /// A direct request or a follow-up, which is in the inbox.
+    pub(crate) fn start_request(
+        self: &Arc<Self>,
+        plan: &Arc<OpenPlan>,
+        approval: Approval,
+        files: Vec<String>,
+    ) {
+        let mut build = Build::new(Order {
+            plan: plan.text().to_string(),
+            approved: false,
+            steps: Vec::new(),
+            files,
+        });
+        build.thread = plan.work.lock().follow_up.clone();
+        self.start_build(plan, build, Some(approval));
+    }
+
+    /// Has the model work on the set in review again, with what is in the inbox.
+    pub(crate) fn revise_staged(self: &Arc<Self>, plan: &Arc<OpenPlan>, approval: Approval) {
+        let build = plan.work.lock().staged.clone();
+        let mut build = build.unwrap_or_default();
+        (build.complete, build.in_review) = (false, true);
+        self.start_build(plan, build, Some(approval));
+    }
+}
+
+impl Run {
+    async fn build(&self, build: &mut Build, approval: Option<Approval>) -> Result<Phase, Stop> {
+        let Self { session, plan, .. } = self;
+        // A message that came just as the model finished still counts.
+        while !build.complete || !plan.work.lock().inbox.is_empty() {
+            self.build_turn(build).await?;
+        }
+        let review = std::mem::take(&mut build.in_review) || session.mode() == Mode::Pair;
+        let staged = self.inspect(build, approval.is_none())?;
+        if self.cancel.is_cancelled() {
+            return Err(Stop::Cancelled);
+        }
+        if staged.files.is_empty() {
+            self.announce(
+                Level::Info,
+                "The model made no change. Its reply is in the conversation.",
+            );
+            if approval.is_some() {
+                self.conclude(build).await;
+            }
+            return Ok(Phase::Idle);
+        }
+        let held = staged.files.iter().any(|file| file.held.is_some());
+        match approval {
+            Some(approval) if !review && !held => {
+                let changes = build.stage.changes.clone();
+                if self.land_staged(build, &changes, approval).await? {
+                    self.conclude(build).await;
+                    return Ok(Phase::Idle);
+                }
+                self.present(build, false).await
+            }
+            approval => self.present(build, approval.is_none()).await,
+        }
+    }
+
+    async fn build_turn(&self, build: &mut Build) -> Result<(), Stop> {
+        let talk = self.talk(Role::Build).await?;
+        let mut message = self.plan.take_inbox();
+        message.join(&std::mem::take(&mut build.pending));
+        if build.order.approved && (build.thread.is_empty() || message.words.is_empty()) {
+            message.add_context(&instruction(build));
+        }
+        build.complete = false;
+        talk.hear(talk.turn(&mut build.thread).build(
+            &build.order,
+            &mut build.stage,
+            or_continue(message),
+        ))
+        .await?;
+        build.complete = true;
+        Ok(())
+    }
+
+    /// Records how the steps ended, once nothing is left to decide.
+    pub(super) async fn conclude(&self, build: &Build) {
+        let Self { session, plan, .. } = self;
+        let parsed = plan::parse(&build.order.plan);
+        let reports = build.outcomes(&parsed);
+        {
+            let mut work = plan.work.lock();
+            for report in &reports {
+                let Some(step) = parsed.steps.iter().find(|step| step.number == report.step) else {
+                    continue;
+                };
+                work.built.retain(|built| built.fingerprint != step.fingerprint);
+                work.built.push(BuiltStep {
+                    fingerprint: step.fingerprint,
+                    outcome: report.outcome,
+                    note: report.note.clone(),
+                });
+            }
+            if build.order.approved && build.has_landed() {
+                work.built_text = Some(text::fingerprint(&build.order.plan));
+            }
+            work.follow_up = build.thread.clone();
+            work.staged.take_if(|kept| build.order.approved || !kept.order.approved);
+        }
+        {
+            let mut live = plan.live.lock();
+            live.staged = None;
+            live.requested = plan::Bounds::default();
+        }
+        plan.diff.close("Nothing waits in review.").await;
+
+        let lines: Vec<_> = reports
+            .iter()
+            .map(|report| format!("Step {}: {}. {}", report.step, report.outcome, report.note))
+            .collect();
+        if !lines.is_empty() {
+            plan.conversation.notice(
+                &lines
+                    .iter()
+                    .map(|line| format!("- {}", line.trim_end()))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
+        }
+        let notable = reports
+            .iter()
+            .zip(&lines)
+            .filter(|(report, _)| !matches!(report.outcome, Outcome::Done));
+        let notable: Vec<_> = notable.map(|(_, line)| line.trim_end()).collect();
+        if build.has_landed() && !notable.is_empty() {
+            session.editor.notify(Level::Warning, &notable.join(" "));
+        }
+        if parsed.is_exec_plan && build.has_landed() {
+            let time = jiff::Timestamp::now().strftime("%Y-%m-%d %H:%MZ").to_string();
+            plan.page
+                .merge(
+                    &build.order.plan,
+                    &plan::record_progress(&build.order.plan, &reports, &time),
+                )
+                .await;
+            plan.revisions.keep(&plan.text());
+            session.update_copy(plan);
+        } else if !build.has_landed() && !plan.is_plan() {
+            plan.conversation.flush().await;
+            plan.conversation.page.show(Showing::Suggested);
+        }
+    }
+}
+
+impl OpenPlan {
+    /// A build ended without landing. A plan's work is kept for the next exit to continue.
+    pub(super) fn set_aside(&self, session: &Session, mut build: Build) {
+        self.live.lock().staged = None;
+        let mut work = self.work.lock();
+        if build.order.approved {
+            build.in_review = false;
+            work.staged = Some(build);
+            drop(work);
+            session.enter_plan_mode();
+        } else {
+            // The conversation believes in edits that are gone.
+            work.follow_up = agent::Thread::default();
+            work.staged.take_if(|kept| !kept.order.approved);
+        }
+    }
+}
+
+fn instruction(build: &Build) -> String {
+    let all = plan::parse(&build.order.plan).steps.len() == build.order.steps.len();
+    let steps: Vec<_> = build.order.steps.iter().map(usize::to_string).collect();
+    let what = if all {
+        "the approved plan".to_owned()
+    } else {
+        format!("only these steps of the approved plan: {}", steps.join(", "))
+    };
+    if build.thread.is_empty() && build.stage.changes.is_empty() {
+        format!("Build {what}.")
+    } else {
+        format!("Your edits so far are still staged. Go on to build {what}.")
+    }
+}
