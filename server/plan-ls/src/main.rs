@@ -4,4 +4,29 @@ mod cli;
 mod files;
 mod lsp;
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing::Level;
+
+fn main() -> anyhow::Result<ExitCode> {
+    let arguments = cli::Arguments::parse();
+    let level = std::env::var("PLAN_LS_LOG").ok().and_then(|level| level.parse().ok());
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level.unwrap_or(Level::ERROR))
+        .init();
+
+    // Reading and searching have threads of their own, so two are enough for the rest.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let code = runtime.block_on(async {
+        match arguments.task {
+            Some(task) => cli::run(task, arguments.profile).await,
+            None => lsp::serve(arguments.profile).await,
+        }
+    });
+    // A search that was cancelled may still be running.
+    runtime.shutdown_background();
+    Ok(code)
+}

@@ -1,3 +1,176 @@
-//! The command line.
+//! The command line: one more editor for the same session.
 
-pub mod disk;
+mod disk;
+mod doctor;
+mod edit;
+mod flow;
+mod print;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use session::Level;
+
+use self::flow::Flow;
+
+/// A plan mode for any editor. With no command, it serves LSP.
+#[derive(Parser)]
+#[command(name = "plan-ls", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    /// Serve LSP on standard input and output (the default)
+    #[arg(long)]
+    stdio: bool,
+    /// Use a profile of the config
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Some clients pass this to every server
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process_id: Option<String>,
+    #[command(subcommand)]
+    pub task: Option<Task>,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 wrong arguments, 3 nothing written (declined or held), 130 interrupted.";
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Research the current folder and print a plan
+    Plan {
+        /// What to plan; `-` reads standard input
+        #[arg(required = true)]
+        task: Vec<String>,
+    },
+    /// Revise the latest plan with a further message
+    Send {
+        /// With none, the plan's `>>` notes are sent; `-` reads standard input
+        message: Vec<String>,
+    },
+    /// Open a plan in $VISUAL or $EDITOR
+    Edit {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+    },
+    /// Build a plan, show the diff, and write it once you confirm
+    Apply {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+        /// Build only these steps, such as 1-3 or "phase 2"
+        #[arg(long)]
+        steps: Option<String>,
+        /// Do not ask, unless the change set is held in review
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Make a small change without a plan
+    Do {
+        /// What to change; `-` reads standard input
+        #[arg(required = true)]
+        request: Vec<String>,
+        /// Do not ask, unless the change set is held in review
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Take back the last change set
+    Undo {
+        /// Undo never asks; scripts may pass this all the same
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+    /// Print a plan
+    Show {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+    },
+    /// List this folder's plans, newest first
+    History {
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Rank the files that a task is likely to be about
+    Search {
+        /// `-` reads standard input
+        #[arg(required = true)]
+        words: Vec<String>,
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+        /// The most files to print
+        #[arg(long, default_value_t = 10, value_name = "N")]
+        limit: usize,
+    },
+    /// Check the config, the model and the editors
+    Doctor,
+    /// Print shell completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the config's JSON Schema
+    Schema,
+}
+
+/// How a command ended, other than by an error that is still to be printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Done = 0,
+    Failed = 1,
+    NothingWritten = 3,
+    Interrupted = 130,
+}
+
+pub async fn run(task: Task, profile: Option<String>) -> ExitCode {
+    let ending = perform(task, profile).await.unwrap_or_else(|error| {
+        // The reader has all that it wants, as in `plan-ls show | head`.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
+            return Ending::Done;
+        }
+        print::message(Level::Error, &format!("{error:#}"));
+        Ending::Failed
+    });
+    ExitCode::from(ending as u8)
+}
+
+async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
+    let flow = || Flow::new(profile.clone());
+    match task {
+        Task::Plan { task } => flow()?.plan(words(task)?).await,
+        Task::Send { message } => flow()?.send(words(message)?).await,
+        Task::Edit { plan } => edit::run(&flow()?, plan).await,
+        Task::Apply { plan, steps, yes } => flow()?.apply(plan, steps, yes).await,
+        Task::Do { request, yes } => flow()?.act(words(request)?, yes).await,
+        Task::Undo { .. } => flow()?.undo().await,
+        Task::Show { plan } => done(print::markdown(&flow()?.session.peek(plan.as_deref())?)),
+        Task::History { json } => done(print::history(&flow()?.session.history(), json)),
+        Task::Search { words: query, json, limit } => {
+            let view = flow()?.session.view()?;
+            done(print::hits(&view, &view.search(&words(query)?, limit, None), json))
+        }
+        Task::Doctor => doctor::run(profile).await,
+        Task::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "plan-ls", &mut script);
+            done(std::io::stdout().write_all(&script))
+        }
+        Task::Schema => done(writeln!(std::io::stdout(), "{:#}", config::schema())),
+    }
+}
+
+fn done(printed: std::io::Result<()>) -> Result<Ending> {
+    printed?;
+    Ok(Ending::Done)
+}
+
+fn words(arguments: Vec<String>) -> Result<String> {
+    /// Well over the session's limit for a message, so that its refusal is the one that is seen.
+    const LIMIT: u64 = 16 * 1024 * 1024;
+    if arguments != ["-"] {
+        return Ok(arguments.join(" "));
+    }
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut std::io::Read::take(std::io::stdin(), LIMIT), &mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

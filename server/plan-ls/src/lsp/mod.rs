@@ -1,5 +1,15 @@
-//! The language server.
+//! The language server: a thin shell that turns LSP into a session's commands and back.
 
-pub mod apply;
-pub mod documents;
-pub mod profile;
+mod actions;
+mod apply;
+mod commands;
+mod connection;
+mod documents;
+mod editor;
+mod handlers;
+mod outbox;
+mod profile;
+mod requests;
+mod transport;
+
+pub use transport::serve;

@@ -1,0 +1,27 @@
+//! `plan-ls edit`: opens a plan's file in the user's editor.
+#![expect(clippy::disallowed_methods, reason = "starting the user's editor is this module's job")]
+
+use anyhow::{Context, Result, ensure};
+use session::Command;
+
+use super::Ending;
+use super::flow::Flow;
+
+pub async fn run(flow: &Flow, plan: Option<String>) -> Result<Ending> {
+    let named = ["VISUAL", "EDITOR"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+    let named = named.context("set $EDITOR to your editor, such as `nvim` or `code --wait`")?;
+    let words = shlex::split(&named).unwrap_or_default();
+    let (program, arguments) =
+        words.split_first().with_context(|| format!("cannot read `{named}` as a command"))?;
+
+    flow.execute(Command::Resume { plan }).await?;
+    let plan = flow.session.current().context("there is no plan to edit")?;
+    let status = std::process::Command::new(program).args(arguments).arg(plan.path()).status();
+    // The session takes in whatever the file now holds.
+    flow.session.save();
+    let status = status.with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} ended with {status}; what it saved is kept");
+    Ok(Ending::Done)
+}

@@ -1,0 +1,208 @@
+//! The terminal's commands, as sequences of the session's.
+
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use session::{Command, Guard, Level, Mode, Options, Part, Phase, Session, StagedFile, Status};
+
+use super::print::{self, BOLD};
+use super::terminal::Terminal;
+use super::{Ending, disk};
+
+pub struct Flow {
+    pub session: Arc<Session>,
+}
+
+/// Ctrl-C was pressed.
+struct Interrupted;
+
+impl Flow {
+    pub fn new(profile: Option<String>) -> Result<Self> {
+        let folder = dunce::canonicalize(".").context("cannot find the current folder")?;
+        let options = Options { folders: vec![folder], profile, ..Options::default() };
+        let journal = options.store_folder().join("journal");
+        if let Some(recovery) = disk::recover(&journal)
+            .context("cannot clear up after an apply that was interrupted")?
+        {
+            print::message(Level::Warning, &recovery);
+        }
+        Ok(Self { session: Session::new(Arc::new(Terminal::new(journal)), options) })
+    }
+
+    pub async fn execute(&self, command: Command) -> Result<Status> {
+        Ok(self.session.execute(command, Guard::default()).await?)
+    }
+
+    pub async fn plan(&self, task: String) -> Result<Ending> {
+        ensure!(!task.trim().is_empty(), "the task is empty");
+        self.planning(Command::Enter { task: Some(task), location: None }, "").await
+    }
+
+    pub async fn send(&self, message: String) -> Result<Ending> {
+        let before = self.execute(Command::Resume { plan: None }).await?.plan;
+        self.planning(Command::Send { text: Some(message), location: None }, &before).await
+    }
+
+    pub async fn apply(
+        &self,
+        plan: Option<String>,
+        steps: Option<String>,
+        yes: bool,
+    ) -> Result<Ending> {
+        self.execute(Command::Resume { plan }).await?;
+        // In pair mode the change set waits, so that it can be shown first.
+        self.building(Command::Exit { mode: Some(Mode::Pair), steps }, yes).await
+    }
+
+    pub async fn act(&self, text: String, yes: bool) -> Result<Ending> {
+        ensure!(!text.trim().is_empty(), "the request is empty");
+        self.execute(Command::Leave { mode: Some(Mode::Pair) }).await?;
+        self.building(Command::Do { text, location: None }, yes).await
+    }
+
+    pub async fn undo(&self) -> Result<Ending> {
+        Ok(self.work(Command::Undo).await?.map_or_else(|ending| ending, |_| Ending::Done))
+    }
+
+    async fn planning(&self, command: Command, before: &str) -> Result<Ending> {
+        let status = match self.work(command).await? {
+            Ok(status) => status,
+            Err(ending) => return Ok(ending),
+        };
+        if status.plan == before && !status.offer {
+            print::markdown(&status.reply.unwrap_or_default())?;
+            return Ok(Ending::Done);
+        }
+        print::markdown(&status.plan)?;
+        if let Some(reply) = &status.reply {
+            print::message(Level::Info, &format!("\n{reply}"));
+        }
+        print::message(
+            Level::Hint,
+            "\nNext: plan-ls apply, plan-ls edit, or plan-ls send \"what to change\"",
+        );
+        Ok(Ending::Done)
+    }
+
+    async fn building(&self, command: Command, yes: bool) -> Result<Ending> {
+        let mut result = self.work(command).await?;
+        let files =
+            result.iter().flat_map(|status| &status.staged).flat_map(|staged| &staged.files);
+        let overlapping: Vec<_> =
+            files.filter(|file| file.overlaps).map(|file| file.path.clone()).collect();
+        for path in overlapping {
+            if result.is_ok() {
+                print::message(Level::Info, &format!("Building {path} again."));
+                result = self
+                    .work(Command::Reject {
+                        part: Part::File(path),
+                        reason: Some(StagedFile::BUILD_AGAIN.to_owned()),
+                    })
+                    .await?;
+            }
+        }
+        let status = match result {
+            Ok(status) => status,
+            Err(ending) => return Ok(ending),
+        };
+        if let Some(reply) = &status.reply {
+            print::message(Level::Info, reply);
+        }
+        let Some(staged) = status.staged else { return Ok(Ending::NothingWritten) };
+
+        print::diff(&staged, &self.session.view()?).context("cannot show the diff")?;
+        let held: Vec<_> = staged
+            .files
+            .iter()
+            .filter_map(|file| Some(format!("{}: {}", file.path, file.held.as_ref()?)))
+            .collect();
+        held.iter().for_each(|held| print::message(Level::Warning, held));
+        let confirmed = match (yes, held.is_empty()) {
+            (true, true) => true,
+            (true, false) => false,
+            (false, _) => match read_line("Apply these changes? [y/N]").await {
+                Ok(answer) => ["y", "yes"].contains(&answer.to_lowercase().as_str()),
+                Err(Interrupted) => return Ok(Ending::Interrupted),
+            },
+        };
+        if !confirmed {
+            let how =
+                if yes { " To apply a held change set, run this again without --yes." } else { "" };
+            print::message(Level::Info, &format!("Nothing was written.{how}"));
+            return Ok(Ending::NothingWritten);
+        }
+        Ok(self
+            .work(Command::Accept { part: Part::All })
+            .await?
+            .map_or_else(|ending| ending, |_| Ending::Done))
+    }
+
+    /// Runs a command to its end, with any questions on the way. A failure has been printed.
+    async fn work(&self, command: Command) -> Result<Result<Status, Ending>> {
+        self.execute(command).await?;
+        loop {
+            let answer = match unless_interrupted(self.session.settled()).await {
+                Ok(status) if status.phase == Phase::Asking => answers(&status).await,
+                Ok(status) if status.error.is_some() => return Ok(Err(Ending::Failed)),
+                Ok(status) => return Ok(Ok(status)),
+                Err(Interrupted) => Err(Interrupted),
+            };
+            let Ok(answer) = answer else {
+                self.execute(Command::Cancel).await?;
+                self.session.settled().await;
+                return Ok(Err(Ending::Interrupted));
+            };
+            self.execute(Command::Send { text: Some(answer), location: None }).await?;
+        }
+    }
+}
+
+/// With nobody at a terminal, the model goes on with its assumptions.
+async fn answers(status: &Status) -> Result<String, Interrupted> {
+    let mut answers = Vec::new();
+    for asked in &status.questions {
+        let options = asked
+            .options
+            .iter()
+            .enumerate()
+            .map(|(index, option)| format!("\n  {}. {option}", index + 1));
+        print::message(Level::Info, &format!("{}{}", asked.question, options.collect::<String>()));
+        if std::io::stdin().is_terminal() {
+            let typed =
+                read_line("A number, your own words, or Enter to let the model assume:").await?;
+            let picked = typed
+                .parse()
+                .ok()
+                .and_then(|number: usize| asked.options.get(number.checked_sub(1)?));
+            answers.extend(
+                Some(picked.unwrap_or(&typed))
+                    .filter(|answer| !answer.is_empty())
+                    .map(|answer| format!("{} {answer}", asked.question)),
+            );
+        }
+    }
+    if answers.is_empty() {
+        print::message(Level::Hint, "No answer, so the model goes on with its assumptions.");
+        return Ok("proceed".to_owned());
+    }
+    Ok(answers.join("\n\n"))
+}
+
+/// Empty at the end of the input.
+async fn read_line(prompt: &str) -> Result<String, Interrupted> {
+    let _ = write!(anstream::stderr(), "{BOLD}{prompt}{BOLD:#} ");
+    let line =
+        unless_interrupted(tokio::task::spawn_blocking(|| std::io::stdin().lines().next())).await;
+    if line.is_err() || !std::io::stdin().is_terminal() {
+        let _ = writeln!(std::io::stderr());
+    }
+    Ok(line?.ok().flatten().and_then(Result::ok).unwrap_or_default().trim().to_owned())
+}
+
+async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Interrupted> {
+    tokio::select! {
+        value = work => Ok(value),
+        Ok(()) = tokio::signal::ctrl_c() => Err(Interrupted),
+    }
+}

@@ -1,0 +1,90 @@
+//! What the terminal shows. Text from a model or a file is made printable first, and colours are
+//! dropped where the output is not a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde_json::json;
+use session::{Entry, Level, Staged};
+use workspace::{Hit, View};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn message(level: Level, message: &str) {
+    let message = text::printable(message);
+    let _ = match level {
+        Level::Hint => writeln!(anstream::stderr(), "{DIM}{message}{DIM:#}"),
+        Level::Info => writeln!(anstream::stderr(), "{message}"),
+        Level::Warning => writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {message}"),
+        Level::Error => writeln!(anstream::stderr(), "{RED}error:{RED:#} {message}"),
+    };
+}
+
+fn styled_lines(text: &str, mut style: impl FnMut(&str) -> Style) -> io::Result<()> {
+    let mut out = Vec::new();
+    for line in text.lines() {
+        let style = style(line);
+        writeln!(out, "{style}{}{style:#}", text::printable(line))?;
+    }
+    anstream::stdout().write_all(&out)
+}
+
+pub fn markdown(text: &str) -> io::Result<()> {
+    let mut fenced = false;
+    styled_lines(text, |line| {
+        fenced ^= line.trim_start().starts_with("```");
+        if !fenced && line.starts_with('#') { CYAN.bold() } else { Style::new() }
+    })
+}
+
+pub fn diff(staged: &Staged, view: &View) -> io::Result<()> {
+    let changes: Vec<_> = staged.files.iter().map(|file| file.change.clone()).collect();
+    let mut in_header = false;
+    styled_lines(&text::patch(&changes, &|path| view.name(path)), |line| {
+        in_header = line.starts_with("diff ") || in_header && !line.starts_with("@@");
+        match line.as_bytes().first() {
+            _ if in_header => BOLD,
+            Some(b'@') => CYAN,
+            Some(b'+') => GREEN,
+            Some(b'-') => RED,
+            _ => Style::new(),
+        }
+    })
+}
+
+pub fn history(entries: &[Entry], as_json: bool) -> io::Result<()> {
+    let mut out = anstream::stdout();
+    if as_json {
+        return writeln!(out, "{}", json!(entries));
+    }
+    if entries.is_empty() {
+        message(Level::Info, "This folder has no plans yet. Start one with: plan-ls plan \"task\"");
+    }
+    for entry in entries {
+        let (title, snippet) = (text::printable(&entry.title), text::printable(&entry.snippet));
+        writeln!(
+            out,
+            "{YELLOW}{}{YELLOW:#}  {}  {BOLD}{title}{BOLD:#}",
+            entry.id,
+            entry.local_time()
+        )?;
+        if !snippet.is_empty() {
+            writeln!(out, "          {DIM}{snippet}{DIM:#}")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn hits(view: &View, hits: &[Hit], as_json: bool) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    if as_json {
+        let hits: Vec<_> = hits.iter().map(|hit| json!({ "path": view.name(&hit.path), "score": hit.score, "lines": hit.lines })).collect();
+        return writeln!(out, "{}", json!(hits));
+    }
+    hits.iter().try_for_each(|hit| writeln!(out, "{}", text::printable(&view.name(&hit.path))))
+}

@@ -1,0 +1,63 @@
+//! The terminal as an editor: no buffers, a progress line, and changes that go to the disk.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
+use session::{ApplyError, Editor, Landed, Level};
+use text::Change;
+
+use super::{disk, print};
+
+pub struct Terminal {
+    journal: PathBuf,
+    /// Draws nothing unless standard error is a terminal.
+    spinner: Mutex<Option<ProgressBar>>,
+    last_message: Mutex<String>,
+}
+
+impl Terminal {
+    pub fn new(journal: PathBuf) -> Self {
+        Self { journal, spinner: Mutex::default(), last_message: Mutex::default() }
+    }
+}
+
+#[async_trait]
+impl Editor for Terminal {
+    async fn apply(&self, changes: &[Change]) -> Result<Landed, ApplyError> {
+        disk::apply(changes, &self.journal)
+    }
+
+    fn notify(&self, level: Level, message: &str) {
+        // A broken config is reported at the start, and again by the turn that it stops.
+        if level == Level::Hint
+            || std::mem::replace(&mut *self.last_message.lock(), message.to_owned()) == message
+        {
+            return;
+        }
+        match &*self.spinner.lock() {
+            Some(spinner) => spinner.suspend(|| print::message(level, message)),
+            None => print::message(level, message),
+        }
+    }
+
+    fn progress(&self, activity: Option<&str>) {
+        let mut spinner = self.spinner.lock();
+        match activity {
+            Some(activity) => spinner
+                .get_or_insert_with(new_spinner)
+                .set_message(text::printable(activity).replace('\n', " ")),
+            None => spinner.take().iter().for_each(ProgressBar::finish_and_clear),
+        }
+    }
+}
+
+fn new_spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed:>3.dim} {wide_msg}")
+        .expect("a valid template");
+    let spinner = ProgressBar::new_spinner().with_style(style);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}

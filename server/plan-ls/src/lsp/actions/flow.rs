@@ -1,0 +1,127 @@
+//! The commands that make sense in the current mode and phase, likeliest first.
+
+use serde_json::json;
+use session::{Mode, PageKind, Phase, StagedFile};
+
+use super::Menu;
+
+impl Menu<'_> {
+    pub(super) fn next_steps(&mut self) {
+        let Some(plan) = self.connection.session.current() else { return };
+        let status = self.status.clone();
+        if plan.has_unsent() {
+            self.add(
+                if status.phase == Phase::Asking {
+                    "Send the answers"
+                } else {
+                    "Send the notes and message"
+                },
+                "plan.send",
+                [],
+            );
+        } else if plan.can_continue() {
+            self.add("Go on", "plan.send", []);
+        }
+        match status.phase {
+            Phase::Working => {}
+            Phase::Asking => {
+                if let [asked] = &status.questions[..] {
+                    for option in &asked.options {
+                        self.add(&format!("Answer: {option}"), "plan.send", [json!(option)]);
+                    }
+                }
+                self.add("Proceed on assumptions", "plan.send", [json!("proceed")]);
+            }
+            Phase::Review => {
+                for file in status
+                    .staged
+                    .iter()
+                    .flat_map(|staged| &staged.files)
+                    .filter(|file| file.overlaps)
+                {
+                    self.add(
+                        &format!("Build {} again", file.path),
+                        "plan.reject",
+                        [json!(file.path), json!(StagedFile::BUILD_AGAIN)],
+                    );
+                }
+                self.add("Accept all", "plan.accept", [json!("all"), self.as_shown()]);
+                self.add("Reject all", "plan.reject", [json!("all")]);
+            }
+            Phase::Idle if status.plan.trim().is_empty() => {}
+            Phase::Idle => {
+                let parsed = plan::parse(&status.plan);
+                let left = plan.done_steps(&parsed).len() < parsed.steps.len();
+                if status.mode == Mode::Plan {
+                    self.add("Exit plan and build", "plan.exit", [self.as_shown()]);
+                    self.add("Preview the changes", "plan.preview", []);
+                    self.add(
+                        "Exit plan and review each step",
+                        "plan.exit",
+                        [json!("pair"), self.as_shown()],
+                    );
+                } else if left {
+                    self.add("Build the steps that are left", "plan.exit", [self.as_shown()]);
+                }
+            }
+        }
+        if matches!(status.phase, Phase::Working | Phase::Asking) {
+            self.add("Cancel", "plan.cancel", []);
+        }
+    }
+
+    /// In source files only the few that lead to the plan, to keep other servers' actions in view.
+    pub(super) fn the_rest(&mut self, page: Option<PageKind>) {
+        let status = self.status.clone();
+        let (idle, planning, started) =
+            (status.phase == Phase::Idle, status.mode == Mode::Plan, status.plan_id.is_some());
+        if status.staged.is_some() && page != Some(PageKind::Diff) {
+            self.add("Show the diff", "plan.show", [json!("diff")]);
+        }
+        if page != Some(PageKind::Plan) {
+            self.add(
+                if started { "Show the plan" } else { "Show the latest plan" },
+                "plan.show",
+                [],
+            );
+        }
+        if started && page != Some(PageKind::Conversation) {
+            self.add("Show the conversation", "plan.show", [json!("conversation")]);
+        }
+        if idle && (!planning || !started) {
+            self.add("Enter plan mode", "plan.enter", []);
+        }
+        if idle && planning {
+            self.add("Leave plan mode without building", "plan.leave", []);
+        }
+        if idle && self.connection.session.can_undo() {
+            self.add("Undo the last change set", "plan.undo", []);
+        }
+        if page != Some(PageKind::History) {
+            self.add("History", "plan.history", []);
+        }
+        self.add("Status", "plan.status", [json!({ "announce": true })]);
+        if page.is_none() {
+            return;
+        }
+
+        match status.mode {
+            Mode::Plan => {}
+            Mode::Pair => drop(self.add("Switch to execute mode", "plan.mode", [json!("execute")])),
+            Mode::Execute => drop(self.add("Switch to pair mode", "plan.mode", [json!("pair")])),
+        }
+        if idle && !status.plan.trim().is_empty() {
+            self.add("Show what the last revision changed", "plan.diff", []);
+            self.add("Go back one revision", "plan.restore", []);
+            self.add("Export to the workspace", "plan.export", []);
+            self.add("Fork", "plan.fork", []);
+            self.add("Archive and leave plan mode", "plan.clear", []);
+        }
+        for name in status.profiles.iter().filter(|name| status.profile.as_ref() != Some(name)) {
+            self.add(&format!("Use the profile {name}"), "plan.profile", [json!(name)]);
+        }
+        if status.profile.is_some() {
+            self.add("Use no profile", "plan.profile", []);
+        }
+    }
+}

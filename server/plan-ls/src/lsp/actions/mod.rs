@@ -1,0 +1,83 @@
+//! Code actions, through which any client reaches the whole flow.
+
+mod flow;
+mod pages;
+mod source;
+
+use serde_json::{Value, json};
+use session::{PageKind, Status};
+use tower_lsp::lsp_types::*;
+
+use super::connection::Connection;
+use super::documents::Key;
+use super::editor::label;
+
+pub fn list(connection: &Connection, params: &CodeActionParams) -> CodeActionResponse {
+    let Some(key) = Key::of(&params.text_document.uri) else { return Vec::new() };
+    let mut menu =
+        Menu { connection, params, status: connection.session.status(), actions: Vec::new() };
+    let page = connection.page(&key);
+    let kind = page.as_ref().map(|(kind, _)| *kind);
+    match page {
+        None => menu.for_source(&key),
+        Some((PageKind::History, _)) => menu.for_history(),
+        Some((_, Some(plan))) if menu.status.plan_id.as_ref() != Some(&plan.id) => {
+            menu.add("Resume this plan", "plan.resume", [json!(plan.id)]);
+            menu.add("Fork this plan", "plan.fork", [json!(plan.id)]);
+            return menu.finish();
+        }
+        Some((PageKind::Diff, Some(plan))) => menu.for_diff(&plan),
+        Some(_) => {}
+    }
+    // These apply everywhere, so they would keep the light bulb on. And an editor can be set to
+    // run actions on save, which must never leave plan mode.
+    if params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC) {
+        menu.next_steps();
+        if kind == Some(PageKind::Plan) {
+            menu.for_plan(&key);
+        }
+        menu.the_rest(kind);
+    }
+    menu.finish()
+}
+
+struct Menu<'a> {
+    connection: &'a Connection,
+    params: &'a CodeActionParams,
+    status: Status,
+    actions: Vec<CodeAction>,
+}
+
+impl Menu<'_> {
+    fn add(
+        &mut self,
+        title: &str,
+        command: &str,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> &mut CodeAction {
+        let title = label(&format!("Plan: {title}"));
+        let command = Command {
+            title: title.clone(),
+            command: command.into(),
+            arguments: Some(arguments.into_iter().collect()),
+        };
+        self.actions.push_mut(CodeAction { title, command: Some(command), ..Default::default() })
+    }
+
+    /// The last argument of an action that approves something: what the user is looking at.
+    fn as_shown(&self) -> Value {
+        json!({ "planId": self.status.plan_id, "revision": self.status.revision })
+    }
+
+    fn finish(self) -> CodeActionResponse {
+        let wanted = |action: &CodeAction| {
+            let kind = action.kind.as_ref().map_or("", CodeActionKind::as_str);
+            self.params
+                .context
+                .only
+                .as_ref()
+                .is_none_or(|only| only.iter().any(|only| kind.starts_with(only.as_str())))
+        };
+        self.actions.into_iter().filter(wanted).map(Into::into).collect()
+    }
+}

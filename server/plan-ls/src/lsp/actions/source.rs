@@ -1,0 +1,96 @@
+//! Actions that start from code, so that nobody needs a prompt to begin.
+
+use serde_json::json;
+use session::Phase;
+use tower_lsp::lsp_types::{CodeActionKind, Position, Range};
+
+use super::Menu;
+use crate::lsp::documents::Key;
+
+const DIAGNOSTICS: usize = 3;
+const QUOTED: usize = 500;
+const DO_SELECTION: &str = "Make the small change that the selected code calls for, such as what a comment in it asks. If that is not plain, ask me.";
+
+impl Menu<'_> {
+    pub(super) fn for_source(&mut self, key: &Key) {
+        let Key::File(path) = key else { return };
+        if !matches!(self.status.phase, Phase::Idle | Phase::Asking) {
+            return;
+        }
+        let range = self.params.range;
+        let text = self.connection.documents.get(key).map(|buffer| buffer.text).unwrap_or_default();
+        let offset = |Position { line, character }| {
+            self.connection.profile.encoding.offset(&text, text::Position { line, character })
+        };
+        let (start, end) = (offset(range.start), offset(range.end));
+        // Helix's cursor is a selection of one character.
+        let selected = start < end
+            && text.byte_slice(start..end).chars().filter(|c| !c.is_whitespace()).nth(1).is_some();
+        let todo = text
+            .get_line(range.start.line as usize)
+            .and_then(|line| todo(&line.chars().take(QUOTED).collect::<String>()));
+        let diagnostics = &self.params.context.diagnostics;
+        let diagnostics: Vec<_> = diagnostics
+            .iter()
+            .filter(|found| found.source.as_deref() != Some("plan-ls"))
+            .take(DIAGNOSTICS)
+            .collect();
+
+        // A comment or a diagnostic can quote its file, so a secret file gets no actions.
+        let readable = || {
+            self.connection
+                .session
+                .view()
+                .is_ok_and(|view| view.read(&path.to_string_lossy(), None, Some(1)).is_ok())
+        };
+        if !(selected || todo.is_some() || !diagnostics.is_empty()) || !readable() {
+            return;
+        }
+        let uri = &self.params.text_document.uri;
+        let at = |range: Range| json!({ "uri": uri, "range": range });
+        for diagnostic in diagnostics {
+            let task = format!(
+                "Fix this problem: {}",
+                diagnostic.message.chars().take(8 * QUOTED).collect::<String>()
+            );
+            let action = self.add(
+                &format!("Plan a fix for: {}", diagnostic.message),
+                "plan.enter",
+                [json!(task), at(diagnostic.range)],
+            );
+            action.kind = Some(CodeActionKind::QUICKFIX);
+            action.diagnostics = Some(vec![diagnostic.clone()]);
+        }
+        let rewrite = Some(CodeActionKind::REFACTOR_REWRITE);
+        if let Some(todo) = &todo {
+            let task = json!(format!("Resolve this comment: {todo}"));
+            self.add(&format!("Plan this {todo}"), "plan.enter", [task, at(range)]).kind =
+                rewrite.clone();
+        } else if selected {
+            self.add("Plan a change to the selection", "plan.enter", [json!(null), at(range)])
+                .kind = rewrite.clone();
+        }
+        // The repository's words are not put in the user's mouth here, as the files that a direct
+        // request names may be changed without review.
+        if selected || todo.is_some() {
+            let title = if todo.is_some() {
+                "Do this directly, without a plan"
+            } else {
+                "Change the selection directly"
+            };
+            self.add(title, "plan.do", [json!(DO_SELECTION), at(range)]).kind = rewrite;
+        }
+    }
+}
+
+/// A marker such as `TODO`, and the rest of its line.
+fn todo(line: &str) -> Option<String> {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let start = ["TODO", "FIXME", "HACK", "XXX", "todo:", "Todo:"].iter().find_map(|marker| {
+        let alone = |at: &usize| {
+            !line[..*at].ends_with(in_word) && !line[at + marker.len()..].starts_with(in_word)
+        };
+        line.match_indices(marker).map(|(at, _)| at).find(alone)
+    })?;
+    Some(line[start..].trim().trim_end_matches("*/").trim_end_matches("-->").trim_end().to_owned())
+}

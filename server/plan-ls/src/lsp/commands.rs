@@ -1,0 +1,226 @@
+//! `workspace/executeCommand`: positional JSON arguments, as they can be typed in Helix.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use session::{Command, Editor, Guard, Level, Location, Mode, PageKind, Part, Status};
+use tower_lsp::jsonrpc::{Error, ErrorCode};
+use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url};
+
+use super::connection::Connection;
+use super::documents::Key;
+use super::profile::Quirks;
+
+type Parsed<T> = Result<T, String>;
+type Parser = fn(&mut Arguments) -> Parsed<Command>;
+
+/// Each command's name, how it is used, and how its arguments are read.
+const COMMANDS: &[(&str, &str, Parser)] = &[
+    ("plan.enter", r#""task"? "path"? line?"#, |a| {
+        Ok(Command::Enter { task: a.text()?, location: a.location()? })
+    }),
+    ("plan.send", r#""text"?"#, |a| Ok(Command::Send { text: a.text()?, location: a.location()? })),
+    ("plan.exit", r#""pair"|"execute"? "1-3"?"#, |a| {
+        Ok(Command::Exit { mode: a.mode_if_given(), steps: a.word()? })
+    }),
+    ("plan.preview", r#""1-3"?"#, |a| Ok(Command::Preview { steps: a.word()? })),
+    ("plan.accept", r#""all"|step|"path"?"#, |a| {
+        Ok(Command::Accept { part: (a.part()?, a.text()?).0 })
+    }),
+    ("plan.reject", r#""all"|step|"path"? "reason"?"#, |a| {
+        Ok(Command::Reject { part: a.part()?, reason: a.text()? })
+    }),
+    ("plan.do", r#""text" "path"? line?"#, |a| {
+        Ok(Command::Do { text: a.text()?.ok_or("Say what to do")?, location: a.location()? })
+    }),
+    ("plan.leave", r#""pair"|"execute"?"#, |a| Ok(Command::Leave { mode: a.mode()? })),
+    ("plan.clear", "", |_| Ok(Command::Clear)),
+    ("plan.mode", r#""pair"|"execute""#, |a| {
+        Ok(Command::Mode { mode: a.mode()?.ok_or("Name a mode")? })
+    }),
+    ("plan.undo", "", |_| Ok(Command::Undo)),
+    ("plan.cancel", "", |_| Ok(Command::Cancel)),
+    ("plan.show", r#""plan"|"conversation"|"diff"?"#, |a| Ok(Command::Show { page: a.page()? })),
+    ("plan.status", "", |_| Ok(Command::Status)),
+    ("plan.history", "", |a| {
+        Ok(a.word()?.map_or(Command::Show { page: PageKind::History }, |id| Command::Resume {
+            plan: Some(id),
+        }))
+    }),
+    ("plan.resume", r#""id"|"path"?"#, |a| Ok(Command::Resume { plan: a.plan()? })),
+    ("plan.fork", r#""id"|"path"?"#, |a| Ok(Command::Fork { plan: a.plan()? })),
+    ("plan.diff", "revision?", |a| Ok(Command::Diff { revision: a.number()? })),
+    ("plan.restore", "revision?", |a| Ok(Command::Restore { revision: a.number()? })),
+    ("plan.export", r#""path"?"#, |a| Ok(Command::Export { path: a.text()? })),
+    ("plan.profile", r#""name"?"#, |a| Ok(Command::Profile { name: a.text()? })),
+];
+
+pub fn names() -> Vec<String> {
+    COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()
+}
+
+/// The protocol's `RequestFailed`, with a message for the user.
+pub fn refusal(message: impl Display) -> Error {
+    Error {
+        code: ErrorCode::ServerError(-32803),
+        message: super::editor::one_line(&message.to_string(), 1000).into(),
+        data: None,
+    }
+}
+
+pub async fn execute(
+    connection: &Connection,
+    params: ExecuteCommandParams,
+) -> Result<Value, Error> {
+    let answer = run(connection, params).await;
+    // Helix only logs a command's error.
+    if let (Err(error), Quirks::Helix) = (&answer, connection.profile.edits.quirks) {
+        connection.editor.notify(Level::Error, &error.message);
+    }
+    answer.map(|status| json!(status))
+}
+
+async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<Status, Error> {
+    let Some((name, usage, parse)) = COMMANDS.iter().find(|(name, ..)| *name == params.command)
+    else {
+        return Err(Error::invalid_params(format!(
+            "There is no command {}. There are: {}.",
+            params.command,
+            names().join(", ")
+        )));
+    };
+    let parsed = Arguments::new(params.arguments).and_then(|mut arguments| {
+        let command = parse(&mut arguments)?;
+        match arguments.values.iter().find(|value| !value.is_null()) {
+            Some(extra) => Err(format!("{extra} is not expected here")),
+            None => Ok((command, arguments.extras)),
+        }
+    });
+    let misused = |problem: String| {
+        Error::invalid_params(super::editor::one_line(
+            &format!("{problem}. Usage: {name} {usage}"),
+            1000,
+        ))
+    };
+    let (command, extras) = parsed.map_err(misused)?;
+    let guard = Guard { plan_id: extras.plan_id, revision: extras.revision };
+    let status = connection.session.execute(command, guard).await.map_err(refusal)?;
+    if extras.announce {
+        connection.editor.notify(Level::Info, &status.summary());
+    }
+    Ok(status)
+}
+
+/// The last argument, if it is an object.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Extras {
+    plan_id: Option<String>,
+    revision: Option<String>,
+    uri: Option<Url>,
+    range: Option<Range>,
+    /// For a client that does not show a command's answer.
+    announce: bool,
+}
+
+struct Arguments {
+    values: VecDeque<Value>,
+    extras: Extras,
+}
+
+impl Arguments {
+    fn new(mut values: Vec<Value>) -> Parsed<Self> {
+        let extras = values.pop_if(|last| last.is_object()).map(serde_json::from_value).transpose();
+        Ok(Self {
+            values: values.into(),
+            extras: extras
+                .map_err(|error| format!("The last argument is wrong: {error}"))?
+                .unwrap_or_default(),
+        })
+    }
+
+    fn text(&mut self) -> Parsed<Option<String>> {
+        match self.values.pop_front() {
+            Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.trim().is_empty())),
+            None | Some(Value::Null) => Ok(None),
+            Some(other) => Err(format!("{other} should be text in quotes")),
+        }
+    }
+
+    /// Text, or a number that stands for its digits.
+    fn word(&mut self) -> Parsed<Option<String>> {
+        match self.values.pop_front_if(|value| value.is_number()) {
+            Some(number) => Ok(Some(number.to_string())),
+            None => self.text(),
+        }
+    }
+
+    fn number(&mut self) -> Parsed<Option<usize>> {
+        self.word()?
+            .map(|word| word.trim().parse().map_err(|_| format!("{word} should be a number")))
+            .transpose()
+    }
+
+    fn mode(&mut self) -> Parsed<Option<Mode>> {
+        self.text()?
+            .map(|mode| mode.parse().map_err(|_| format!("\"{mode}\" is not a mode")))
+            .transpose()
+    }
+
+    /// The mode may be left out before the steps.
+    fn mode_if_given(&mut self) -> Option<Mode> {
+        let first = self.values.front()?;
+        let mode = first.as_str().and_then(|mode| mode.parse().ok());
+        if mode.is_some() || first.is_null() || first == "" {
+            self.values.pop_front();
+        }
+        mode
+    }
+
+    fn part(&mut self) -> Parsed<Part> {
+        Ok(match self.word()? {
+            Some(word) if word != "all" => word.parse().map_or(Part::File(word), Part::Step),
+            _ => Part::All,
+        })
+    }
+
+    fn page(&mut self) -> Parsed<PageKind> {
+        match self.text()?.as_deref() {
+            None | Some("plan") => Ok(PageKind::Plan),
+            Some("conversation") => Ok(PageKind::Conversation),
+            Some("diff") => Ok(PageKind::Diff),
+            Some(other) => Err(format!("\"{other}\" is not a document")),
+        }
+    }
+
+    /// An id, a path or a file's URI.
+    fn plan(&mut self) -> Parsed<Option<String>> {
+        Ok(self.word()?.map(|word| match Url::parse(&word).ok().and_then(|uri| Key::of(&uri)) {
+            Some(Key::File(path)) => path.to_string_lossy().into_owned(),
+            Some(Key::Virtual(page)) => {
+                page.split('/').find(|part| !part.is_empty()).unwrap_or_default().to_owned()
+            }
+            None => word,
+        }))
+    }
+
+    fn location(&mut self) -> Parsed<Option<Location>> {
+        if let Some(path) = self.text()? {
+            let (first, last) = (self.number()?, self.number()?);
+            let lines = first
+                .map(|first| (first.min(last.unwrap_or(first)), first.max(last.unwrap_or(first))));
+            return Ok(Some(Location { path: path.into(), lines }));
+        }
+        let Some(Key::File(path)) = self.extras.uri.as_ref().and_then(Key::of) else {
+            return Ok(None);
+        };
+        let lines = self.extras.range.map(|Range { start, end }| {
+            // A selection of whole lines ends at the start of the next one.
+            let last = end.line as usize + usize::from(end.character > 0);
+            (start.line as usize + 1, last.max(start.line as usize + 1))
+        });
+        Ok(Some(Location { path, lines }))
+    }
+}

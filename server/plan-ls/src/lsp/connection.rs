@@ -1,0 +1,95 @@
+//! Everything that exists once the client has initialized.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use session::{OpenPlan, Options, PageKind, Session};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
+
+use super::documents::{Documents, Key};
+use super::editor::LspEditor;
+use super::profile::Profile;
+
+pub struct Connection {
+    pub session: Arc<Session>,
+    pub editor: Arc<LspEditor>,
+    pub documents: Arc<Documents>,
+    pub profile: Arc<Profile>,
+    folders: Mutex<Vec<Url>>,
+}
+
+impl Connection {
+    pub fn new(client: Client, params: &InitializeParams, config_profile: Option<String>) -> Self {
+        let profile = Arc::new(Profile::resolve(params));
+        let documents = Arc::new(Documents::new(profile.encoding));
+        let mut folders: Vec<_> =
+            params.workspace_folders.iter().flatten().map(|folder| folder.uri.clone()).collect();
+        if folders.is_empty() {
+            folders.extend(params.root_uri.clone());
+        }
+        documents.set_folders(&folders);
+        let settings = params.initialization_options.as_ref().map(settings_in).unwrap_or_default();
+        let options = Options { folders: paths(&folders), settings, profile: config_profile };
+        let editor = Arc::new(LspEditor::new(
+            client,
+            documents.clone(),
+            profile.clone(),
+            options.store_folder(),
+        ));
+        Self {
+            session: Session::new(editor.clone(), options),
+            editor,
+            documents,
+            profile,
+            folders: Mutex::new(folders),
+        }
+    }
+
+    pub fn change_folders(&self, change: WorkspaceFoldersChangeEvent) {
+        let mut folders = self.folders.lock();
+        folders.retain(|uri| {
+            change.removed.iter().all(|removed| Key::of(&removed.uri) != Key::of(uri))
+        });
+        // An editor may take the folder of one of our own pages for a project.
+        let added = change.added.into_iter().map(|folder| folder.uri);
+        folders
+            .extend(added.filter(|uri| {
+                Key::of(uri).is_none_or(|key| self.editor.page_path(&key).is_none())
+            }));
+        self.documents.set_folders(&folders);
+        self.session.set_folders(paths(&folders));
+    }
+
+    /// Which of our pages a document is, and its plan.
+    pub fn page(&self, key: &Key) -> Option<(PageKind, Option<Arc<OpenPlan>>)> {
+        self.session.page_at(&self.editor.page_path(key)?)
+    }
+}
+
+fn paths(folders: &[Url]) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for key in folders.iter().filter_map(Key::of) {
+        if let Key::File(path) = key
+            && !paths.contains(&path)
+        {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+/// Plugins put settings under `settings`. Helix sends its `config` table as it is.
+fn settings_in(options: &serde_json::Value) -> serde_json::Value {
+    if let Some(settings) = options.get("settings").or(options.get("plan-ls")) {
+        return settings.clone();
+    }
+    let mut settings = options.clone();
+    if let Some(table) = settings.as_object_mut() {
+        table.retain(|key, _| {
+            !["virtualDocuments", "statusNotifications", "ownPrompts"].contains(&key.as_str())
+        });
+    }
+    settings
+}

@@ -1,0 +1,201 @@
+//! The session's editor, over LSP.
+//!
+//! Every request to the client runs in a task of its own: tower-lsp panics when the answer to a
+//! dropped request arrives.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::json;
+use session::{Action, ApplyError, Editor, Landed, Level, Rewrite, Showing, Status};
+use text::Change;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{MessageActionItem, MessageType, ShowDocumentParams};
+use workspace::{Buffer, Buffers};
+
+use super::apply::Applier;
+use super::documents::{Documents, Key};
+use super::outbox::{Letter, Outbox};
+use super::profile::Profile;
+use crate::files::{self, OnDisk};
+
+const MESSAGE_WIDTH: usize = 600;
+const LABEL_WIDTH: usize = 100;
+
+pub struct LspEditor {
+    pub client: Client,
+    documents: Arc<Documents>,
+    profile: Arc<Profile>,
+    applier: Applier,
+    outbox: Outbox,
+    /// The folder in which the session names its pages.
+    pages: PathBuf,
+}
+
+impl LspEditor {
+    pub fn new(
+        client: Client,
+        documents: Arc<Documents>,
+        profile: Arc<Profile>,
+        pages: PathBuf,
+    ) -> Self {
+        let applier = Applier::new(client.clone(), documents.clone(), profile.clone());
+        Self { outbox: Outbox::new(&client), client, documents, profile, applier, pages }
+    }
+
+    /// The session's name for a document, if that is one of its pages.
+    pub fn page_path(&self, key: &Key) -> Option<PathBuf> {
+        match key {
+            Key::File(path) if !self.profile.virtual_documents => {
+                path.starts_with(&self.pages).then(|| path.clone())
+            }
+            Key::File(_) => None,
+            Key::Virtual(name) => {
+                let name = Path::new(name.trim_start_matches('/'));
+                name.components()
+                    .all(|part| matches!(part, Component::Normal(_)))
+                    .then(|| self.pages.join(name))
+            }
+        }
+    }
+
+    pub fn page_key(&self, page: &Path) -> Key {
+        match page.strip_prefix(&self.pages) {
+            Ok(name) if self.profile.virtual_documents => Key::Virtual(
+                name.iter().map(|part| format!("/{}", part.to_string_lossy())).collect(),
+            ),
+            _ => Key::File(page.to_owned()),
+        }
+    }
+
+    /// For `plan/applied`. It looks at the disk, so it must run before the change lands.
+    fn describe(&self, change: &Change) -> serde_json::Value {
+        let clean = change.before.as_ref().is_none_or(|before| match files::read(&before.path) {
+            Ok(OnDisk::Text { text, .. }) => text::alike(&text, &before.text),
+            _ => false,
+        });
+        let [before, after] =
+            [&change.before, &change.after].map(|side| side.as_ref().map_or("", |file| &file.text));
+        let line =
+            before.lines().zip(after.lines()).take_while(|(before, after)| before == after).count();
+        let line =
+            if before == after { 0 } else { line.min(after.lines().count().saturating_sub(1)) };
+        json!({ "uri": self.documents.uri(&Key::File(change.path().to_owned())), "action": Action::of(change), "line": line, "clean": clean })
+    }
+}
+
+#[async_trait]
+impl Editor for LspEditor {
+    async fn apply(&self, changes: &[Change]) -> Result<Landed, ApplyError> {
+        let files: Option<Vec<_>> = self
+            .profile
+            .status_notifications
+            .then(|| changes.iter().map(|change| self.describe(change)).collect());
+        let landed = self.applier.apply(changes).await?;
+        if let Some(files) = files {
+            self.outbox.send(Letter::Applied(json!({ "files": files })));
+        }
+        Ok(landed)
+    }
+
+    fn notify(&self, level: Level, message: &str) {
+        let kind = match level {
+            Level::Hint if self.profile.own_prompts => return,
+            Level::Hint | Level::Info => MessageType::INFO,
+            Level::Warning => MessageType::WARNING,
+            Level::Error => MessageType::ERROR,
+        };
+        self.outbox.send(Letter::Message(kind, one_line(message, MESSAGE_WIDTH)));
+    }
+
+    fn progress(&self, activity: Option<&str>) {
+        if self.profile.progress {
+            self.outbox.progress(activity.map(label));
+        }
+    }
+
+    fn status_changed(&self, status: &Status) {
+        if self.profile.status_notifications {
+            self.outbox.send(Letter::Status(json!(status)));
+        }
+    }
+
+    fn buffers(&self) -> Buffers {
+        self.documents.buffers()
+    }
+
+    fn pages_are_files(&self) -> bool {
+        !self.profile.virtual_documents
+    }
+
+    fn page_uri(&self, page: &Path) -> String {
+        self.documents.uri(&self.page_key(page)).into()
+    }
+
+    fn page_buffer(&self, page: &Path) -> Option<Buffer> {
+        self.documents.get(&self.page_key(page))
+    }
+
+    async fn rewrite(&self, page: &Path, from: &str, to: &str) -> Rewrite {
+        self.applier.rewrite(&self.page_key(page), from, to).await
+    }
+
+    fn show(&self, page: &Path, showing: Showing) {
+        let is_plan = page.to_string_lossy().ends_with(".plan.md");
+        if showing == Showing::Suggested && self.profile.own_prompts && !is_plan {
+            return;
+        }
+        let uri = self.documents.uri(&self.page_key(page));
+        if !self.profile.show_document && !self.profile.virtual_documents {
+            return self.notify(Level::Info, &format!("Open {}", page.display()));
+        }
+        // Without the focus, Helix would open one more split each time.
+        let params =
+            ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_document(params).await });
+    }
+
+    async fn choose(&self, question: &str, options: &[String]) -> Option<usize> {
+        if !self.profile.prompts || self.profile.own_prompts {
+            return None;
+        }
+        let titles: Vec<_> = options.iter().map(|option| label(option)).collect();
+        let actions = titles.iter().map(|title| MessageActionItem {
+            title: title.clone(),
+            properties: Default::default(),
+        });
+        let (client, question, actions) =
+            (self.client.clone(), one_line(question, MESSAGE_WIDTH), actions.collect());
+        let asking = tokio::spawn(async move {
+            client.show_message_request(MessageType::INFO, question, Some(actions)).await
+        });
+        let picked = asking.await.ok()?.ok()??;
+        titles.iter().position(|title| *title == picked.title)
+    }
+
+    async fn offer(&self, message: &str, options: &[String]) -> Option<usize> {
+        if self.profile.prompts && !self.profile.blocking_prompts && !self.profile.own_prompts {
+            return self.choose(message, options).await;
+        }
+        self.notify(Level::Info, message);
+        None
+    }
+}
+
+/// For a menu, a button or the progress line.
+pub fn label(text: &str) -> String {
+    one_line(text, LABEL_WIDTH)
+}
+
+/// Several lines would make Neovim wait for a key, and VS Code turns `[…](…)` into a link that can
+/// run a command, and `$(…)` into an icon.
+pub fn one_line(text: &str, width: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut line = text::printable(&line).replace("](", "] (").replace("$(", "$ (");
+    if let Some((end, _)) = line.char_indices().nth(width) {
+        line.replace_range(end.., "…");
+    }
+    line
+}

@@ -1,0 +1,125 @@
+//! The LSP methods. Handlers run concurrently, so those that change a document never `await`.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::connection::Connection;
+use super::documents::Key;
+use super::{actions, commands};
+
+pub struct Server {
+    client: Client,
+    /// From `--profile`.
+    config_profile: Option<String>,
+    pub connection: Arc<OnceLock<Arc<Connection>>>,
+}
+
+impl Server {
+    pub fn new(client: Client, config_profile: Option<String>) -> Self {
+        Self { client, config_profile, connection: Arc::default() }
+    }
+
+    /// tower-lsp lets nothing else through before `initialize` has been answered.
+    pub fn connection(&self) -> &Arc<Connection> {
+        self.connection.get().expect("the client has initialized")
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let connection = Connection::new(self.client.clone(), &params, self.config_profile.clone());
+        let position_encoding = connection.profile.position_encoding();
+        self.connection.set(Arc::new(connection)).map_err(|_| Error::invalid_request())?;
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(true.into()),
+            ..Default::default()
+        };
+        // Without both, Helix starts one process for each root.
+        let folders = WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(OneOf::Left(true)),
+        };
+        let capabilities = ServerCapabilities {
+            position_encoding,
+            text_document_sync: Some(sync.into()),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: None,
+            }),
+            code_action_provider: Some(true.into()),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: commands::names(),
+                ..Default::default()
+            }),
+            experimental: Some(json!({ "planProtocol": 1 })),
+            ..Default::default()
+        };
+        let server_info =
+            ServerInfo { name: "plan-ls".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities, server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let Connection { session, editor, .. } = &**self.connection();
+        session::Editor::status_changed(&**editor, &session.status());
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.connection().session.save();
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let connection = self.connection();
+        let Some(key) = connection.documents.open(params) else { return };
+        if let Some(page) = connection.editor.page_path(&key) {
+            connection.session.page_opened(&page);
+        }
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let connection = self.connection();
+        let Some(key) = connection.documents.change(params) else { return };
+        if let Some(page) = connection.editor.page_path(&key) {
+            connection.session.page_changed(&page);
+        }
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.connection().documents.saved(&params.text_document.uri);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        let connection = self.connection();
+        let uri = &params.text_document.uri;
+        if let Some(page) = Key::of(uri).and_then(|key| connection.editor.page_path(&key)) {
+            connection.session.page_closing(&page);
+        }
+        connection.documents.close(uri);
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.connection().change_folders(params.event);
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(settings) = params.settings.get("plan-ls") {
+            self.connection().session.set_settings(settings.clone());
+        }
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        Ok(Some(actions::list(self.connection(), &params)))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(self.connection(), params).await.map(Some)
+    }
+}

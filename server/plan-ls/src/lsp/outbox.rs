@@ -1,0 +1,118 @@
+//! Notifications and progress, sent in order and without making the sender wait.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::{Notification, Progress};
+use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
+use tower_lsp::lsp_types::*;
+
+/// How long a client gets to accept a progress token.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub enum Letter {
+    Message(MessageType, String),
+    Status(Value),
+    Applied(Value),
+}
+
+enum StatusNotification {}
+
+impl Notification for StatusNotification {
+    type Params = Value;
+    const METHOD: &str = "plan/status";
+}
+
+enum AppliedNotification {}
+
+impl Notification for AppliedNotification {
+    type Params = Value;
+    const METHOD: &str = "plan/applied";
+}
+
+pub struct Outbox {
+    letters: UnboundedSender<Letter>,
+    activities: UnboundedSender<Option<String>>,
+}
+
+impl Outbox {
+    pub fn new(client: &Client) -> Self {
+        let (letters, to_deliver) = unbounded_channel();
+        let (activities, to_report) = unbounded_channel();
+        tokio::spawn(deliver(client.clone(), to_deliver));
+        tokio::spawn(report(client.clone(), to_report));
+        Self { letters, activities }
+    }
+
+    pub fn send(&self, letter: Letter) {
+        let _ = self.letters.send(letter);
+    }
+
+    /// `None` ends the progress.
+    pub fn progress(&self, activity: Option<String>) {
+        let _ = self.activities.send(activity);
+    }
+}
+
+async fn deliver(client: Client, mut letters: UnboundedReceiver<Letter>) {
+    let mut last_status = Value::Null;
+    while let Some(letter) = letters.recv().await {
+        match letter {
+            Letter::Message(kind, message) => client.show_message(kind, message).await,
+            Letter::Status(status) if status == last_status => {}
+            Letter::Status(status) => {
+                last_status = status.clone();
+                client.send_notification::<StatusNotification>(status).await;
+            }
+            Letter::Applied(files) => client.send_notification::<AppliedNotification>(files).await,
+        }
+    }
+}
+
+async fn report(client: Client, mut activities: UnboundedReceiver<Option<String>>) {
+    let mut count = 0_u64;
+    while let Some(activity) = activities.recv().await {
+        let Some(mut activity) = activity else { continue };
+        count += 1;
+        let token = NumberOrString::String(format!("plan-ls/{count}"));
+        // In a task of its own, because tower-lsp panics on a late answer to a dropped request.
+        let (creator, params) =
+            (client.clone(), WorkDoneProgressCreateParams { token: token.clone() });
+        let created =
+            tokio::spawn(
+                async move { creator.send_request::<WorkDoneProgressCreate>(params).await },
+            );
+        let accepted = matches!(tokio::time::timeout(PATIENCE, created).await, Ok(Ok(Ok(()))));
+        let send = async |progress| {
+            if accepted {
+                let value = ProgressParamsValue::WorkDone(progress);
+                client
+                    .send_notification::<Progress>(ProgressParams { token: token.clone(), value })
+                    .await;
+            }
+        };
+
+        let (title, cancellable) = ("Plan".to_owned(), Some(true));
+        send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
+            title,
+            cancellable,
+            message: Some(activity.clone()),
+            percentage: None,
+        }))
+        .await;
+        while let Some(Some(next)) = activities.recv().await {
+            if next != activity {
+                activity = next;
+                send(WorkDoneProgress::Report(WorkDoneProgressReport {
+                    cancellable,
+                    message: Some(activity.clone()),
+                    percentage: None,
+                }))
+                .await;
+            }
+        }
+        send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+    }
+}
