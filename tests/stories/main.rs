@@ -5,6 +5,7 @@ mod bad_input;
 mod control;
 mod export;
 mod flow;
+mod landing;
 mod leaks;
 mod never_lost;
 mod profiles;
