@@ -17,7 +17,8 @@ pub enum Error {
     NotAPath(&'static str),
     #[error(
         "`{0}` is outside the workspace, or a link that leads out of it, so it is refused. \
-         If the task needs it, ask the user to add its folder to `read_roots`."
+         Write paths relative to the workspace. If the task needs that place, ask the user to \
+         add it to `read_roots`."
     )]
     Outside(String),
     #[error(

@@ -3,7 +3,7 @@
 //! Everything else reaches a file through an [`Allowed`], which only this module makes.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::secret::{self, Patterns};
 use crate::{Error, Settings, paths};
@@ -103,6 +103,13 @@ impl Policy {
 
     /// Judges an absolute path both as it is spelled and where its links lead.
     pub(crate) fn allow(&self, spelled: &Path, name: &str) -> Result<Allowed, Error> {
+        // Merely looking at `\\host\share` makes Windows sign in to that host.
+        if let Some(Component::Prefix(prefix)) = spelled.components().next()
+            && !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
+            && !self.areas.iter().any(|area| area.starts_with(prefix.as_os_str()))
+        {
+            return Err(Error::Outside(name.to_owned()));
+        }
         let path = paths::real(spelled).ok_or_else(|| Error::LinkLoop(name.to_owned()))?;
         let area = self.area_of(&path).ok_or_else(|| Error::Outside(name.to_owned()))?;
         let is_folder = path.is_dir();

@@ -191,7 +191,12 @@ impl View {
 
     pub(crate) fn kind_of(&self, allowed: &Allowed) -> Option<Kind> {
         let path = allowed.path();
-        let holds_files = || self.overlay().any(|(it, held)| held.exists() && it.starts_with(path));
+        let holds_files = || {
+            let inside = |it: &&PathBuf| it.starts_with(path);
+            let staged = self.staged.range(path.to_owned()..).map(|(it, _)| it).take_while(inside);
+            let mut files = staged.chain(self.buffers.keys().filter(inside));
+            files.any(|file| self.held(file).is_some_and(Held::exists))
+        };
         match (self.held(path), path.metadata()) {
             (Some(held), _) if held.exists() => Some(Kind::File),
             (None, Ok(found)) => Some(if found.is_dir() { Kind::Folder } else { Kind::File }),
@@ -217,8 +222,11 @@ impl View {
         if disk::is_binary(&bytes) {
             return Err(Error::Binary(name.to_owned()));
         }
-        let text = String::from_utf8_lossy(disk::without_mark(&bytes));
-        Ok(Content { lossy: matches!(text, std::borrow::Cow::Owned(_)), text: text.into() })
+        let bytes = disk::without_mark(&bytes);
+        Ok(match str::from_utf8(bytes) {
+            Ok(text) => Content { text: text.into(), lossy: false },
+            Err(_) => Content { text: String::from_utf8_lossy(bytes).into(), lossy: true },
+        })
     }
 
     fn held(&self, path: &Path) -> Option<Held<'_>> {

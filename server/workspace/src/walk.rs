@@ -66,16 +66,32 @@ impl Batch<'_> {
     }
 }
 
+/// A start's handle. Every folder below is opened from it, so that waiting ones hold none open.
+#[derive(Clone)]
+struct Origin {
+    /// None for a folder that is not on disk.
+    handle: Option<Arc<Dir>>,
+    path: Arc<Path>,
+}
+
+impl Origin {
+    fn open(&self, below: &Path) -> Option<Dir> {
+        self.handle.as_ref()?.open_dir_nofollow(below.strip_prefix(&self.path).ok()?).ok()
+    }
+}
+
 enum Pending {
     Start(Allowed),
-    Inner { path: PathBuf, parent: Option<Arc<Dir>>, rules: Rules },
+    Inner { path: PathBuf, origin: Origin, rules: Rules },
 }
 
 pub(crate) struct Walk<'a> {
     view: &'a View,
     overlay: BTreeMap<&'a Path, Held<'a>>,
     starts: Vec<PathBuf>,
-    pending: Vec<Pending>,
+    /// The next is at the back.
+    pending: VecDeque<Pending>,
+    shallow_first: bool,
     folder: Option<Arc<Dir>>,
     files: VecDeque<Entry<'a>>,
     reader: Reader,
@@ -88,7 +104,8 @@ impl<'a> Walk<'a> {
             view,
             overlay: view.overlay().collect(),
             starts: Vec::new(),
-            pending: Vec::new(),
+            pending: VecDeque::new(),
+            shallow_first: false,
             folder: None,
             files: VecDeque::new(),
             reader: Reader::default(),
@@ -96,7 +113,7 @@ impl<'a> Walk<'a> {
         for start in starts {
             if !walk.starts.iter().any(|known| known == start.path()) {
                 walk.starts.push(start.path().to_owned());
-                walk.pending.insert(0, Pending::Start(start));
+                walk.pending.push_front(Pending::Start(start));
             }
         }
         walk
@@ -111,6 +128,11 @@ impl<'a> Walk<'a> {
     pub(crate) fn of_repositories(view: &'a View) -> Self {
         let starts = view.policy().folders.iter().chain(&view.policy().repositories);
         Self::new(view, starts.filter_map(|it| view.allow(it).ok()))
+    }
+
+    /// Level by level, so that a walk that is cut short has not spent itself in one deep folder.
+    pub(crate) fn shallow_first(self) -> Self {
+        Self { shallow_first: true, ..self }
     }
 
     /// What one folder holds, ignored or not.
@@ -188,33 +210,44 @@ impl<'a> Walk<'a> {
     }
 
     fn enter(&mut self, pending: Pending) {
-        let (path, (handle, mut rules)) = match pending {
-            Pending::Start(start) => (start.path().to_owned(), self.descend(&start)),
-            Pending::Inner { path, parent, rules } => {
-                let handle = parent.and_then(|it| it.open_dir_nofollow(path.file_name()?).ok());
-                (path, (handle, rules))
+        let (path, origin, mut rules) = match pending {
+            Pending::Start(start) => {
+                let (handle, rules) = self.descend(&start);
+                self.folder = handle.map(Arc::new);
+                let origin = Origin { handle: self.folder.clone(), path: start.path().into() };
+                (start.path().to_owned(), origin, rules)
+            }
+            Pending::Inner { path, origin, rules } => {
+                self.folder = origin.open(&path).map(Arc::new);
+                (path, origin, rules)
             }
         };
-        let entries = self.entries(&path, handle.as_ref());
-        if let Some(folder) = &handle {
+        let entries = self.entries(&path, self.folder.as_deref());
+        if let Some(folder) = &self.folder {
             let has = |name: &str| entries.contains_key(name);
             let ignores = &self.view.workspace.ignores;
             rules = ignores.inside(&rules, (&path, folder), has, &mut self.reader);
         }
-        self.folder = handle.map(Arc::new);
-        for (name, source) in entries.into_iter().rev() {
+        let mut inner = Vec::new();
+        for (name, source) in entries {
             let Some(entry) = self.admit(&path, &name, source) else { continue };
             match entry.source {
                 _ if rules.ignore(&entry.path, entry.is_folder()) => {}
                 Source::Link(Kind::Folder) => {}
                 Source::Folder if self.starts.contains(&entry.path) => {}
-                Source::Folder => self.pending.push(Pending::Inner {
-                    path: entry.path,
-                    parent: self.folder.clone(),
-                    rules: rules.clone(),
-                }),
-                _ => self.files.push_front(entry),
+                Source::Folder => inner.push(entry.path),
+                _ => self.files.push_back(entry),
             }
+        }
+        let inner = inner.into_iter().map(|path| Pending::Inner {
+            path,
+            origin: origin.clone(),
+            rules: rules.clone(),
+        });
+        if self.shallow_first {
+            inner.for_each(|folder| self.pending.push_front(folder));
+        } else {
+            self.pending.extend(inner.rev());
         }
     }
 }
@@ -224,7 +257,7 @@ impl<'a> Iterator for Walk<'a> {
 
     fn next(&mut self) -> Option<Batch<'a>> {
         while self.files.is_empty() {
-            let pending = self.pending.pop()?;
+            let pending = self.pending.pop_back()?;
             self.enter(pending);
         }
         let files = self.files.drain(..self.files.len().min(BATCH_FILES)).collect();

@@ -1,7 +1,7 @@
 //! Code with its comments and the insides of its strings turned into spaces, byte for byte, so
 //! that an example in a docstring is not taken for a definition.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr3, memmem};
 
 use crate::language::{Family, is_word_byte};
 
@@ -84,15 +84,19 @@ fn through(rest: &[u8], opening: usize, closing: &[u8]) -> usize {
 
 /// A quote that is never closed spoils only its own line.
 fn on_one_line(rest: &[u8]) -> usize {
-    line_length(&rest[..quoted(rest)])
+    quoted_until(rest, b'\n')
 }
 
-/// Up to and with the next unescaped copy of the first byte.
 fn quoted(rest: &[u8]) -> usize {
+    quoted_until(rest, rest[0])
+}
+
+/// Up to and with the next unescaped copy of the first byte, or `stop`.
+fn quoted_until(rest: &[u8], stop: u8) -> usize {
     let mut at = 1;
-    while let Some(found) = rest.get(at..).and_then(|it| memchr2(rest[0], b'\\', it)) {
+    while let Some(found) = rest.get(at..).and_then(|it| memchr3(rest[0], stop, b'\\', it)) {
         at += found + 1;
-        if rest[at - 1] == rest[0] {
+        if rest[at - 1] != b'\\' {
             return at;
         }
         at += 1;

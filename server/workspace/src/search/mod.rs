@@ -12,8 +12,7 @@ mod words;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use self::query::Query;
 use self::study::{Study, study};
@@ -43,44 +42,32 @@ pub struct Hit {
     pub lines: Vec<usize>,
 }
 
-struct Clock {
-    started: Instant,
-    budget: Option<Duration>,
-}
-
-impl Clock {
-    /// Whether this share of the budget is spent.
-    fn is_past(&self, share: f32) -> bool {
-        let spent = self.started.elapsed().as_secs_f32();
-        self.budget.is_some_and(|budget| spent >= budget.as_secs_f32() * share)
-    }
-}
-
 impl View {
-    /// The best files of the open folders, best first. With a budget, ranks what it reached.
+    /// The best files of the open folders, best first. With a budget, ranks what it reached,
+    /// which is never less than the first few hundred files.
     pub fn search(&self, query: &str, limit: usize, budget: Option<Duration>) -> Vec<Hit> {
-        let clock = Clock { started: Instant::now(), budget };
         let query = Query::new(query);
         if query.weights.is_empty() {
             return Vec::new();
         }
-        let Survey { candidates, weights } = survey(self, &query, &clock);
+        let Survey { candidates, weights } = survey(self, &query, budget);
         let mut shortlist = first_scores(candidates);
         shortlist.sort_by(|a, b| b.0.total_cmp(&a.0));
         shortlist.truncate(limit.max(STUDIED_FILES));
 
-        let count = AtomicUsize::new(0);
-        let enough = || count.load(Relaxed) >= limit && clock.is_past(1.0);
-        let studied = scan(shortlist.into_iter(), enough, || {
-            |(score, file): (f32, Candidate), studied: &mut Vec<_>| {
-                // This is also where a file that holds a private key drops out.
-                if let Some(text) = self.readable(&file.path) {
-                    let study = study(&file.path, &text, &query, &weights);
-                    studied.push(Studied { score, file, study });
-                    count.fetch_add(1, Relaxed);
+        let studied = scan(
+            shortlist.into_iter(),
+            || false,
+            || {
+                |(score, file): (f32, Candidate), studied: &mut Vec<_>| {
+                    // This is also where a file that holds a private key drops out.
+                    if let Some(text) = self.readable(&file.path) {
+                        let study = study(&file.path, &text, &query, &weights);
+                        studied.push(Studied { score, file, study });
+                    }
                 }
-            }
-        });
+            },
+        );
         let mut hits = final_scores(&studied, &query);
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         hits.truncate(limit);

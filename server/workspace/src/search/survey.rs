@@ -1,10 +1,12 @@
 //! The first look: BM25 over every source file, counting only the query's terms.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
+use super::place;
 use super::query::Query;
 use super::words::each_word;
-use super::{Clock, place};
 use crate::View;
 use crate::disk::Reader;
 use crate::scan::scan;
@@ -12,6 +14,8 @@ use crate::walk::{Batch, Walk};
 
 /// Larger files are generated, or data.
 const MAX_BYTES: usize = 1 << 20;
+/// Read whatever the budget, so that a small tree ranks the same on a busy machine.
+const SURE_FILES: usize = 300;
 // BM25's k1 and b.
 const SATURATION: f32 = 1.5;
 const LENGTH_EFFECT: f32 = 0.6;
@@ -91,12 +95,19 @@ struct Counted {
     in_path: Vec<(u32, u32)>,
 }
 
-pub(super) fn survey(view: &View, query: &Query<'_>, clock: &Clock) -> Survey {
+pub(super) fn survey(view: &View, query: &Query<'_>, budget: Option<Duration>) -> Survey {
+    let (started, reached) = (Instant::now(), &AtomicUsize::new(0));
+    let has_spent = move |share: f32| {
+        let is_late =
+            |budget: Duration| started.elapsed().as_secs_f32() >= budget.as_secs_f32() * share;
+        reached.load(Relaxed) >= SURE_FILES && budget.is_some_and(is_late)
+    };
     let worker = || {
         let (mut reader, mut tally) = (Reader::default(), Tally::new(query));
         move |batch: Batch<'_>, counted: &mut Vec<Counted>| {
-            // When time runs short, a large tree's other folders are better served by their names.
-            let hurried = clock.is_past(0.4);
+            // When time runs short, only files whose paths hold a term are read.
+            let hurried = has_spent(0.3);
+            reached.fetch_add(batch.files.len(), Relaxed);
             for file in &batch.files {
                 let name = view.name(&file.path);
                 let Some(prior) = place::prior(&name) else { continue };
@@ -119,7 +130,8 @@ pub(super) fn survey(view: &View, query: &Query<'_>, clock: &Clock) -> Survey {
             }
         }
     };
-    let counted = scan(Walk::of_folders(view), || clock.is_past(0.8), worker);
+    // The rest of the budget is for the second look.
+    let counted = scan(Walk::of_folders(view).shallow_first(), || has_spent(0.8), worker);
 
     let files = counted.len() as f32;
     let average = counted.iter().map(|file| file.length as f32).sum::<f32>() / files;

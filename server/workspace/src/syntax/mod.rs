@@ -18,6 +18,8 @@ use crate::page::clip;
 const MAX_BYTES: usize = 1 << 20;
 /// Recovering from errors can take a parser far longer than the file's size suggests.
 const MAX_TIME: Duration = Duration::from_secs(2);
+/// Keeps comparing the old with the new cheap in a file that is nothing but errors.
+const MAX_FAULTS: usize = 100;
 
 struct Fault {
     at: usize,
@@ -35,10 +37,11 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
     if !old.is_empty() {
         // After one error a parser guesses, and an edit can change its guesses far away.
         let changed = changed_ranges(before, after);
+        let old: Vec<_> = old.iter().map(|fault| &before[line_at(before, fault.at)]).collect();
         faults.retain(|fault| {
             let line = line_at(after, fault.at);
             grew && changed.iter().any(|it| it.start <= line.end + 1 && line.start <= it.end)
-                && old.iter().all(|old| before[line_at(before, old.at)] != after[line.clone()])
+                && !old.contains(&&after[line])
         });
     }
     if language::family(path) == Some(Family::Script) {
@@ -77,7 +80,7 @@ fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
     let mut faults = Vec::new();
     let mut cursor = tree.walk();
     let mut pending = vec![tree.root_node()];
-    while let Some(node) = pending.pop() {
+    while let Some(node) = pending.pop().filter(|_| faults.len() < MAX_FAULTS) {
         let faulty: Vec<_> = node.children(&mut cursor).filter(Node::has_error).collect();
         if faulty.is_empty() && node.has_error() {
             let what = match node.is_missing() {

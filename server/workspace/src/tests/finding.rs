@@ -142,3 +142,14 @@ fn a_symbol_is_found_at_its_definition_before_its_uses() {
     assert_eq!(view.find_symbol("flush", &[]), at("a.rs", 2));
     assert_eq!(view.find_symbol("flus", &[]), None);
 }
+
+#[test]
+fn a_walk_can_go_level_by_level() {
+    let fixture = Fixture::new("=== a/b/c\n=== a/d\n=== e/f\n=== g\n");
+    let view = fixture.view();
+    let paths = crate::walk::Walk::of_folders(&view).shallow_first().paths();
+    assert_eq!(
+        paths.map(|path| view.name(&path)).collect::<Vec<_>>(),
+        ["g", "a/d", "e/f", "a/b/c"]
+    );
+}

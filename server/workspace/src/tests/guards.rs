@@ -217,3 +217,25 @@ fn a_faulty_secret_pattern_stops_everything_and_none_can_loosen_another() {
     assert!(view.resolve("a.txt").is_err() && view.resolve(".env").is_err());
     assert!(view.resolve("b.txt").is_ok());
 }
+
+#[cfg(unix)]
+#[test]
+fn no_spelling_of_a_path_reaches_a_secret() {
+    let fixture = Fixture::new(
+        "=== .env\ncanary\n=== .git/a\ncanary\n=== ../a\ncanary\n=== ~/a\ncanary\n=== a\nplain
+=== up -> ..\n=== here -> .\n=== meta -> .git",
+    );
+    let view = fixture.view();
+    let parts = ["", "..", "a", "up", "here", "meta", ".env"];
+    let mut reached = 0;
+    for first in parts {
+        for (second, third) in parts.iter().flat_map(|second| parts.map(|third| (second, third))) {
+            let name = format!("./{first}/{second}\\{third}");
+            let grep = Grep { path: Some(name.clone()), ..pattern(".") };
+            let told = read(&view, &name) + &view.grep(&grep).unwrap_or_default();
+            assert!(!told.contains("canary"), "{name}");
+            reached += usize::from(told.contains("plain"));
+        }
+    }
+    assert!(reached > 0);
+}

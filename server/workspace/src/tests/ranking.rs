@@ -49,11 +49,20 @@ fn a_quoted_message_finds_the_file_that_prints_it() {
 }
 
 #[test]
-fn a_hit_gives_its_best_lines_and_a_spent_budget_ends_the_search() {
+fn a_hit_gives_its_best_lines() {
     let fixture = Fixture::new(
         "=== a.py\ndef a():\n    cookie\ndef b():\n    pass\ndef c():\n    expire(cookie)\n",
     );
     let view = fixture.view();
     assert_eq!(view.search("expired cookies", usize::MAX, Some(Duration::MAX))[0].lines, [6, 2]);
-    assert!(view.search("expired cookies", 5, Some(Duration::ZERO)).is_empty());
+}
+
+#[test]
+fn a_spent_budget_ranks_the_files_nearest_the_top() {
+    let fixture = Fixture::new("=== a/deep/er.py\ntoken\n=== top.py\ntoken\n");
+    (0..800).for_each(|n| fixture.write(&format!("b/{n}.py"), "filler"));
+    let view = fixture.view();
+    assert_eq!(view.search("token", 5, None).len(), 2);
+    let hurried = view.search("token", 5, Some(Duration::ZERO));
+    assert_eq!(hurried.iter().map(|hit| view.name(&hit.path)).collect::<Vec<_>>(), ["top.py"]);
 }
