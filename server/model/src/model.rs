@@ -154,9 +154,10 @@ impl Model {
     ) -> Request<'a> {
         let effort = abilities.nearest(self.effort);
         let context = self.context_tokens();
+        // Only Ollama tells whether a small model thinks, and its thinking needs room too.
+        let thinks = abilities.api == Api::Ollama && effort > Some(Effort::None);
+        let greedy = self.strategy == Strategy::Guided && !thinks;
         let schema_cap = schema.map(|_| {
-            // Only Ollama tells whether a small model thinks, and its thinking needs room too.
-            let thinks = abilities.api == Api::Ollama && effort > Some(Effort::None);
             let cap = if abilities.needs_guidance && !thinks {
                 SMALL_SCHEMA_TOKENS
             } else {
@@ -169,7 +170,16 @@ impl Model {
         });
         let configured = self.endpoint.server.settings.max_output_tokens.map(u64::from);
         let max_output = configured.or(schema_cap);
-        Request { model: &self.id, conversation, schema, abilities, effort, context, max_output }
+        Request {
+            model: &self.id,
+            conversation,
+            schema,
+            abilities,
+            effort,
+            context,
+            max_output,
+            greedy,
+        }
     }
 
     async fn attempt(

@@ -99,6 +99,8 @@ pub(crate) struct Request<'a> {
     pub effort: Option<Effort>,
     pub context: Option<u64>,
     pub max_output: Option<u64>,
+    /// Always take the likeliest token. A model that reasons would go round in circles with that.
+    pub greedy: bool,
 }
 
 impl Request<'_> {

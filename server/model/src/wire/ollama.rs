@@ -27,6 +27,12 @@ impl Wire for Ollama {
         if let Some(cap) = request.max_output {
             options["num_predict"] = cap.into();
         }
+        if request.greedy {
+            // Code is mostly copied, and the usual penalties for repeating would alter it.
+            options["temperature"] = 0.into();
+            options["repeat_penalty"] = 1.into();
+            options["presence_penalty"] = 0.into();
+        }
         object(json!({
             "model": request.model,
             "stream": true,
