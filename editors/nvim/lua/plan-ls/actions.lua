@@ -1,0 +1,37 @@
+-- Runs a command of the server, for `:Plan` and for code actions alike. Where the server would
+-- open a page and Neovim has something better, that is used.
+
+local diff = require('plan-ls.diff')
+local prompts = require('plan-ls.prompts')
+
+local M = {}
+
+---@param workspace plan.Workspace
+---@param command string
+---@param arguments? any[]
+function M.execute(workspace, command, arguments)
+  arguments = arguments or {}
+  if command == 'plan.history' then
+    return prompts.history(workspace, function(id)
+      M.execute(workspace, 'plan.resume', { id })
+    end)
+  elseif command == 'plan.show' and arguments[1] == 'diff' then
+    if vim.tbl_get(workspace, 'status', 'staged') then
+      return diff.open(workspace)
+    end
+  elseif command == 'plan.preview' then
+    workspace.previewing = true
+  end
+  local params = { command = command, arguments = arguments }
+  workspace:request('workspace/executeCommand', params, function(status)
+    -- Refused, or built already.
+    if command == 'plan.preview' and not (status and status.phase == 'working') then
+      workspace.previewing = nil
+      if status then
+        diff.open(workspace)
+      end
+    end
+  end)
+end
+
+return M

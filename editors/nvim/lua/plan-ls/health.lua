@@ -1,0 +1,48 @@
+-- `:checkhealth plan-ls`.
+
+local program = require('plan-ls.program')
+
+local M = {}
+
+local function check_settings()
+  local given, defaults = vim.g.plan_ls or {}, require('plan-ls.settings').defaults
+  if type(given) ~= 'table' then
+    return vim.health.warn('vim.g.plan_ls is not a table', 'See :help plan-ls-settings')
+  end
+  for key, value in pairs(given) do
+    if type(value) ~= type(defaults[key]) then
+      local fault = defaults[key] == nil and 'is no setting' or 'must be true or false'
+      vim.health.warn(('vim.g.plan_ls.%s %s'):format(key, fault), 'See :help plan-ls-settings')
+    end
+  end
+end
+
+function M.check()
+  vim.health.start('Plugin')
+  if vim.fn.has('nvim-0.12') == 0 then
+    return vim.health.error('This Neovim is too old', 'Install Neovim 0.12 or later')
+  end
+  check_settings()
+  local command, fault = program.command()
+  if not command then
+    return vim.health.error(fault --[[@as string]])
+  end
+  vim.health.ok('Program: ' .. command[1])
+  for root, workspace in vim.spairs(require('plan-ls.workspace').all) do
+    if workspace.client then
+      local version = vim.tbl_get(workspace.client, 'server_info', 'version')
+      vim.health.ok(('Version %s serves %s'):format(version, root))
+    elseif workspace.stopped then
+      vim.health.warn('The server for ' .. root .. ' has stopped', ':Plan starts it again')
+    end
+  end
+  vim.health.info('Log: ' .. vim.lsp.log.get_filename())
+
+  vim.health.start('plan-ls doctor')
+  local options = { text = true, env = vim.lsp.config['plan-ls'].cmd_env }
+  local doctor = vim.system({ command[1], 'doctor' }, options):wait(30000)
+  local report = doctor.code == 0 and vim.health.ok or vim.health.error
+  report(vim.trim(doctor.stdout .. doctor.stderr))
+end
+
+return M

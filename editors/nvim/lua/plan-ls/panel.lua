@@ -1,0 +1,138 @@
+-- The column beside the code: the plan above, the conversation below, each under a window bar.
+
+local message = require('plan-ls.message')
+local pages = require('plan-ls.pages')
+local workspaces = require('plan-ls.workspace')
+
+local api = vim.api
+
+local M = {}
+
+api.nvim_set_hl(0, 'PlanMode', { link = 'Search', default = true })
+api.nvim_set_hl(0, 'PlanBuildMode', { link = 'DiffAdd', default = true })
+
+---Whether moving the cursor or opening a prompt would swallow none of the user's keys.
+---@return boolean
+function M.at_rest()
+  return api.nvim_get_mode().mode == 'n' and vim.fn.getcmdwintype() == ''
+end
+
+---@param window integer
+---@return plan.Kind?
+function M.kind_in(window)
+  return pages.kind(api.nvim_buf_get_name(api.nvim_win_get_buf(window)))
+end
+
+---@param upper boolean
+---@return integer? window
+local function find(upper)
+  return vim.iter(api.nvim_tabpage_list_wins(0)):find(function(window)
+    local kind = M.kind_in(window)
+    return kind ~= nil and (kind ~= 'conversation') == upper
+  end)
+end
+
+---@param buffer integer
+---@param upper boolean
+---@return integer window
+local function split(buffer, upper)
+  local other = find(not upper)
+  if not other then
+    local width = math.min(math.floor(vim.o.columns / 2), 100)
+    return api.nvim_open_win(buffer, false, { split = 'right', win = -1, width = width })
+  end
+  local height = math.floor(api.nvim_win_get_height(other) * (upper and 0.68 or 0.32))
+  local place = { split = upper and 'above' or 'below', win = other, height = math.max(height, 2) }
+  local window = api.nvim_open_win(buffer, false, place)
+  if upper then
+    pages.show_end(other)
+  end
+  return window
+end
+
+---Shows one of the server's pages in its place.
+---@param workspace plan.Workspace
+---@param uri string?
+---@param focus boolean
+---@return boolean shown
+function M.show(workspace, uri, focus)
+  if not uri then
+    return false
+  end
+  local buffer, upper = vim.uri_to_bufnr(uri), pages.kind(uri) ~= 'conversation'
+  if vim.b[buffer].plan_root ~= workspace.root or not vim.b[buffer].plan_page then
+    -- Never loaded, failed to load, or another workspace's history.
+    api.nvim_buf_delete(buffer, { unload = true, force = true })
+  end
+  vim.b[buffer].plan_root = workspace.root
+  vim.fn.bufload(buffer)
+
+  -- Neovim refuses in the command-line window, and when there is no room.
+  local shown, window = pcall(function()
+    local place = find(upper) or split(buffer, upper)
+    api.nvim_win_set_buf(place, buffer)
+    return place
+  end)
+  if not shown then
+    return false
+  end
+  local options = vim.wo[window][0]
+  options.wrap, options.linebreak, options.breakindent = true, true, true
+  options.number, options.relativenumber, options.spell = false, false, false
+  options.winbar = "%{%v:lua.require'plan-ls.panel'.bar()%}"
+  if not upper then
+    pages.show_end(window)
+  end
+  if focus and M.at_rest() then
+    api.nvim_set_current_win(window)
+  end
+  return true
+end
+
+---Text that a window bar shows as it is.
+---@param text string
+---@return string
+function M.literal(text)
+  return (message.one_line(text):gsub('%%', '%%%%'))
+end
+
+---What is going on, or what the user can do next.
+---@param workspace plan.Workspace
+---@param status plan.Status
+---@return string
+local function next_step(workspace, status)
+  if status.phase == 'working' then
+    return (workspace.progress or 'Working') .. ' · :Plan cancel'
+  elseif status.phase == 'asking' then
+    return 'A question waits · :Plan answer'
+  elseif status.phase == 'review' then
+    return 'Changes wait · :Plan diff | accept | reject'
+  elseif status.error then
+    return 'The last turn failed · :Plan send continues'
+  elseif status.mode ~= 'plan' then
+    return ':Plan send | undo | enter'
+  end
+  return (status.offer and 'Ready · ' or '') .. ':Plan send | preview | exit'
+end
+
+---The window bar of a page.
+---@return string
+function M.bar()
+  local buffer = api.nvim_get_current_buf()
+  local workspace, kind = workspaces.attached(buffer), M.kind_in(0)
+  local status = workspace and workspace.status
+  if not (workspace and status) then
+    return ' plan-ls is not running · :Plan starts it'
+  elseif kind == 'conversation' and find(true) then
+    return ' Conversation'
+  elseif kind == 'plan' and pages.plan_id(buffer) ~= status.planId then
+    return ' Not the current plan · :Plan resume'
+  end
+  return ('%%#%s# %s %%* %%<%s'):format(
+    status.mode == 'plan' and 'PlanMode' or 'PlanBuildMode',
+    status.mode:upper(),
+    M.literal(next_step(workspace, status))
+  )
+end
+
+return M

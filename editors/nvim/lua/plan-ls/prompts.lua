@@ -1,0 +1,99 @@
+-- Asks the user through `vim.ui`. A dismissed prompt does nothing.
+
+local message = require('plan-ls.message')
+local panel = require('plan-ls.panel')
+
+local M = {}
+
+---@param prompt string
+---@param on_text fun(text: string)
+function M.input(prompt, on_text)
+  vim.ui.input({ prompt = prompt }, function(text)
+    -- Clears the built-in prompt, which the next message would otherwise stack on.
+    vim.cmd.redraw()
+    if text then
+      on_text(vim.trim(text))
+    end
+  end)
+end
+
+---@param prompt string
+---@param labels string[]
+---@param on_choice fun(index: integer)
+function M.select(prompt, labels, on_choice)
+  local options = { prompt = message.one_line(prompt), format_item = message.one_line }
+  vim.ui.select(labels, options, function(_, index)
+    vim.cmd.redraw()
+    if index then
+      on_choice(index)
+    end
+  end)
+end
+
+---Goes through the open questions and sends the answers as one message.
+---@param workspace plan.Workspace
+function M.answer(workspace)
+  local questions = vim.tbl_get(workspace, 'status', 'questions') or {}
+  if #questions == 0 then
+    return message.info('No question is open.')
+  end
+  local answers = {}
+  local function ask(number)
+    local question = questions[number]
+    if not vim.deep_equal(questions, vim.tbl_get(workspace, 'status', 'questions')) then
+      return message.warn('That question is no longer open, so the answer was not sent.')
+    elseif not question then
+      local text = table.concat(answers, '\n')
+      return require('plan-ls.actions').execute(workspace, 'plan.send', { text })
+    end
+    local function answered(text)
+      if text ~= '' then
+        answers[number] = #questions == 1 and text or question.question .. ' ' .. text
+        ask(number + 1)
+      end
+    end
+    local labels = vim.list_extend(vim.list_slice(question.options), { 'Something else…' })
+    M.select(question.question, labels, function(index)
+      if index < #labels then
+        answered(labels[index])
+      else
+        M.input('Answer: ', answered)
+      end
+    end)
+  end
+  ask(1)
+end
+
+---Asks at once only if the user is watching the plan: a prompt would take keys meant for the code.
+---@param workspace plan.Workspace
+function M.offer_questions(workspace)
+  vim.schedule(function()
+    if panel.at_rest() and panel.kind_in(0) then
+      vim.cmd.redraw()
+      M.answer(workspace)
+    else
+      message.info('The model has a question. :Plan answer shows it.')
+    end
+  end)
+end
+
+---Picks one of the workspace's plans.
+---@param workspace plan.Workspace
+---@param on_plan fun(id: string)
+function M.history(workspace, on_plan)
+  workspace:request('plan/history', vim.empty_dict(), function(plans)
+    if not plans then
+      return
+    elseif #plans == 0 then
+      return message.info('This workspace has no plans yet. :Plan enter starts one.')
+    end
+    local labels = vim.tbl_map(function(plan)
+      return ('%s  %s'):format(plan.updated:sub(1, 10), plan.title or plan.id)
+    end, plans)
+    M.select('Resume a plan', labels, function(index)
+      on_plan(plans[index].id)
+    end)
+  end)
+end
+
+return M

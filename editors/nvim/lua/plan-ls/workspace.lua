@@ -1,0 +1,235 @@
+-- One server per workspace: which buffers are whose, and starting, losing and restarting it.
+
+local message = require('plan-ls.message')
+local program = require('plan-ls.program')
+
+local api = vim.api
+
+---A server that stops twice within this many seconds is not restarted unasked.
+local CRASH_LOOP = 60
+
+---@class plan.Workspace
+---@field root string
+---@field client? vim.lsp.Client Set while its server is ready.
+---@field waiting? fun(client: vim.lsp.Client)[] Set while its server starts.
+---@field status? plan.Status
+---@field progress? string What the model is doing.
+---@field previewing? boolean The running work is a preview, to be shown when it ends.
+---@field stopped? integer When its server last ended. From then on, only a command starts one.
+local Workspace = {}
+Workspace.__index = Workspace
+
+local M = {}
+
+---@type table<string, plan.Workspace>
+M.all = {}
+
+---@param buffer integer
+---@return string?
+local function file_of(buffer)
+  local name = api.nvim_buf_is_loaded(buffer) and api.nvim_buf_get_name(buffer) or ''
+  return name ~= '' and vim.bo[buffer].buftype == '' and not name:find('^%a[%w+.-]+://') and name
+    or nil
+end
+
+---The project of the current folder has all its files, those of nested repositories too, and the
+---files that belong to no project.
+---@param buffer integer
+---@return string
+local function root_of(buffer)
+  local markers = vim.lsp.config['plan-ls'].root_markers or {}
+  local folder, file = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false }), file_of(buffer)
+  local project = vim.fs.root(folder, markers)
+  if project == vim.fs.normalize('~') then
+    -- A repository of dotfiles.
+    project = nil
+  end
+  if not file or project and vim.fs.relpath(project, file) then
+    return project or folder
+  end
+  local own = vim.fs.root(file, markers)
+  return own ~= vim.fs.normalize('~') and own or project or folder
+end
+
+---The workspace that a buffer was given to.
+---@param buffer integer
+---@return plan.Workspace?
+function M.attached(buffer)
+  return M.all[vim.b[buffer].plan_root]
+end
+
+---@param buffer integer
+---@return plan.Workspace
+function M.of(buffer)
+  local root = vim.b[buffer].plan_root or root_of(buffer)
+  M.all[root] = M.all[root] or setmetatable({ root = root }, Workspace)
+  return M.all[root]
+end
+
+---Shows a file to every server that could read or change it.
+---@param buffer integer
+function M.notice(buffer)
+  if not file_of(buffer) then
+    return
+  end
+  local own = M.of(buffer)
+  if not own.stopped and require('plan-ls.settings').get().autostart and program.command() then
+    own:start()
+  end
+  for _, workspace in pairs(M.all) do
+    workspace:attach(buffer)
+  end
+end
+
+---Attaches a buffer if it is one of this workspace's files or pages.
+---@param buffer integer
+function Workspace:attach(buffer)
+  local file = file_of(buffer)
+  if not self.client or not (file or vim.b[buffer].plan_page) then
+    return
+  end
+  if M.of(buffer) == self then
+    vim.b[buffer].plan_root = self.root
+  elseif not (file and vim.fs.relpath(self.root, file)) then
+    return
+  end
+  vim.lsp.buf_attach_client(buffer, self.client.id)
+end
+
+---Sends the typing that Neovim holds back. Any notification does, and servers ignore a `$/` one.
+function Workspace:flush()
+  if self.client then
+    self.client:notify('$/flush' --[[@as any]], vim.empty_dict())
+  end
+end
+
+---Asks the server, which is started if need be. A refusal is shown to the user.
+---@param method string
+---@param params table
+---@param on_answer? fun(result: any) Gets nil after a refusal.
+function Workspace:request(method, params, on_answer)
+  self:start(function(client)
+    -- With no buffer named, Neovim first sends the pending changes of all of them.
+    client:request(method --[[@as any]], params, function(refusal, result)
+      if refusal then
+        message.warn(refusal.message)
+      end
+      if on_answer then
+        on_answer(require('plan-ls.handlers').without_nulls(result))
+      end
+    end)
+  end)
+end
+
+---@private
+---@param client vim.lsp.Client
+function Workspace:ready(client)
+  local protocol = vim.tbl_get(client.server_capabilities, 'experimental', 'planProtocol')
+  local waiting = self.waiting or {}
+  self.waiting = nil
+  if protocol ~= program.protocol then
+    local text = 'plan-ls %s speaks protocol %s, and this plugin %d. Update both to one version.'
+    local version = vim.tbl_get(client, 'server_info', 'version') or '(unknown version)'
+    message.warn(text:format(version, protocol or 'none', program.protocol))
+    client:stop(true)
+    return
+  end
+  self.client = client
+  -- Code actions and lenses then behave like `:Plan`.
+  for _, name in ipairs(client.server_capabilities.executeCommandProvider.commands) do
+    client.commands[name] = function(command)
+      require('plan-ls.actions').execute(self, name, command.arguments)
+    end
+  end
+  for _, buffer in ipairs(api.nvim_list_bufs()) do
+    self:attach(buffer)
+  end
+  self:request('workspace/executeCommand', { command = 'plan.status' }, function(status)
+    if status and not self.status then
+      require('plan-ls.handlers').status(self, status)
+    end
+    for _, callback in ipairs(waiting) do
+      callback(client)
+    end
+  end)
+end
+
+---@private
+---@param crashed boolean
+---@param how string
+function Workspace:lost(crashed, how)
+  local again = self.client and os.time() - (self.stopped or 0) > CRASH_LOOP
+  self.client, self.waiting, self.progress, self.stopped = nil, nil, nil, os.time()
+  require('plan-ls.handlers').status(self, nil)
+  if not crashed then
+    return
+  end
+  local next_step = again and 'It was restarted' or 'The next :Plan starts it again'
+  message.warn(
+    ("plan-ls stopped (%s). %s, and an open plan's text is kept. For its log, see :checkhealth plan-ls."):format(
+      how,
+      next_step
+    )
+  )
+  if again then
+    self:start()
+  end
+end
+
+---Calls back once the server is ready. If it cannot start, the user is told instead.
+---@param callback? fun(client: vim.lsp.Client)
+function Workspace:start(callback)
+  if self.client then
+    return callback and callback(self.client)
+  elseif self.waiting then
+    self.waiting[#self.waiting + 1] = callback
+    return
+  end
+  local command, fault = program.command()
+  if not command then
+    return message.warn(fault --[[@as string]])
+  end
+  self.waiting = { callback }
+
+  local config = vim.deepcopy(vim.lsp.config['plan-ls']) --[[@as vim.lsp.ClientConfig]]
+  local client_id ---@type integer?
+  config.root_dir = self.root
+  config.handlers =
+    vim.tbl_extend('keep', require('plan-ls.handlers').of(self), config.handlers or {})
+  config.init_options = {
+    virtualDocuments = true,
+    ownPrompts = true,
+    settings = vim.tbl_get(config, 'settings', 'plan-ls'),
+  }
+  config.on_init = vim.iter({ config.on_init }):flatten():totable()
+  table.insert(config.on_init --[[@as table]], function(client)
+    client_id = client.id
+    self:ready(client)
+  end)
+  config.cmd = function(dispatchers)
+    local function on_exit(code, signal)
+      local client = client_id and vim.lsp.get_client_by_id(client_id)
+      ---@diagnostic disable-next-line: invisible
+      local crashed = not (client and client._is_stopping)
+      vim.schedule(function()
+        if vim.v.exiting == vim.NIL then
+          self:lost(crashed, signal == 0 and 'exit code ' .. code or 'signal ' .. signal)
+        end
+      end)
+      -- Told of a failure, Neovim would add a message of its own, which waits for a key.
+      dispatchers.on_exit(0, 0)
+    end
+    local ours = vim.tbl_extend('force', dispatchers, { on_exit = on_exit })
+    return vim.lsp.rpc.start(command, ours, { cwd = self.root, env = config.cmd_env })
+  end
+  local function never()
+    return false
+  end
+  local started, id = pcall(vim.lsp.start, config, { attach = false, reuse_client = never })
+  if not (started and id) then
+    self.waiting, self.stopped = nil, os.time()
+    message.warn(('%s could not be started. See :checkhealth plan-ls.'):format(command[1]))
+  end
+end
+
+return M
