@@ -2,9 +2,11 @@
 
 mod helix;
 mod neovim;
+mod tmux;
 
 pub use helix::Helix;
 pub use neovim::Neovim;
+pub use tmux::Tmux;
 
 use crate::{Story, binary};
 use std::process::Command;

@@ -22,6 +22,7 @@ function M.execute(workspace, command, arguments)
   elseif command == 'plan.preview' then
     workspace.previewing = true
   end
+  workspace.asked_from = require('plan-ls.panel').whereabouts()
   local params = { command = command, arguments = arguments }
   workspace:request('workspace/executeCommand', params, function(status)
     -- Refused, or built already.

@@ -40,9 +40,9 @@ function M.close(workspace)
   end
   view = nil
   local inside = api.nvim_get_current_tabpage() == closing.tab
-  for _, window in pairs(closing.windows) do
-    -- It may be closed already, or be the last one.
-    pcall(api.nvim_win_close, window, false)
+  if api.nvim_tabpage_is_valid(closing.tab) then
+    -- Refused for the last tab page.
+    pcall(vim.cmd.tabclose, tostring(api.nvim_tabpage_get_number(closing.tab)))
   end
   if inside and api.nvim_win_is_valid(closing.origin) then
     api.nvim_set_current_win(closing.origin)

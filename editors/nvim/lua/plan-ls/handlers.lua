@@ -26,9 +26,6 @@ function M.status(workspace, status)
   local now = status or {}
   local entered = now.phase ~= before.phase and now.phase
 
-  if now.phase == 'working' and (entered or now.conversationUri ~= before.conversationUri) then
-    panel.show(workspace, now.conversationUri, false)
-  end
   if not now.staged or entered == 'working' then
     diff.close(workspace)
   elseif now.phase == 'review' then
@@ -37,6 +34,9 @@ function M.status(workspace, status)
     end
   elseif entered == 'idle' and workspace.previewing then
     diff.offer(workspace)
+  end
+  if now.phase == 'working' and (entered or now.conversationUri ~= before.conversationUri) then
+    panel.show(workspace, now.conversationUri, false)
   end
   if entered == 'idle' then
     workspace.previewing = nil
@@ -64,13 +64,18 @@ function M.of(workspace)
     ['window/showMessage'] = function(_, params)
       local serious = params.type <= vim.lsp.protocol.MessageType.Warning
       local show = serious and message.warn or message.info
-      show(params.message)
+      show(workspace:reword(params.message))
     end,
     ['window/showDocument'] = function(fault, params, context)
       if not vim.startswith(params.uri, 'plan:') then
         return vim.lsp.handlers['window/showDocument'](fault, params, context)
       end
-      return { success = panel.show(workspace, params.uri, params.takeFocus == true) }
+      -- A user who has gone on working since the command keeps the cursor.
+      local focus = params.takeFocus == true and workspace.asked_from == panel.whereabouts()
+      if focus then
+        diff.close(workspace)
+      end
+      return { success = panel.show(workspace, params.uri, focus) }
     end,
     ['$/progress'] = function(fault, params, context)
       local value = M.without_nulls(params.value)

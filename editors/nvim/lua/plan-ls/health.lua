@@ -37,12 +37,8 @@ function M.check()
     end
   end
   vim.health.info('Log: ' .. vim.lsp.log.get_filename())
-
-  vim.health.start('plan-ls doctor')
-  local options = { text = true, env = vim.lsp.config['plan-ls'].cmd_env }
-  local doctor = vim.system({ command[1], 'doctor' }, options):wait(30000)
-  local report = doctor.code == 0 and vim.health.ok or vim.health.error
-  report(vim.trim(doctor.stdout .. doctor.stderr))
+  -- Not run from here: it sends the model a request, which may cost money or take minutes.
+  vim.health.info('To check the config and the model, run `plan-ls doctor` in a terminal')
 end
 
 return M

@@ -36,24 +36,30 @@ function M.lines(text)
   return vim.split(text:gsub('\r?\n$', ''), '\r?\n')
 end
 
----Makes the server's change to a page, which may be read-only to the user. Windows on the
----conversation follow its end, unless the user is reading or typing there.
+---Makes the server's change to a page, which may be read-only to the user. Unless the user is
+---reading or typing there, a window stays at the conversation's end, or at another page's start.
 ---@param buffer integer
 ---@param change fun()
 function M.change(buffer, change)
-  local kind, last = M.kind(api.nvim_buf_get_name(buffer)), api.nvim_buf_line_count(buffer)
-  local following = vim.tbl_filter(function(window)
-    return kind == 'conversation'
-      and (
-        window ~= api.nvim_get_current_win()
-        or api.nvim_win_get_cursor(window)[1] == last and api.nvim_get_mode().mode == 'n'
-      )
+  local kind = M.kind(api.nvim_buf_get_name(buffer))
+  local rest = kind == 'conversation' and api.nvim_buf_line_count(buffer) or 1
+  local resting = vim.tbl_filter(function(window)
+    if window ~= api.nvim_get_current_win() then
+      return kind == 'conversation' or api.nvim_win_get_cursor(window)[1] == rest
+    end
+    return api.nvim_win_get_cursor(window)[1] == rest and api.nvim_get_mode().mode:find('^[nc]')
   end, vim.fn.win_findbuf(buffer))
   vim.bo[buffer].modifiable = true
   change()
   vim.bo[buffer].modifiable = kind == 'plan' or kind == 'conversation'
   vim.bo[buffer].modified = false
-  vim.tbl_map(M.show_end, following)
+  for _, window in ipairs(resting) do
+    if kind == 'conversation' then
+      M.show_end(window)
+    else
+      api.nvim_win_set_cursor(window, { 1, 0 })
+    end
+  end
 end
 
 ---@param window integer
@@ -91,7 +97,7 @@ local function keep(buffer)
       message.warn(text)
     end)
   else
-    io.stderr:write(text, '\n')
+    api.nvim_echo({ { text } }, true, { err = true })
   end
 end
 

@@ -17,6 +17,12 @@ function M.at_rest()
   return api.nvim_get_mode().mode == 'n' and vim.fn.getcmdwintype() == ''
 end
 
+---Differs once the user has moved or typed.
+---@return string
+function M.whereabouts()
+  return table.concat({ api.nvim_get_current_win(), unpack(api.nvim_win_get_cursor(0)) }, ' ')
+end
+
 ---@param window integer
 ---@return plan.Kind?
 function M.kind_in(window)
@@ -60,12 +66,13 @@ function M.show(workspace, uri, focus)
     return false
   end
   local buffer, upper = vim.uri_to_bufnr(uri), pages.kind(uri) ~= 'conversation'
-  if vim.b[buffer].plan_root ~= workspace.root or not vim.b[buffer].plan_page then
-    -- Never loaded, failed to load, or another workspace's history.
-    api.nvim_buf_delete(buffer, { unload = true, force = true })
-  end
   vim.b[buffer].plan_root = workspace.root
-  vim.fn.bufload(buffer)
+  if not api.nvim_buf_is_loaded(buffer) then
+    vim.fn.bufload(buffer)
+  elseif not vim.b[buffer].plan_page then
+    -- Its text never came.
+    pages.load(buffer)
+  end
 
   -- Neovim refuses in the command-line window, and when there is no room.
   local shown, window = pcall(function()
@@ -78,6 +85,7 @@ function M.show(workspace, uri, focus)
   end
   local options = vim.wo[window][0]
   options.wrap, options.linebreak, options.breakindent = true, true, true
+  options.breakindentopt = 'list:-1'
   options.number, options.relativenumber, options.spell = false, false, false
   options.winbar = "%{%v:lua.require'plan-ls.panel'.bar()%}"
   if not upper then

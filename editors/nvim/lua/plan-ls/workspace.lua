@@ -15,6 +15,7 @@ local CRASH_LOOP = 60
 ---@field status? plan.Status
 ---@field progress? string What the model is doing.
 ---@field previewing? boolean The running work is a preview, to be shown when it ends.
+---@field asked_from? string Where the cursor was at the last command.
 ---@field stopped? integer When its server last ended. From then on, only a command starts one.
 local Workspace = {}
 Workspace.__index = Workspace
@@ -103,6 +104,15 @@ function Workspace:flush()
   end
 end
 
+---Spells the commands in a message of the server's as they are typed here.
+---@param text string
+---@return string
+function Workspace:reword(text)
+  return (text:gsub('%f[%w./-]plan%.(%l+)', function(name)
+    return self.client and self.client.commands['plan.' .. name] and ':Plan ' .. name
+  end))
+end
+
 ---Asks the server, which is started if need be. A refusal is shown to the user.
 ---@param method string
 ---@param params table
@@ -112,7 +122,7 @@ function Workspace:request(method, params, on_answer)
     -- With no buffer named, Neovim first sends the pending changes of all of them.
     client:request(method --[[@as any]], params, function(refusal, result)
       if refusal then
-        message.warn(refusal.message)
+        message.warn(self:reword(refusal.message))
       end
       if on_answer then
         on_answer(require('plan-ls.handlers').without_nulls(result))

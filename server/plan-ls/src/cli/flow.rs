@@ -15,7 +15,7 @@ pub struct Flow {
 }
 
 /// Ctrl-C was pressed.
-struct Interrupted;
+pub struct Interrupted;
 
 impl Flow {
     pub fn new(profile: Option<String>) -> Result<Self> {
@@ -190,7 +190,7 @@ async fn answers(status: &Status) -> Result<String, Interrupted> {
 }
 
 /// Empty at the end of the input.
-async fn read_line(prompt: &str) -> Result<String, Interrupted> {
+pub async fn read_line(prompt: &str) -> Result<String, Interrupted> {
     let _ = write!(anstream::stderr(), "{BOLD}{prompt}{BOLD:#} ");
     let line =
         unless_interrupted(tokio::task::spawn_blocking(|| std::io::stdin().lines().next())).await;

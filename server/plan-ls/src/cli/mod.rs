@@ -5,6 +5,7 @@ mod doctor;
 mod edit;
 mod flow;
 mod print;
+mod setup;
 mod terminal;
 
 use std::io::Write;
@@ -104,6 +105,9 @@ pub enum Task {
     },
     /// Check the config, the model and the editors
     Doctor,
+    /// Set an editor up for plan-ls
+    #[command(subcommand)]
+    Setup(setup::Editor),
     /// Print shell completions
     Completions { shell: clap_complete::Shell },
     /// Print the config's JSON Schema
@@ -150,6 +154,7 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
             done(print::hits(&view, &view.search(&words(query)?, limit, None), json))
         }
         Task::Doctor => doctor::run(profile).await,
+        Task::Setup(editor) => setup::run(editor).await,
         Task::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "plan-ls", &mut script);

@@ -44,8 +44,12 @@ pub fn markdown(text: &str) -> io::Result<()> {
 
 pub fn diff(staged: &Staged, view: &View) -> io::Result<()> {
     let changes: Vec<_> = staged.files.iter().map(|file| file.change.clone()).collect();
+    patch(&text::patch(&changes, &|path| view.name(path)))
+}
+
+pub fn patch(patch: &str) -> io::Result<()> {
     let mut in_header = false;
-    styled_lines(&text::patch(&changes, &|path| view.name(path)), |line| {
+    styled_lines(patch, |line| {
         in_header = line.starts_with("diff ") || in_header && !line.starts_with("@@");
         match line.as_bytes().first() {
             _ if in_header => BOLD,
