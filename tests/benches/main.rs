@@ -5,6 +5,7 @@
 
 mod exit;
 mod instructions;
+mod keystroke;
 mod start;
 mod table;
 mod tree;
@@ -19,6 +20,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("turn", turn::run),
     ("instructions", instructions::run),
     ("exit", exit::run),
+    ("keystroke", keystroke::run),
 ];
 
 fn main() {

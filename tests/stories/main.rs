@@ -3,9 +3,11 @@
 mod actions;
 mod bad_input;
 mod control;
+mod diagnostics;
 mod export;
 mod flow;
 mod landing;
+mod language;
 mod leaks;
 mod never_lost;
 mod profiles;

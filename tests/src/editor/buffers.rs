@@ -56,6 +56,11 @@ impl Window {
         self.buffers.contains_key(&self.key(name))
     }
 
+    #[track_caller]
+    pub fn version(&self, name: &str) -> i64 {
+        self.buffers[&self.key(name)].version
+    }
+
     pub fn is_dirty(&self, name: &str) -> bool {
         self.buffers.get(&self.key(name)).is_some_and(|buffer| buffer.dirty)
     }

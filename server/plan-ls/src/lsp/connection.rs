@@ -10,6 +10,7 @@ use tower_lsp::lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
 
 use super::documents::{Documents, Key};
 use super::editor::LspEditor;
+use super::language::Language;
 use super::profile::Profile;
 
 pub struct Connection {
@@ -17,6 +18,7 @@ pub struct Connection {
     pub editor: Arc<LspEditor>,
     pub documents: Arc<Documents>,
     pub profile: Arc<Profile>,
+    pub language: Language,
     folders: Mutex<Vec<Url>>,
 }
 
@@ -43,6 +45,7 @@ impl Connection {
             editor,
             documents,
             profile,
+            language: Language::default(),
             folders: Mutex::new(folders),
         }
     }

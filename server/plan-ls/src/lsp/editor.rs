@@ -10,8 +10,9 @@ use async_trait::async_trait;
 use serde_json::json;
 use session::{Action, ApplyError, Editor, Landed, Level, Rewrite, Showing, Status};
 use text::Change;
+use tokio::sync::Notify;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::{MessageActionItem, MessageType, ShowDocumentParams};
+use tower_lsp::lsp_types::{MessageActionItem, MessageType, Range, ShowDocumentParams};
 use workspace::{Buffer, Buffers};
 
 use super::apply::Applier;
@@ -25,6 +26,8 @@ const LABEL_WIDTH: usize = 100;
 
 pub struct LspEditor {
     pub client: Client,
+    /// Signalled when the status may have changed.
+    pub status_news: Notify,
     documents: Arc<Documents>,
     profile: Arc<Profile>,
     applier: Applier,
@@ -41,7 +44,15 @@ impl LspEditor {
         pages: PathBuf,
     ) -> Self {
         let applier = Applier::new(client.clone(), documents.clone(), profile.clone());
-        Self { outbox: Outbox::new(&client), client, documents, profile, applier, pages }
+        Self {
+            outbox: Outbox::new(&client),
+            status_news: Notify::new(),
+            client,
+            documents,
+            profile,
+            applier,
+            pages,
+        }
     }
 
     /// The session's name for a document, if that is one of its pages.
@@ -67,6 +78,17 @@ impl LspEditor {
             ),
             _ => Key::File(page.to_owned()),
         }
+    }
+
+    pub fn show_at(&self, page: &Path, selection: Option<Range>) {
+        let uri = self.documents.uri(&self.page_key(page));
+        if !self.profile.show_document && !self.profile.virtual_documents {
+            return self.notify(Level::Info, &format!("Open {}", page.display()));
+        }
+        // Without the focus, Helix would open one more split each time.
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_document(params).await });
     }
 
     /// For `plan/applied`. It looks at the disk, so it must run before the change lands.
@@ -116,6 +138,7 @@ impl Editor for LspEditor {
     }
 
     fn status_changed(&self, status: &Status) {
+        self.status_news.notify_one();
         if self.profile.status_notifications {
             self.outbox.send(Letter::Status(json!(status)));
         }
@@ -146,15 +169,7 @@ impl Editor for LspEditor {
         if showing == Showing::Suggested && self.profile.own_prompts && !is_plan {
             return;
         }
-        let uri = self.documents.uri(&self.page_key(page));
-        if !self.profile.show_document && !self.profile.virtual_documents {
-            return self.notify(Level::Info, &format!("Open {}", page.display()));
-        }
-        // Without the focus, Helix would open one more split each time.
-        let params =
-            ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
-        let client = self.client.clone();
-        tokio::spawn(async move { client.show_document(params).await });
+        self.show_at(page, None);
     }
 
     async fn choose(&self, question: &str, options: &[String]) -> Option<usize> {

@@ -9,6 +9,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::connection::Connection;
 use super::documents::Key;
+use super::language::{self, answer, completion, definition, hover, lenses, links, steps, symbols};
 use super::{actions, commands};
 
 pub struct Server {
@@ -35,6 +36,7 @@ impl LanguageServer for Server {
         let connection = Connection::new(self.client.clone(), &params, self.config_profile.clone());
         let position_encoding = connection.profile.position_encoding();
         self.connection.set(Arc::new(connection)).map_err(|_| Error::invalid_request())?;
+        language::start(self.connection());
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -55,11 +57,11 @@ impl LanguageServer for Server {
             }),
             code_action_provider: Some(true.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: commands::names(),
+                commands: [commands::names(), vec![steps::COMMAND.into()]].concat(),
                 ..Default::default()
             }),
             experimental: Some(json!({ "planProtocol": 1 })),
-            ..Default::default()
+            ..language::capabilities()
         };
         let server_info =
             ServerInfo { name: "plan-ls".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
@@ -82,6 +84,7 @@ impl LanguageServer for Server {
         if let Some(page) = connection.editor.page_path(&key) {
             connection.session.page_opened(&page);
         }
+        connection.document_opened(&key);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -90,10 +93,12 @@ impl LanguageServer for Server {
         if let Some(page) = connection.editor.page_path(&key) {
             connection.session.page_changed(&page);
         }
+        connection.language.changed(&key);
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         self.connection().documents.saved(&params.text_document.uri);
+        self.connection().language.workspace_changed();
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -102,7 +107,9 @@ impl LanguageServer for Server {
         if let Some(page) = Key::of(uri).and_then(|key| connection.editor.page_path(&key)) {
             connection.session.page_closing(&page);
         }
-        connection.documents.close(uri);
+        if let Some(key) = connection.documents.close(uri) {
+            connection.document_closed(&key);
+        }
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -120,6 +127,49 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == steps::COMMAND {
+            return steps::show(self.connection(), &params.arguments).map(Some);
+        }
         commands::execute(self.connection(), params).await.map(Some)
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        answer(self.connection(), &at.text_document.uri, move |page| {
+            definition::find(page, at.position)
+        })
+        .await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        answer(self.connection(), &at.text_document.uri, move |page| hover::show(page, at.position))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = params.text_document_position;
+        answer(self.connection(), &at.text_document.uri, move |page| {
+            completion::list(page, at.position)
+        })
+        .await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        answer(self.connection(), &params.text_document.uri, links::list).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        answer(self.connection(), &params.text_document.uri, symbols::list).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        answer(self.connection(), &params.text_document.uri, lenses::list).await
     }
 }

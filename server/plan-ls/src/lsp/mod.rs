@@ -7,6 +7,7 @@ mod connection;
 mod documents;
 mod editor;
 mod handlers;
+mod language;
 mod outbox;
 mod profile;
 mod requests;

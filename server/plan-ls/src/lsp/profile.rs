@@ -18,7 +18,7 @@ pub struct Profile {
     pub progress: bool,
     pub show_document: bool,
     pub lens_refresh: bool,
-    pub inlay_refresh: bool,
+    pub nested_symbols: bool,
     pub edits: Edits,
 }
 
@@ -55,6 +55,7 @@ impl Profile {
         let capabilities = &params.capabilities;
         let window = capabilities.window.clone().unwrap_or_default();
         let workspace = capabilities.workspace.clone().unwrap_or_default();
+        let symbols = capabilities.text_document.as_ref().and_then(|c| c.document_symbol.as_ref());
         let edit = workspace.workspace_edit.unwrap_or_default();
         let operations = edit.resource_operations.unwrap_or_default();
         let offered =
@@ -72,7 +73,8 @@ impl Profile {
             show_document: window.show_document.is_some_and(|s| s.support)
                 || quirks == Quirks::Helix,
             lens_refresh: workspace.code_lens.is_some_and(|c| c.refresh_support == Some(true)),
-            inlay_refresh: workspace.inlay_hint.is_some_and(|c| c.refresh_support == Some(true)),
+            nested_symbols: symbols
+                .is_some_and(|c| c.hierarchical_document_symbol_support == Some(true)),
             edits: Edits {
                 // Operations travel in `documentChanges`, which Neovim does not advertise.
                 versioned: edit.document_changes == Some(true) || !operations.is_empty(),

@@ -4,6 +4,8 @@ mod flow;
 mod pages;
 mod source;
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 use session::{PageKind, Status};
 use tower_lsp::lsp_types::*;
@@ -11,11 +13,15 @@ use tower_lsp::lsp_types::*;
 use super::connection::Connection;
 use super::documents::Key;
 use super::editor::label;
+use super::language::{fixes, steps};
 
-pub fn list(connection: &Connection, params: &CodeActionParams) -> CodeActionResponse {
+pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActionResponse {
     let Some(key) = Key::of(&params.text_document.uri) else { return Vec::new() };
-    let mut menu =
-        Menu { connection, params, status: connection.session.status(), actions: Vec::new() };
+    let actions = fixes::at(connection, &key, params.range);
+    let mut menu = Menu { connection, params, status: connection.session.status(), actions };
+    for step in params.context.diagnostics.iter().filter_map(steps::of_hint) {
+        menu.add(&format!("Go to step {step}"), steps::COMMAND, [json!(step)]);
+    }
     let page = connection.page(&key);
     let kind = page.as_ref().map(|(kind, _)| *kind);
     match page {

@@ -32,7 +32,7 @@ impl Menu<'_> {
         let diagnostics = &self.params.context.diagnostics;
         let diagnostics: Vec<_> = diagnostics
             .iter()
-            .filter(|found| found.source.as_deref() != Some("plan-ls"))
+            .filter(|found| found.source.as_deref() != Some(crate::lsp::language::SOURCE))
             .take(DIAGNOSTICS)
             .collect();
 

@@ -1,0 +1,46 @@
+//! Exit, preview and send, above the plan's first line; and send, above the compose area.
+
+use serde_json::json;
+use session::{Mode, PageKind, Phase};
+use tower_lsp::lsp_types::*;
+
+use super::page::Page;
+use crate::lsp::connection::Connection;
+
+pub fn list(page: &Page) -> Option<Vec<CodeLens>> {
+    let status = page.connection.session.status();
+    let id = &page.owner.as_ref()?.id;
+    let at = match page.kind {
+        PageKind::Plan => 0,
+        _ => session::compose_start(&page.rope.to_string())?,
+    };
+    let lens = |title: &str, command: &str, arguments| CodeLens {
+        range: page.range(&(at..at)),
+        command: Some(Command::new(title.into(), command.into(), Some(arguments))),
+        data: None,
+    };
+    if status.plan_id.as_ref() != Some(id) {
+        return Some(vec![lens("Resume this plan", "plan.resume", vec![json!(id)])]);
+    }
+    let mut lenses = Vec::new();
+    let is_ready =
+        status.mode == Mode::Plan && status.phase == Phase::Idle && !status.plan.trim().is_empty();
+    if is_ready && page.kind == PageKind::Plan {
+        let as_shown = json!({ "planId": id, "revision": status.revision });
+        lenses.push(lens("Exit plan and build", "plan.exit", vec![as_shown]));
+        lenses.push(lens("Preview", "plan.preview", Vec::new()));
+    }
+    lenses.push(lens("Send", "plan.send", Vec::new()));
+    if status.phase == Phase::Working {
+        lenses.push(lens("Cancel", "plan.cancel", Vec::new()));
+    }
+    Some(lenses)
+}
+
+/// The lenses depend on the mode and phase, which change without the text.
+pub(super) fn refresh(connection: &Connection) {
+    if connection.profile.lens_refresh && !connection.language.plans.lock().is_empty() {
+        let client = connection.editor.client.clone();
+        tokio::spawn(async move { client.code_lens_refresh().await });
+    }
+}
