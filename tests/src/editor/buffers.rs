@@ -236,10 +236,10 @@ impl Window {
                 !(changed && self.client.kind == Kind::Helix),
                 "Helix refuses to save {name}: it changed on disk"
             );
-            crate::story::write(
-                path,
-                format!("{}{}", if buffer.has_mark { MARK } else { "" }, buffer.text),
-            );
+            // Neovim shows an empty buffer as one line, and writes it as none.
+            let is_empty = self.client.kind == Kind::Neovim && buffer.text == "\n";
+            let text = if is_empty { "" } else { &buffer.text };
+            crate::story::write(path, format!("{}{text}", if buffer.has_mark { MARK } else { "" }));
         }
         (buffer.dirty, buffer.written) = (false, written(&key));
         if buffer.attached {

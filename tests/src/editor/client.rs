@@ -16,6 +16,8 @@ pub enum Kind {
 pub struct Client {
     pub kind: Kind,
     pub virtual_documents: bool,
+    pub(super) silent: bool,
+    capabilities: Option<Value>,
     options: Value,
     encoding: Option<Encoding>,
     folders: Vec<String>,
@@ -33,6 +35,8 @@ impl Client {
         Client {
             kind,
             virtual_documents,
+            silent: false,
+            capabilities: None,
             options: Value::Null,
             encoding: None,
             folders: Vec::new(),
@@ -43,6 +47,16 @@ impl Client {
     pub fn option(mut self, name: &str, value: impl Into<Value>) -> Client {
         self.options[name] = value.into();
         self
+    }
+
+    /// Applies edits, and sends no word of the buffers that they open or change.
+    pub fn silent(self) -> Client {
+        Client { silent: true, ..self }
+    }
+
+    /// Advertises these capabilities instead of its own.
+    pub fn advertising(self, capabilities: Value) -> Client {
+        Client { capabilities: Some(capabilities), ..self }
     }
 
     /// Offers only this position encoding.
@@ -90,7 +104,7 @@ impl Client {
             "rootUri": self.uri(&paths[0]),
             "workspaceFolders": paths.iter().map(|path| folder(path)).collect::<Vec<_>>(),
             "initializationOptions": options,
-            "capabilities": self.capabilities(),
+            "capabilities": self.capabilities.clone().unwrap_or_else(|| self.capabilities()),
         })
     }
 

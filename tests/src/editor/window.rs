@@ -218,13 +218,14 @@ impl Window {
 
     fn serve_edit(&mut self, request: &Value) {
         let edit = &request["params"]["edit"];
-        self.held = (self.client.kind == Kind::Neovim).then(Vec::new);
+        self.held = (self.client.kind == Kind::Neovim || self.client.silent).then(Vec::new);
         let mut hooks = std::mem::take(&mut self.hooks);
         hooks.iter_mut().for_each(|hook| hook(self, edit));
         self.hooks = hooks;
         let answer = self.apply(edit);
         self.reply(request, answer);
-        self.held.take().into_iter().flatten().for_each(|message| self.send(message));
+        let held = self.held.take().filter(|_| !self.client.silent);
+        held.into_iter().flatten().for_each(|message| self.send(message));
     }
 
     fn show(&mut self, request: &Value) {

@@ -17,8 +17,14 @@ fn cases() -> Vec<Case> {
     vec![
         case(
             &[("crlf.py", "a\r\nb\r\nc\r\n"), ("all.py", "x\r\ny\r\n\r\nx\r\ny\r\n")],
-            &[edit("crlf.py", "a\nb", "a\nnew\nb"), edit("all.py", "x\ny", "x\nz\ny").with("replace_all", true)],
-            &[("crlf.py", "a\r\nnew\r\nb\r\nc\r\n"), ("all.py", "x\r\nz\r\ny\r\n\r\nx\r\nz\r\ny\r\n")],
+            &[
+                edit("crlf.py", "a\nb", "a\nnew\nb"),
+                edit("all.py", "x\ny", "x\nz\ny").with("replace_all", true),
+            ],
+            &[
+                ("crlf.py", "a\r\nnew\r\nb\r\nc\r\n"),
+                ("all.py", "x\r\nz\r\ny\r\n\r\nx\r\nz\r\ny\r\n"),
+            ],
         ),
         case(
             &[("Makefile", "all:\n\tcc a\n")],
@@ -36,9 +42,24 @@ fn cases() -> Vec<Case> {
             &[("wide.md", "μ A\n😀 B😁\n\u{c} C\n\u{2028} D\n")],
         ),
         case(
-            &[("emptied.md", "a\nb\n"), ("filled.md", ""), ("open.md", "a\nb"), ("cut.md", "a\nb\nc\n")],
-            &[write("emptied.md", ""), write("filled.md", "a\n\n"), edit("open.md", "b", "b\nc"), edit("cut.md", "b\nc\n", "")],
-            &[("emptied.md", ""), ("filled.md", "a\n\n"), ("open.md", "a\nb\nc"), ("cut.md", "a\n")],
+            &[
+                ("emptied.md", "a\nb\n"),
+                ("filled.md", ""),
+                ("open.md", "a\nb"),
+                ("cut.md", "a\nb\nc\n"),
+            ],
+            &[
+                write("emptied.md", ""),
+                write("filled.md", "a\n\n"),
+                edit("open.md", "b", "b\nc"),
+                edit("cut.md", "b\nc\n", ""),
+            ],
+            &[
+                ("emptied.md", ""),
+                ("filled.md", "a\n\n"),
+                ("open.md", "a\nb\nc"),
+                ("cut.md", "a\n"),
+            ],
         ),
         case(
             &[("a b/[id].md", "1\n"), ("é.md", "1\n"), ("c%3A#.md", "1\n")],
@@ -47,7 +68,12 @@ fn cases() -> Vec<Case> {
         ),
         case(
             &[("all.md", "1\n2\n")],
-            &[write("new/deep/one.md", "1\n"), write("two.txt", "2\n"), write("none.md", ""), delete("all.md")],
+            &[
+                write("new/deep/one.md", "1\n"),
+                write("two.txt", "2\n"),
+                write("none.md", ""),
+                delete("all.md"),
+            ],
             &[("new/deep/one.md", "1\n"), ("two.txt", "2\n"), ("none.md", "")],
         ),
         case(
@@ -63,12 +89,22 @@ fn cases() -> Vec<Case> {
         ),
         case(
             &[("a.md", "a\n"), ("b.md", "b\n")],
-            &[move_file("a.md", "t.md"), move_file("b.md", "a.md"), move_file("t.md", "b.md"), edit("b.md", "a", "a2")],
+            &[
+                move_file("a.md", "t.md"),
+                move_file("b.md", "a.md"),
+                move_file("t.md", "b.md"),
+                edit("b.md", "a", "a2"),
+            ],
             &[("a.md", "b\n"), ("b.md", "a2\n")],
         ),
         case(
             &[("a.md", "a\n"), ("b.md", "b\n"), ("c.md", "c\n")],
-            &[delete("c.md"), move_file("b.md", "c.md"), move_file("a.md", "b.md"), write("a.md", "new\n")],
+            &[
+                delete("c.md"),
+                move_file("b.md", "c.md"),
+                move_file("a.md", "b.md"),
+                write("a.md", "new\n"),
+            ],
             &[("a.md", "new\n"), ("b.md", "a\n"), ("c.md", "b\n")],
         ),
     ]

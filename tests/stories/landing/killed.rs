@@ -47,5 +47,7 @@ fn a_kill_among_the_edits_is_rolled_back() {
 
 #[test]
 fn a_kill_among_the_new_files_is_rolled_back() {
-    assert!((0..10).any(|_| is_rolled_back_after_a_kill(|story| story.exists("src/created/3.txt"))));
+    assert!(
+        (0..10).any(|_| is_rolled_back_after_a_kill(|story| story.exists("src/created/3.txt")))
+    );
 }

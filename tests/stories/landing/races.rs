@@ -8,7 +8,10 @@ const FILES: &str = "//- a.md\none\ntwo\n//- b.md\none\ntwo\n//- old.md\nold\n";
 const REQUEST: &str = "Change a.md and b.md, add new.md and delete old.md";
 
 fn calls() -> Turn {
-    edit("a.md", "two", "2").and(edit("b.md", "two", "2")).and(write("new.md", "new\n")).and(delete("old.md"))
+    edit("a.md", "two", "2")
+        .and(edit("b.md", "two", "2"))
+        .and(write("new.md", "new\n"))
+        .and(delete("old.md"))
 }
 
 /// Starts the change, and holds the model once its edits are staged.
@@ -51,7 +54,10 @@ fn typing_on_a_changed_line_stops_the_whole_set_and_is_shown() {
         gate.release();
         assert_eq!(editor.settle().held_paths(), ["b.md"]);
         assert_has!(editor.text(&editor.diff()), "mine");
-        assert_eq!((editor.text("a.md"), editor.text("b.md")), ("one\ntwo\n".into(), "one\nmine\n".into()));
+        assert_eq!(
+            (editor.text("a.md"), editor.text("b.md")),
+            ("one\ntwo\n".into(), "one\nmine\n".into())
+        );
         assert_eq!(files(&story), original);
     }
 }
@@ -60,7 +66,9 @@ fn typing_on_a_changed_line_stops_the_whole_set_and_is_shown() {
 #[test]
 fn typing_while_the_edit_is_on_its_way_is_kept() {
     for client in EDITORS {
-        for (name, edited_before) in [("a.md", false), ("a.md", true), ("b.md", false), ("b.md", true)] {
+        for (name, edited_before) in
+            [("a.md", false), ("a.md", true), ("b.md", false), ("b.md", true)]
+        {
             let story = Story::new(FILES);
             script(&story, [calls()]);
             let editor = story.open(client.clone());
@@ -74,7 +82,10 @@ fn typing_while_the_edit_is_on_its_way_is_kept() {
             editor.run("plan.do", [REQUEST]).is("execute", "idle");
             editor.save_all();
             for file in ["a.md", "b.md"] {
-                assert_eq!(story.read(file), if file == name { "typed\none\n2\n" } else { "one\n2\n" });
+                assert_eq!(
+                    story.read(file),
+                    if file == name { "typed\none\n2\n" } else { "one\n2\n" }
+                );
             }
             assert_eq!((story.read("new.md"), story.exists("old.md")), ("new\n".into(), false));
         }
@@ -208,7 +219,8 @@ fn real_neovim_keeps_typing_that_it_has_not_reported_yet() {
             end
             return apply(err, params, context)
         end";
-    for (name, edited_before) in [("a.md", false), ("a.md", true), ("b.md", false), ("b.md", true)] {
+    for (name, edited_before) in [("a.md", false), ("a.md", true), ("b.md", false), ("b.md", true)]
+    {
         let story = Story::new(FILES);
         script(&story, [calls()]);
         let neovim = user::neovim(&story);
@@ -254,4 +266,30 @@ fn real_helix_keeps_typing_that_has_not_reached_the_server_yet() {
     user::settle_in(&helix).is("execute", "idle");
     helix.save_everything(&[]);
     eventually(&story, landed_with_typing_in("b.md"));
+}
+
+#[test]
+fn a_client_that_reports_nothing_leaves_edits_unconfirmed() {
+    for client in [HELIX, NEOVIM, VS_CODE] {
+        let story = Story::new(FILES);
+        script(&story, [calls()]);
+        let editor = story.open(client.silent());
+        editor.open("a.md");
+        editor.ask(REQUEST);
+        assert_has!(editor.messages(), "Unconfirmed");
+        editor.save_all();
+        let landed = [("a.md", &b"one\n2\n"[..]), ("b.md", b"one\n2\n"), ("new.md", b"new\n")];
+        assert_eq!(files(&story), escaped(landed));
+    }
+}
+
+#[test]
+fn more_edits_than_an_editor_should_get_at_once_still_land_exactly() {
+    let story = Story::new("");
+    let text = |word: &str| (0..1300).map(|n| format!("{n} é {word}\nkept\n")).collect::<String>();
+    story.write("long.md", text("old"));
+    script(&story, [edit("long.md", "old", "newer").with("replace_all", true)]);
+    let editor = story.open(NEOVIM);
+    editor.ask("Change long.md");
+    assert_eq!(editor.text("long.md"), text("newer"));
 }

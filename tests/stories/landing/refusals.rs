@@ -28,7 +28,10 @@ fn a_closed_file_that_is_not_utf8_is_left_as_it_is() {
     for client in EDITORS {
         let story = Story::new("");
         story.write("latin.md", b"caf\xe9 one\n");
-        script(&story, [edit("latin.md", "one", "1"), write("latin.md", "1\n"), delete("latin.md")]);
+        script(
+            &story,
+            [edit("latin.md", "one", "1"), write("latin.md", "1\n"), delete("latin.md")],
+        );
         let (editor, original) = (story.open(client), files(&story));
         editor.run("plan.do", ["Change latin.md"]);
         editor.save_all();
@@ -43,7 +46,10 @@ fn a_file_that_was_not_named_holds_the_whole_set() {
         let story = Story::new("//- a.md\none\n//- b.md\none\n");
         script(&story, [edit("a.md", "one", "1"), edit("b.md", "one", "1")]);
         let editor = story.open(client);
-        assert_eq!(editor.run("plan.do", ["Change a.md"]).is("execute", "review").held_paths(), ["b.md"]);
+        assert_eq!(
+            editor.run("plan.do", ["Change a.md"]).is("execute", "review").held_paths(),
+            ["b.md"]
+        );
         assert_eq!([editor.text("a.md"), editor.text("b.md")], ["one\n"; 2]);
     }
 }
@@ -57,4 +63,18 @@ fn editors_that_miscount_a_stray_carriage_return_are_not_asked_to_edit_past_it()
         assert_has!(editor.run("plan.do", ["Change a.md"]).failure(), "carriage return");
         assert_eq!(editor.text("a.md"), "one\rtwo\nthree\n");
     }
+}
+
+#[test]
+fn a_client_without_file_operations_gets_edits_and_is_refused_the_rest() {
+    let story = Story::new("//- a.md\none\n");
+    let editor = story.open(VS_CODE.advertising(json!({"workspace": {"applyEdit": true}})));
+    script(&story, [edit("a.md", "one", "two")]);
+    editor.ask("Change a.md");
+    script(&story, [edit("a.md", "two", "three"), write("b.md", "new\n")]);
+    assert_has!(
+        editor.run("plan.do", ["Change a.md and add b.md"]).failure(),
+        "cannot create files"
+    );
+    assert_eq!((editor.text("a.md"), story.exists("b.md")), ("two\n".into(), false));
 }

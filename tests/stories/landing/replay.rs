@@ -24,7 +24,8 @@ struct Touched {
 #[ignore = "needs git, and repositories in PLAN_LS_REPLAY"]
 fn corpus_real_commits_give_the_committed_bytes() {
     let setting = |name: &str, default: &str| std::env::var(name).unwrap_or(default.into());
-    let repositories = std::env::var_os("PLAN_LS_REPLAY").expect("PLAN_LS_REPLAY lists repositories");
+    let repositories =
+        std::env::var_os("PLAN_LS_REPLAY").expect("PLAN_LS_REPLAY lists repositories");
     let wanted: usize = setting("PLAN_LS_REPLAY_COMMITS", "40").parse().unwrap();
     let editors = setting("PLAN_LS_REPLAY_IN", "terminal,helix,neovim,vscode");
     let mut editors = editors.split(',').cycle();
@@ -57,7 +58,11 @@ fn corpus_real_commits_give_the_committed_bytes() {
 fn replay(touched: &[Touched], editor: &str) {
     let story = Story::new("");
     let sides = |side: fn(&Touched) -> &Option<(String, String)>| {
-        touched.iter().flat_map(side).map(|(name, text)| (name.as_str(), text.as_bytes())).collect::<Vec<_>>()
+        touched
+            .iter()
+            .flat_map(side)
+            .map(|(name, text)| (name.as_str(), text.as_bytes()))
+            .collect::<Vec<_>>()
     };
     let (before, after) = (sides(|file| &file.before), sides(|file| &file.after));
     before.iter().for_each(|(name, bytes)| story.write(name, bytes));
@@ -109,7 +114,8 @@ fn calls(file: &Touched) -> Vec<Turn> {
         };
         let ((_, removed), (at, added)) = (span(1), span(2));
         let text = lines.concat();
-        let around = |context| (at.saturating_sub(context), (at + removed + context).min(lines.len()));
+        let around =
+            |context| (at.saturating_sub(context), (at + removed + context).min(lines.len()));
         let is_unique = |(start, end): &(usize, usize)| {
             let quoted = lines[*start..*end].concat();
             text.find(&quoted) == text.rfind(&quoted)
@@ -124,12 +130,14 @@ fn calls(file: &Touched) -> Vec<Turn> {
 
 /// The files of a commit, or why no model's edits could make it.
 fn read_commit(repository: &Path, commit: &str) -> Result<Vec<Touched>, &'static str> {
-    let git = |arguments: &[&str]| git(repository, arguments).ok_or("a file is not text, or is missing");
+    let git =
+        |arguments: &[&str]| git(repository, arguments).ok_or("a file is not text, or is missing");
     let listing = git(&["diff-tree", "-r", "-M", "-z", "--root", "--no-commit-id", commit])?;
     let mut fields = listing.split_terminator('\0');
     let mut touched = Vec::new();
     while let Some(header) = fields.next() {
-        let [old_mode, new_mode, old, new, status] = header[1..].split(' ').collect::<Vec<_>>()[..] else {
+        let [old_mode, new_mode, old, new, status] = header[1..].split(' ').collect::<Vec<_>>()[..]
+        else {
             panic!("unknown output from git: {header}");
         };
         let from = fields.next().unwrap();
@@ -149,7 +157,9 @@ fn read_commit(repository: &Path, commit: &str) -> Result<Vec<Touched>, &'static
             (Some((a, b, _)), Some((c, d, _))) if (a, b) != (c, d) => {
                 return Err("it changes line endings or a byte order mark");
             }
-            (Some((_, true, true)), _) | (_, Some((_, true, true))) => return Err("mixed line endings"),
+            (Some((_, true, true)), _) | (_, Some((_, true, true))) => {
+                return Err("mixed line endings");
+            }
             (None, Some((true, ..))) => return Err("it creates a byte order mark"),
             _ => {}
         }
@@ -162,5 +172,7 @@ fn read_commit(repository: &Path, commit: &str) -> Result<Vec<Touched>, &'static
 
 fn git(repository: &Path, arguments: &[&str]) -> Option<String> {
     let output = Command::new("git").arg("-C").arg(repository).args(arguments).output().unwrap();
-    String::from_utf8(output.stdout).ok().filter(|text| output.status.success() && !text.contains('\0'))
+    String::from_utf8(output.stdout)
+        .ok()
+        .filter(|text| output.status.success() && !text.contains('\0'))
 }

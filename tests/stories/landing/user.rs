@@ -24,7 +24,9 @@ pub fn files(story: &Story) -> BTreeMap<String, String> {
     story.snapshot().into_iter().filter(|(_, content)| content != "(folder)").collect()
 }
 
-pub fn escaped<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> BTreeMap<String, String> {
+pub fn escaped<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+) -> BTreeMap<String, String> {
     files.into_iter().map(|(name, bytes)| (name.into(), bytes.escape_ascii().to_string())).collect()
 }
 
@@ -35,7 +37,8 @@ impl User for Editor<'_> {
 
     fn ask(&self, request: &str) {
         let status = self.run("plan.do", [request]);
-        if status.phase == "review" { self.run("plan.accept", ()) } else { status }.is("execute", "idle");
+        if status.phase == "review" { self.run("plan.accept", ()) } else { status }
+            .is("execute", "idle");
     }
 
     fn undo(&self) {
@@ -77,7 +80,8 @@ impl User for Neovim<'_> {
 
 /// Helix, likewise.
 pub fn helix(story: &Story) -> Helix<'_> {
-    story.write(story.home.join(".config/helix/config.toml"), "editor.insert-final-newline = false");
+    story
+        .write(story.home.join(".config/helix/config.toml"), "editor.insert-final-newline = false");
     Helix::open(story, HOME_BUFFER)
 }
 
@@ -98,7 +102,9 @@ pub fn command_in(helix: &Helix, line: &str) -> Status {
 }
 
 pub fn settle_in(helix: &Helix) -> Status {
-    poll("the work to end", || Some(command_in(helix, "plan.status")).filter(|s| s.phase != "working"))
+    poll("the work to end", || {
+        Some(command_in(helix, "plan.status")).filter(|s| s.phase != "working")
+    })
 }
 
 impl User for Helix<'_> {
@@ -158,7 +164,8 @@ pub fn start(story: &Story, client: Option<Client>) -> Box<dyn User + '_> {
 pub fn eventually(story: &Story, expected: BTreeMap<String, String>) {
     let deadline = std::time::Instant::now() + PATIENCE / 4;
     let is_over = || std::time::Instant::now() > deadline;
-    let found = poll("the files", || Some(files(story)).filter(|found| *found == expected || is_over()));
+    let found =
+        poll("the files", || Some(files(story)).filter(|found| *found == expected || is_over()));
     let names = found.keys().chain(expected.keys());
     for name in names.filter(|name| found.get(*name) != expected.get(*name)) {
         assert_eq!(found.get(name), expected.get(name), "in {name}");

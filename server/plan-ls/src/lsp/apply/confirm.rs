@@ -101,10 +101,11 @@ impl Witness<'_> {
     async fn on_disk(&self, claim: Claim, done: impl Fn() -> bool) -> Verdict {
         if self.within(self.lull(), done).await {
             Verdict::Landed
-        } else if self.applier.quirks() == Quirks::None {
-            self.silence(claim)
+        } else if claim == Claim::Applied && self.applier.quirks() == Quirks::None {
+            // An editor that we do not know may put off its work on the disk until a save.
+            Verdict::Unconfirmed
         } else {
-            Verdict::NotApplied
+            self.silence(claim)
         }
     }
 

@@ -139,6 +139,8 @@ impl Applier {
         to: &str,
     ) -> Result<(), ApplyError> {
         let quirks = self.quirks();
+        // Neovim shows an empty file as one blank line, so that is the text an undo asks for.
+        let to = if quirks == Quirks::Neovim && alike(to, "") { "" } else { to };
         let mut edits = edits_between(from, to, quirks);
         if let (Action::Create { .. }, Some(line)) =
             (&request.action, to.split_inclusive('\n').next())

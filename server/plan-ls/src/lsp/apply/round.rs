@@ -1,6 +1,7 @@
 //! Sends one round of actions as one `WorkspaceEdit`, and keeps account of what it did.
 
 use std::cmp::Reverse;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use session::ApplyError;
@@ -61,13 +62,14 @@ impl Applier {
             verdicts.push((claim, witness.verdict(request, claim).await));
         }
 
-        let reports = self.reports.load(std::sync::atomic::Ordering::Relaxed);
+        let reports = self.reports.load(Ordering::Relaxed);
         let (mut stale, mut missing) = (false, None);
         for (request, (claim, verdict)) in requests.into_iter().zip(verdicts) {
             let key = request.action.key();
+            // A later file of this round may have shown that the editor does report edits.
+            let was_due = reports && request.reported && !request.edits.is_empty();
             match verdict {
-                // A later file of this round may have shown that the editor does report.
-                Verdict::Unconfirmed if !(reports && request.reported) => {
+                Verdict::Unconfirmed if !was_due => {
                     account.unconfirmed.push(key);
                     self.note(&request, false);
                     account.done.push(request.action);
