@@ -20,7 +20,7 @@ pub(crate) fn open_area(allowed: &Allowed) -> io::Result<Dir> {
 }
 
 /// Does not block, as opening a named pipe otherwise would until someone writes to it.
-fn open(folder: &Dir, name: &Path) -> io::Result<File> {
+pub(crate) fn open(folder: &Dir, name: &Path) -> io::Result<File> {
     folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))
 }
 

@@ -1,12 +1,12 @@
 //! `grep`: the lines that match a regular expression, under their files' names.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{Searcher, SearcherBuilder, sinks};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
 
 use crate::disk::{MAX_FILE_BYTES, Reader};
 use crate::glob::Pattern;
@@ -100,10 +100,18 @@ impl View {
             // A matcher of its own spares each thread the lock on the regex cache.
             let (finder, mut searcher, mut reader) =
                 (finder.clone(), searcher(), Reader::default());
+            let mut skimmer = SearcherBuilder::new()
+                .line_number(false)
+                .binary_detection(BinaryDetection::quit(0))
+                .build();
             let (selects, count, failures) = (&selects, &count, &failures);
             move |batch: Batch<'_>, found: &mut Vec<Matches>| {
                 let mut in_batch = 0;
                 for file in batch.files.iter().filter(|file| selects(&file.path)) {
+                    if batch.open(file).is_some_and(|stream| finder.rules_out(&mut skimmer, stream))
+                    {
+                        continue;
+                    }
                     let look = |content: &[u8]| finder.lines(&mut searcher, content);
                     match batch.read(file, (&mut reader, MAX_FILE_BYTES), look) {
                         Ok(lines) if lines.is_empty() => {}
@@ -170,6 +178,15 @@ impl Finder {
         Ok(Self { matcher, wanted: grep.offset + PAGE_MATCHES + 1 })
     }
 
+    /// Most files hold no match. Streaming them through one small buffer stays in the processor's
+    /// cache; only the others are read whole, as the check for private keys needs.
+    fn rules_out(&self, skimmer: &mut Searcher, file: impl Read) -> bool {
+        let mut stream = file.take(MAX_FILE_BYTES as u64);
+        let mut matched = false;
+        let skimmed = skimmer.search_reader(&self.matcher, &mut stream, FirstMatch(&mut matched));
+        skimmed.is_ok() && !matched && stream.limit() > 0
+    }
+
     fn lines(&self, searcher: &mut Searcher, content: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
         let sink = sinks::Lossy(|number, line| {
@@ -187,5 +204,16 @@ impl Finder {
             lines.clear();
         }
         lines
+    }
+}
+
+struct FirstMatch<'a>(&'a mut bool);
+
+impl Sink for FirstMatch<'_> {
+    type Error = io::Error;
+
+    fn matched(&mut self, _: &Searcher, _: &SinkMatch<'_>) -> io::Result<bool> {
+        *self.0 = true;
+        Ok(false)
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_fs_ext::DirExt;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, File};
 
 use crate::disk::{self, Reader};
 use crate::ignores::Rules;
@@ -48,6 +48,12 @@ pub(crate) struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// One of the files as a stream, if it is read from the disk.
+    pub(crate) fn open(&self, file: &Entry<'_>) -> Option<File> {
+        let folder = self.folder.as_ref().filter(|_| matches!(file.source, Source::Disk))?;
+        disk::open(folder, file.path.file_name()?.as_ref()).ok()
+    }
+
     /// Calls `visit` with the text of one of the files. It has not been checked for private keys,
     /// which costs a pass that only the files that end up in a result need.
     pub(crate) fn read<T>(
