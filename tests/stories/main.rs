@@ -6,6 +6,7 @@ mod control;
 mod diagnostics;
 mod export;
 mod flow;
+mod guided;
 mod landing;
 mod language;
 mod leaks;

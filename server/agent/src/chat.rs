@@ -102,10 +102,14 @@ async fn request(
         model::Event::Arguments { name, so_far } => job.glimpse(Some((name, so_far))),
         model::Event::Retry { wait, reason } => {
             job.glimpse(None);
-            let retry = format!("Trying again in {} s: {reason}", wait.as_secs_f32().ceil());
-            user.tell(Event::Trail(&retry));
-            user.tell(Event::Activity(&retry));
+            tell_retry(user, wait, reason);
         }
     };
     model.reply(conversation, None, &mut on).await
+}
+
+pub(crate) fn tell_retry(user: &dyn crate::User, wait: std::time::Duration, reason: &str) {
+    let retry = format!("Trying again in {} s: {reason}", wait.as_secs_f32().ceil());
+    user.tell(Event::Trail(&retry));
+    user.tell(Event::Activity(&retry));
 }

@@ -7,6 +7,7 @@ mod briefing;
 mod builder;
 mod chat;
 mod facts;
+mod guided;
 mod memory;
 mod planner;
 mod stuck;

@@ -15,6 +15,8 @@ pub struct Memory {
     pub(crate) reads: Vec<Read>,
     /// What the model said last in each turn of planning.
     pub(crate) conclusions: Vec<String>,
+    /// The task, and the plan that the guided strategy first wrote for it.
+    pub(crate) guided_draft: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

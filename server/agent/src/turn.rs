@@ -11,6 +11,7 @@ use workspace::{Excerpt, View};
 
 use crate::builder::Builder;
 use crate::chat::Chat;
+use crate::guided::Guided;
 use crate::planner::Planner;
 use crate::stuck::Watch;
 use crate::tools::research::{Found, Lookup, ReadFile};
@@ -34,6 +35,8 @@ pub enum Error {
         "Stopped at the budget of {0}. Send a message to go on, or raise `[budget]` in the config."
     )]
     Budget(String),
+    #[error("The change cannot be built: {0}")]
+    Unbuildable(String),
 }
 
 /// Everything from a user's message to the model's answer. Dropping the future cancels it.
@@ -109,7 +112,10 @@ impl Turn<'_> {
     }
 
     async fn run(&mut self, job: &mut dyn Job, message: Message) -> Result<String, Error> {
-        let mut strategy: Box<dyn Strategy> = Box::new(Chat::default());
+        let mut strategy: Box<dyn Strategy> = match self.model.strategy() {
+            config::Strategy::Tools => Box::new(Chat::default()),
+            config::Strategy::Guided => Box::new(Guided::default()),
+        };
         let mut rounds_left = if message.says_proceed() { 0 } else { QUESTION_ROUNDS };
         self.memory.lock().hear(&message.words);
         let mut news = News { results: Vec::new(), message };

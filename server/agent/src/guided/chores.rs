@@ -1,0 +1,214 @@
+//! Turns a plan or a direct request into chores, each of which changes one file.
+
+use std::ops::Range;
+
+use plan::{Intent, Plan, Target, Topic};
+use workspace::{Kind, View};
+
+use super::pieces::Lines;
+use super::sources;
+use super::wording::{self, FileOperation};
+use crate::{Memory, Message, Order, Stage};
+
+/// The most that a prompt holds of the plan's words outside its steps.
+const NOTES_BYTES: usize = 1200;
+
+#[derive(Clone)]
+pub(super) struct Chore {
+    pub step: Option<usize>,
+    pub work: Work,
+}
+
+#[derive(Clone)]
+pub(super) enum Work {
+    File(FileOperation),
+    Write(String, Brief),
+    /// The words name no file, so the model is asked which, among these first.
+    Locate(Vec<String>, Brief),
+    /// Such as "Run the tests".
+    Nothing,
+}
+
+/// What the model is told of a change.
+#[derive(Clone, Default)]
+pub(super) struct Brief {
+    pub change: String,
+    /// The larger task, or what the plan says outside its steps.
+    pub background: String,
+    /// Files that the words point to without changing them.
+    pub references: Vec<String>,
+    pub selected: Option<Lines>,
+}
+
+impl Brief {
+    pub fn words(&self) -> String {
+        format!("{}\n{}", self.change, self.background)
+    }
+}
+
+/// What is left of the plan when a turn `starts`, and then what its message asks for.
+pub(super) fn list(
+    view: &View,
+    order: &Order,
+    stage: &Stage,
+    memory: &Memory,
+    mut message: Message,
+    starts: bool,
+) -> Vec<Chore> {
+    let plan = plan::parse(&order.plan);
+    let mut chores = Vec::new();
+    if starts && order.approved && plan.steps.is_empty() && stage.changes.is_empty() {
+        let work = of_words(view, &plan, &(0..order.plan.len()), String::new());
+        chores.extend(work.into_iter().map(|work| Chore { step: None, work }));
+    } else if starts && order.approved {
+        let is_due = |step: &usize| stage.reports.iter().all(|report| report.step != *step);
+        let due: Vec<_> = order.steps.iter().copied().filter(is_due).collect();
+        chores = of_steps(view, &plan, &due, memory, "");
+    }
+
+    let said = |back: usize| memory.said.iter().nth_back(back).map_or("", String::as_str);
+    match wording::rejected(&message.context) {
+        Some((step, name)) if order.approved => {
+            if let Some(step) = step.or_else(|| plan.step_for(name, &order.steps)) {
+                let again =
+                    of_steps(view, &plan, &[step], memory, &std::mem::take(&mut message.words));
+                let is_rejected = |chore: &Chore| {
+                    name.is_empty() || matches!(&chore.work, Work::Write(own, _) if own == name)
+                };
+                chores.extend(again.into_iter().filter(is_rejected));
+            }
+        }
+        // A reason makes sense only beside the request that it corrects.
+        Some(_) => message.words = format!("{} {}", said(1), message.words),
+        None if starts && !order.approved && message.words.is_empty() => {
+            message.words = said(0).to_owned()
+        }
+        None => {}
+    }
+    if !message.words.is_empty() {
+        let staged: Vec<_> =
+            stage.changes.net().iter().map(|change| view.name(change.path())).collect();
+        chores.extend(of_request(view, &message, [staged, order.files.clone()].concat()));
+    }
+    chores
+}
+
+/// `correction` is the user's reason for rejecting an earlier try.
+fn of_steps(
+    view: &View,
+    plan: &Plan,
+    numbers: &[usize],
+    memory: &Memory,
+    correction: &str,
+) -> Vec<Chore> {
+    let (task, drafted) =
+        memory.guided_draft.as_ref().map_or(("", ""), |(task, plan)| (task, plan));
+    let notes = notes(plan, drafted);
+    let mut chores = Vec::new();
+    for step in numbers.iter().filter_map(|number| plan.step(*number)) {
+        // The user's task says more than a small model's summary of it, but must not overrule an edit to the plan.
+        let words = wording::marker(&plan.text()[step.range.clone()]).1.trim();
+        let is_untouched =
+            notes.is_empty() && drafted.lines().any(|line| wording::marker(line).1 == words);
+        let background = if is_untouched { task } else { wording::clip(&notes, NOTES_BYTES) };
+        let work = of_words(
+            view,
+            plan,
+            &step.range,
+            format!("{background} {correction}").trim().to_owned(),
+        );
+        chores.extend(work.into_iter().map(|work| Chore { step: Some(step.number), work }));
+    }
+    chores
+}
+
+/// `nearby` are the files that a request which names none is most likely about.
+fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore> {
+    let mut work =
+        of_words(view, &plan::parse(&message.words), &(0..message.words.len()), String::new());
+    let attached = wording::attachments(&message.context);
+    let selection = attached.iter().find(|(_, lines)| lines.is_some());
+    if let [Work::Locate(..) | Work::Nothing] = work[..] {
+        let brief = Brief { change: message.words.clone(), ..Brief::default() };
+        work[0] = match selection {
+            Some((name, _)) => Work::Write(name.clone(), brief),
+            None => Work::Locate(
+                attached.iter().map(|(name, _)| name.clone()).chain(nearby).collect(),
+                brief,
+            ),
+        };
+    }
+    for work in &mut work {
+        if let (Work::Write(name, brief), Some((selected, lines))) = (work, selection) {
+            brief.selected = lines.clone().filter(|_| name == selected);
+        }
+    }
+    work.into_iter().map(|work| Chore { step: None, work }).collect()
+}
+
+fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) -> Vec<Work> {
+    let text = &plan.text()[range.clone()];
+    let change = wording::instruction(text);
+    let locate = |name: &String| sources::locate(view, name).unwrap_or_else(|| name.clone());
+    let operations = wording::file_operations(plan, range);
+    let operates_on = |name: &String| {
+        operations.iter().any(|operation| match operation {
+            FileOperation::Delete(own) => own == name,
+            FileOperation::Move { from, to } => from == name || to == name,
+        })
+    };
+
+    let (mut files, mut groups, mut references) = (Vec::new(), Vec::new(), Vec::new());
+    for path in plan
+        .mentions_in(range)
+        .iter()
+        .filter(|path| path.target == Target::Path && !operates_on(&path.name))
+    {
+        let name = locate(&path.name);
+        let list = match path.intent {
+            Intent::Leave => continue,
+            Intent::Read => &mut references,
+            _ if path.is_glob() || sources::kind(view, &name) == Some(Kind::Folder) => &mut groups,
+            _ => &mut files,
+        };
+        if !list.contains(&name) {
+            list.push(name);
+        }
+    }
+
+    let brief = Brief { change: change.to_owned(), background, references, selected: None };
+    let operation = |operation: &FileOperation| match operation {
+        FileOperation::Delete(name) => FileOperation::Delete(locate(name)),
+        FileOperation::Move { from, to } => {
+            FileOperation::Move { from: locate(from), to: to.clone() }
+        }
+    };
+    let mut work: Vec<_> = operations.iter().map(operation).map(Work::File).collect();
+    work.extend(files.into_iter().map(|name| Work::Write(name, brief.clone())));
+    if work.is_empty() {
+        let only_checks = groups.is_empty() && wording::only_checks(change);
+        work.push(if only_checks { Work::Nothing } else { Work::Locate(plan.files(), brief) });
+    }
+    work
+}
+
+/// The lines of a plan that are outside its steps and were not in the model's draft.
+fn notes(plan: &Plan, drafted: &str) -> String {
+    let verification = plan.section(Topic::Verification).map(|section| &section.range);
+    let (mut notes, mut offset) = (Vec::new(), 0);
+    for line in plan.text().split_inclusive('\n') {
+        let start = offset + line.len() - line.trim_start().len();
+        offset += line.len();
+        let line = line.trim();
+        let is_elsewhere = plan.step_at(start).is_some()
+            || verification.is_some_and(|range| range.contains(&start));
+        if !line.is_empty()
+            && !line.starts_with("##")
+            && !is_elsewhere
+            && !drafted.lines().any(|own| own == line)
+        {
+            notes.push(line.trim_start_matches("# "));
+        }
+    }
+    notes.join("\n")
+}

@@ -1,0 +1,250 @@
+//! What the server can tell from the words of a request, where a small model would guess.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use plan::{Plan, Target};
+use regex::Regex;
+
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+
+/// "Can you add…?" and "When it fails, retry" are requests.
+pub(super) fn is_question(words: &str) -> bool {
+    let words = words.trim();
+    let always =
+        pattern!(r"(?i-u)^(what|why|how|which|who|explain|describe|summari[sz]e|review|tell me)\b");
+    let marked =
+        pattern!(r"(?i-u)^(where|when|is|are|does|do|did|(can|could) you (explain|tell))\b");
+    let suggests = pattern!(r"(?i-u)^((how|what) about|why not|why don't)\b");
+    let one_sentence = !pattern!(r"\?\s+\S[^?]*$").is_match(words);
+    one_sentence
+        && !suggests.is_match(words)
+        && (always.is_match(words) || marked.is_match(words) && words.ends_with('?'))
+}
+
+/// Words that ask for no revision.
+pub(super) fn is_assent(words: &str) -> bool {
+    let assent = pattern!(
+        r"(?i-u)^((ok(ay)?|yes|lgtm|thanks|good|great|looks good|go( ahead| on)?|proceed|(do|build|apply) it|please)[ ,.!]*)+$"
+    );
+    assent.is_match(words.trim())
+}
+
+/// A step that changes nothing.
+pub(super) fn only_checks(words: &str) -> bool {
+    pattern!(r"(?i-u)^(run|check|verify|confirm|test|read|review|look|commit|deploy)\b")
+        .is_match(words)
+}
+
+/// Whether code may go missing when this is carried out.
+pub(super) fn removes(words: &str) -> bool {
+    let verbs = pattern!(
+        r"(?i-u)\b(remov|delet|drop|renam|mov|extract|inlin|merg|split|rewrit|refactor|convert|simplif|strip|get rid)"
+    );
+    verbs.is_match(words) || pattern!(r"(?i-u)\breplac(e|ing) (the|all|every)\b").is_match(words)
+}
+
+/// The old name in "rename the function `old` to `new`".
+pub(super) fn renamed(text: &str) -> Option<&str> {
+    let phrase = pattern!(r"(?i)\brename (.{1,80}?) to\b").captures(text)?.get(1)?.as_str();
+    let phrase = phrase.split(" in ").next()?;
+    let kinds = [
+        "function",
+        "method",
+        "class",
+        "variable",
+        "constant",
+        "field",
+        "parameter",
+        "argument",
+        "type",
+        "struct",
+    ];
+    words(phrase).filter(|word| !kinds.contains(word)).last()
+}
+
+/// Whether `name` is in `text` as a word of its own.
+pub(super) fn has_word(text: &str, name: &str) -> bool {
+    words(text).any(|word| word == name)
+}
+
+/// Whether `text` spells `name` as code, so that a method `open` is not found in "open the file".
+pub(super) fn names(text: &str, name: &str) -> bool {
+    let is_odd = name.contains('_') || name.chars().skip(1).any(char::is_uppercase);
+    let marked = text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let whole = !before.ends_with(is_word) && !after.starts_with(is_word);
+        whole && (before.ends_with(['`', '.', ':']) || after.starts_with('('))
+    });
+    marked || is_odd && has_word(text, name)
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The lower-case parts of all words, for ranking: `parseArgs` has `parse` and `args`.
+pub(super) fn terms(text: &str) -> impl Iterator<Item = String> {
+    pattern!(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[0-9]{2,}")
+        .find_iter(text)
+        .map(|term| term.as_str().to_lowercase())
+}
+
+/// A change to a whole file, which needs no model.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum FileOperation {
+    Delete(String),
+    Move { from: String, to: String },
+}
+
+/// Only the plainest wording counts: "remove `a.py`'s logging" must not delete the file.
+pub(super) fn file_operations(plan: &Plan, range: &Range<usize>) -> Vec<FileOperation> {
+    let paths: Vec<_> =
+        plan.mentions_in(range).iter().filter(|mention| mention.target == Target::Path).collect();
+    let text = plan.text();
+    let operation = |(index, path): (usize, &&plan::Mention)| {
+        let (before, after) =
+            (&text[range.start..path.range.start], text.get(path.range.end..range.end)?);
+        let verb = pattern!(r"(?i-u)\b(delete|remove|move|rename) (?:the )?(?:file )?`?$")
+            .captures(before)?;
+        let ends = pattern!(r"^`?(?: file)?\s*($|[.,;(]|and\b|since\b|because\b)");
+        if !path.intent.touches() {
+            None
+        } else if ["delete", "remove"].contains(&&*verb[1].to_lowercase()) {
+            ends.is_match(after).then(|| FileOperation::Delete(path.name.clone()))
+        } else {
+            let to = paths.get(index + 1)?;
+            let joined =
+                pattern!(r"^`? (to|as) `?$").is_match(text.get(path.range.end..to.range.start)?);
+            joined.then(|| FileOperation::Move { from: path.name.clone(), to: to.name.clone() })
+        }
+    };
+    paths.iter().enumerate().filter_map(operation).collect()
+}
+
+/// The files that a message selects or attaches, with the selected lines from 0.
+pub(super) fn attachments(context: &str) -> Vec<(String, Option<Range<usize>>)> {
+    let heading = pattern!(r"(?m)^(\S.*?)(?:, where I selected lines (\d+) to (\d+))?:\n *\d");
+    let attachment = |found: regex::Captures<'_>| {
+        let line = |group| found.get(group)?.as_str().parse::<usize>().ok();
+        (
+            found[1].to_owned(),
+            line(2).zip(line(3)).map(|(first, last)| first.saturating_sub(1)..last),
+        )
+    };
+    heading.captures_iter(context).map(attachment).collect()
+}
+
+/// The step, or else the file, whose rejection a message gives the reason for. Both are empty if all was rejected.
+pub(super) fn rejected(context: &str) -> Option<(Option<usize>, &str)> {
+    let part = pattern!(
+        r"(?m)^That is why I rejected (?:your changes (?:for step (\d+)|to (.+))|all .*)\.$"
+    );
+    let part = part.captures(context)?;
+    Some((
+        part.get(1).and_then(|step| step.as_str().parse().ok()),
+        part.get(2).map_or("", |name| name.as_str()),
+    ))
+}
+
+/// Splits a step into its list marker or heading, and the rest.
+pub(super) fn marker(step: &str) -> (&str, &str) {
+    let marker = pattern!(r"^[ \t#]*(?:(?:Step|Task) )?(?:[0-9]+[.):]|[-*+]) +(?:\[.\] +)?");
+    step.split_at(marker.find(step).map_or(0, |marker| marker.end()))
+}
+
+/// A step without its marker, and without the opening that [`super::steps::Step`] gives it.
+pub(super) fn instruction(step: &str) -> &str {
+    let (_, step) = marker(step);
+    let opening = pattern!(r"^(Edit|Create) `[^`]+` \((small|medium|large)\): ");
+    step[opening.find(step).map_or(0, |opening| opening.end())..].trim()
+}
+
+/// The marker for a step that follows one with this marker.
+pub(super) fn next_marker(marker: &str, number: usize) -> String {
+    let marker = if marker.is_empty() { "0. " } else { marker };
+    pattern!("[0-9]+")
+        .replace(marker, number.to_string())
+        .replace("[x]", "[ ]")
+        .replace("[X]", "[ ]")
+}
+
+/// At most `most` bytes, cut at the end of a line where there is one.
+pub(super) fn clip(text: &str, most: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(most)];
+    if start.len() == text.len() {
+        text
+    } else {
+        start.rsplit_once('\n').map_or(start, |(lines, _)| lines)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn questions_are_told_from_requests() {
+        for question in [
+            "What does mean() do?",
+            "explain the cache",
+            "Is this thread safe?",
+            "Where is it read?",
+        ] {
+            assert!(is_question(question), "{question}");
+        }
+        for request in [
+            "When it fails, retry.",
+            "Can you add a flag?",
+            "How about a map?",
+            "Why is it slow? Fix it.",
+        ] {
+            assert!(!is_question(request), "{request}");
+        }
+    }
+
+    #[test]
+    fn only_plain_words_delete_or_move_a_file() {
+        let of = |text: &str| file_operations(&plan::parse(text), &(0..text.len()));
+        assert_eq!(of("Delete `old.py`."), [FileOperation::Delete("old.py".into())]);
+        assert_eq!(
+            of("Move a.py to lib/a.py"),
+            [FileOperation::Move { from: "a.py".into(), to: "lib/a.py".into() }]
+        );
+        for text in [
+            "Remove `a.py`'s logging.",
+            "Remove the print from a.py.",
+            "Do not delete a.py.",
+            "Move f from a.py to b.py",
+        ] {
+            assert_eq!(of(text), [], "{text}");
+        }
+    }
+
+    #[test]
+    fn names_are_found_only_where_they_are_code() {
+        assert!(
+            names("Make Bank.open check", "open")
+                && names("call open()", "open")
+                && names("in sum_to", "sum_to")
+        );
+        assert!(!names("open the file", "open") && !names("reopen()", "open"));
+        for words in [
+            "Rename the function calc to sum",
+            "rename `calc()` to sum",
+            "Rename the calc function to sum",
+        ] {
+            assert_eq!(renamed(words), Some("calc"), "{words}");
+        }
+    }
+}
