@@ -4,7 +4,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// How long anything may take before a story fails. Generous, for busy machines.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// How often to look at what announces no change, such as a file or a screen.
 pub(crate) const GLANCE: Duration = Duration::from_millis(20);
@@ -34,8 +34,9 @@ impl<T> Watched<T> {
         Self { value: Mutex::new(value), changed: Condvar::new() }
     }
 
+    /// Fails rather than hangs when a story uses the editor while it holds `window()`.
     pub fn lock(&self) -> MutexGuard<'_, T> {
-        self.value.lock()
+        self.value.try_lock_for(PATIENCE).expect("a guard such as `window()` was held too long")
     }
 
     pub fn change<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
@@ -50,7 +51,7 @@ impl<T> Watched<T> {
         mut look: impl FnMut(&mut T) -> Option<R>,
     ) -> Option<R> {
         let deadline = Instant::now() + time;
-        let mut value = self.value.lock();
+        let mut value = self.lock();
         loop {
             let found = look(&mut value);
             if found.is_some() || self.changed.wait_until(&mut value, deadline).timed_out() {

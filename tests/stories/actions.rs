@@ -129,6 +129,7 @@ fn actions_on_a_step_or_the_plan_ask_the_model() {
     story.model.otherwise(|_| done());
 
     for (title, said) in [
+        ("revise", "step 2"),
         ("explain", "step 2"),
         ("split step", "step 2"),
         ("riskiest", "riskiest"),
@@ -142,11 +143,11 @@ fn actions_on_a_step_or_the_plan_ask_the_model() {
 }
 
 #[test]
-fn the_action_to_revise_a_step_opens_a_note_under_it() {
+fn an_action_opens_a_note_under_a_step() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, HELIX);
 
-    editor.pick(&editor.actions(&editor.plan(), "Change the word"), "revise");
+    editor.pick(&editor.actions(&editor.plan(), "Change the word"), "note");
 
     let plan = editor.plan_text();
     let mut after = plan.lines().skip_while(|line| !line.starts_with("1."));

@@ -32,7 +32,7 @@ fn export_refuses_other_files_and_other_places() {
     let before = story.snapshot();
     let editor = planned(&story, VS_CODE);
 
-    for name in ["README.md", "../beside.md", ".git/plan.md", "src"] {
+    for name in ["README.md", "../beside.md", ".git/plan.md", "build.rs"] {
         assert_has!(editor.refused("plan.export", [name]), name);
     }
 

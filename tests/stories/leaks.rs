@@ -67,7 +67,8 @@ fn a_selection_or_an_attachment_is_no_way_round() {
     editor.run("plan.enter", ["What is there?"]);
 
     for name in [".env", "../outside/notes.md", ".env.example"] {
-        let location = json!({"uri": editor.uri(name), "range": editor.window().range_of(name, editor.text(name).trim())});
+        let range = editor.window().range_of(name, story.read(name).trim());
+        let location = json!({"uri": editor.uri(name), "range": range});
         // Refusing and leaving the text out are both right.
         let _ = editor.try_command("plan.send", json!(["What is this?", location]));
         editor.settle();

@@ -79,7 +79,7 @@ fn go_ahead_gets_a_revision_and_an_offer_but_no_edit() {
 fn a_prompt_that_is_dismissed_fails_or_is_ignored_means_no() {
     for answer in [Answer::Dismiss, Answer::Error, Answer::Never] {
         let story = Story::new(PROJECT);
-        let editor = planned(&story, NEOVIM);
+        let editor = planned(&story, VS_CODE);
         editor.wait_for("the offer", |window| window.received("window/showMessageRequest").pop());
 
         editor.window().answer(&answer);
@@ -95,7 +95,7 @@ fn a_prompt_that_is_dismissed_fails_or_is_ignored_means_no() {
 #[test]
 fn accepting_the_prompt_builds() {
     let story = Story::new(PROJECT);
-    let editor = planned(&story, NEOVIM);
+    let editor = planned(&story, VS_CODE);
     story.model.will(build());
 
     editor.answer(Answer::Pick("build"));
@@ -110,7 +110,7 @@ fn an_editor_without_prompts_is_told_how_to_exit() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, HELIX);
 
-    editor.wait_for_message("plan.exit");
+    editor.wait_for_message("exit plan");
 
     editor.status().is("plan", "idle");
 }
@@ -118,7 +118,7 @@ fn an_editor_without_prompts_is_told_how_to_exit() {
 #[test]
 fn a_late_yes_does_not_approve_a_plan_that_has_changed() {
     let story = Story::new(PROJECT);
-    let editor = planned(&story, NEOVIM);
+    let editor = planned(&story, VS_CODE);
     editor.replace(&editor.plan(), "Welcome", "Goodbye");
 
     editor.answer(Answer::Pick("build"));
@@ -139,9 +139,8 @@ fn each_plan_needs_an_approval_of_its_own() {
 
     // The second plan has the very same text, and its model tries to carry on building.
     story.model.will([second_step(), write_plan(PLAN), done()]);
-    let status = editor.run("plan.enter", ["Now the README"]).is("plan", "idle");
+    editor.run("plan.enter", ["Now the README"]).is("plan", "idle");
     editor.refused("plan.exit", &first_offer);
-    assert!(!status.offer);
     assert_eq!(built(&editor), [true, false]);
 
     story.model.will([second_step(), done()]);

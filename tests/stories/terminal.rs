@@ -112,15 +112,15 @@ fn a_plan_is_revised_by_a_further_message() {
 }
 
 #[test]
-fn questions_are_answered_by_a_further_message() {
+fn with_nobody_at_the_terminal_a_question_is_shown_and_the_model_assumes() {
     let story = Story::new(PROJECT);
-    story.model.will([ask("Which word?", &["Welcome", "Howdy"])]);
-    let outcome = story.run(&["plan", TASK]);
-    assert_has!(outcome.stdout + &outcome.stderr, "Which word?");
+    story.model.will([ask("Which word?", &["Welcome", "Howdy"])].into_iter().chain(research(PLAN)));
 
-    story.model.will(research(PLAN));
-    assert_eq!(story.run(&["send", "The first, please"]).exits(0).stdout, PLAN);
-    assert!(story.model.heard("The first, please"));
+    let outcome = story.run(&["plan", TASK]).exits(0);
+
+    assert_has!(outcome.stderr, "Which word?");
+    assert_has!(story.model.results()[0], "assumptions");
+    assert_eq!(outcome.stdout, PLAN);
 }
 
 #[cfg(unix)]

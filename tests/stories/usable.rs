@@ -45,7 +45,7 @@ fn cancelling_the_progress_cancels_the_turn() {
 #[test]
 fn prompts_that_nobody_answers_do_not_stall_the_server() {
     let story = Story::new(PROJECT);
-    let editor = planned(&story, NEOVIM);
+    let editor = planned(&story, VS_CODE);
 
     for round in 0..8 {
         story
@@ -53,6 +53,7 @@ fn prompts_that_nobody_answers_do_not_stall_the_server() {
             .will([write_plan(&format!("{PLAN}\nRound {round}.\n")).and(offer_exit()), done()]);
         editor.run("plan.send", ["Once more"]).is("plan", "idle");
     }
+    editor.answer(Answer::Dismiss);
     while editor.window().answer(&Answer::Dismiss) {}
 
     assert_has!(editor.status().is("plan", "idle").plan, "Round 7.");

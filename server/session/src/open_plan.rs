@@ -287,7 +287,7 @@ impl OpenPlan {
             (&self.conversation.page, conversation, store::CONVERSATION, Keep::Atomic),
         ];
         for (page, saved, name, keep) in texts {
-            let text = page.text();
+            let text = page.lasting_text();
             if text != *saved && self.store.write(&self.folder.join(name), &text, keep) {
                 *saved = text;
                 self.about.lock().updated = Timestamp::now();

@@ -240,8 +240,10 @@ impl Session {
         let live = plan.live.lock();
         status.error.clone_from(&live.error);
         status.reply.clone_from(&live.reply);
-        status.offer =
-            phase == Phase::Idle && status.mode == Mode::Plan && live.offer == status.revision;
+        status.offer = phase == Phase::Idle
+            && status.mode == Mode::Plan
+            && live.offer == status.revision
+            && parsed.conflicts.is_empty();
         status.staged = live.staged.clone().filter(|staged| !staged.preview || previewed);
         status.diff_uri = status.staged.as_ref().map(|_| plan.diff.page.uri());
         status

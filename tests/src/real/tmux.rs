@@ -64,10 +64,7 @@ impl Drop for Tmux<'_> {
         if std::thread::panicking()
             && let Ok(screen) = self.client().args(["capture-pane", "-p"]).output()
         {
-            eprintln!(
-                "── The screen ──\n{}",
-                String::from_utf8_lossy(&screen.stdout).trim_end()
-            );
+            eprintln!("── The screen ──\n{}", String::from_utf8_lossy(&screen.stdout).trim_end());
         }
         let _ = self.client().arg("kill-server").output();
     }

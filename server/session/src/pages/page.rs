@@ -38,6 +38,8 @@ struct State {
     on_disk: Option<Arc<str>>,
     /// What the page held lately while closed, which an editor may be about to open.
     earlier: VecDeque<Arc<str>>,
+    /// While a revision streams: the draft that the text has taken in, and the whole text before it.
+    draft: Option<(String, String)>,
 }
 
 impl Page {
@@ -47,7 +49,7 @@ impl Page {
             text: text.into(),
             earlier: on_disk.iter().cloned().collect(),
             on_disk,
-            buffer: None,
+            ..State::default()
         };
         Arc::new(Self {
             path,
@@ -62,6 +64,19 @@ impl Page {
         let mut state = self.state.lock();
         self.refresh(&mut state);
         state.text.clone()
+    }
+
+    /// The text to store: with the user's typing, but without half a revision.
+    pub fn lasting_text(&self) -> Arc<str> {
+        let mut state = self.state.lock();
+        self.refresh(&mut state);
+        let undrafted =
+            state.draft.as_ref().map(|(draft, before)| plan::merge(draft, &state.text, before));
+        undrafted.map_or_else(|| state.text.clone(), |merged| merged.text.into())
+    }
+
+    pub(super) fn set_draft(&self, draft: Option<(String, String)>) {
+        self.state.lock().draft = draft;
     }
 
     pub fn is_open(&self) -> bool {

@@ -51,6 +51,7 @@ impl Reviser {
         // In a task of its own: a cancel must not leave `shown` out of step with the page.
         let landing = tokio::spawn(async move {
             let new = revision.unwrap_or_else(|| texts.settled.clone());
+            page.set_draft(None);
             let landed = texts.shown == new || page.merge(&texts.shown, &new).await;
             if landed {
                 *texts = Texts { settled: new.clone(), shown: new };
@@ -79,6 +80,7 @@ async fn follow(
         let merge =
             |now: &str| Some(plan::merge(&texts.shown, now, &wanted)).filter(|merged| merged.clean);
         if page.change(|now| merge(now).map(|merged| merged.text)).await {
+            page.set_draft(Some((wanted.clone(), texts.settled.clone())));
             texts.shown = wanted;
         }
         drop(texts);
