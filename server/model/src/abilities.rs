@@ -1,6 +1,6 @@
 //! What a model can do: first assumed, then probed, then corrected by the requests it rejects.
 
-use config::{Api, Effort};
+use config::{Api, Effort, Strategy};
 
 use crate::wire;
 
@@ -14,6 +14,10 @@ pub(crate) struct Abilities {
     pub max_output: Option<u64>,
     /// It is too small for the `tools` strategy, or cannot call tools.
     pub needs_guidance: bool,
+    /// The server ignores a schema on every wire but chat, as llama.cpp does.
+    pub constrains_only_chat: bool,
+    /// A local server says that the model thinks before it answers.
+    pub thinks: bool,
     pub thinking: Thinking,
     /// Empty when it takes no effort at all.
     pub efforts: Vec<Effort>,
@@ -48,8 +52,21 @@ impl Abilities {
                 (Thinking::Switch, Some(OLLAMA_CONTEXT))
             }
         };
-        let rejected = Vec::new();
-        Self { api, context, max_output: None, needs_guidance: false, thinking, efforts, rejected }
+        Self {
+            api,
+            context,
+            max_output: None,
+            needs_guidance: false,
+            constrains_only_chat: false,
+            thinks: false,
+            thinking,
+            efforts,
+            rejected: Vec::new(),
+        }
+    }
+
+    pub fn strategy(&self, configured: Option<Strategy>) -> Strategy {
+        configured.unwrap_or(if self.needs_guidance { Strategy::Guided } else { Strategy::Tools })
     }
 
     /// A tie goes to the higher level, and a wish for some reasoning gets none only as a last resort.

@@ -33,6 +33,9 @@ pub(crate) async fn discover(
             Some(None) if endpoint.server.api == Api::Ollama => {
                 hint = " Ollama is running but has no chat model: `ollama pull` one.".into();
             }
+            None if config.providers.contains_key(&name) => {
+                hint = format!(" No model server answers at {}.", endpoint.server.origin());
+            }
             _ => {}
         }
     }

@@ -264,8 +264,14 @@ impl Fault {
                 (Cause::NotFound, ..) if is_ollama => {
                     format!("Get the model with `ollama pull`, or check {}", setting("base_url"))
                 }
-                (Cause::NotFound | Cause::Request, ..) => {
+                (Cause::NotFound, ..) => {
                     format!("Check the model's name, and `api` and {}", setting("base_url"))
+                }
+                (Cause::Request, ..) if it.message.contains("support tools") => {
+                    format!("Set `strategy = \"guided\"` in {}", server.file.display())
+                }
+                (Cause::Request, ..) => {
+                    format!("Send again, or check the model's name and {}", setting("api"))
                 }
             },
         }

@@ -46,15 +46,14 @@ impl Model {
         abilities: Arc<Mutex<Abilities>>,
         settings: &RoleSettings,
     ) -> Self {
-        let fitting =
-            if abilities.lock().needs_guidance { Strategy::Guided } else { Strategy::Tools };
+        let strategy = abilities.lock().strategy(settings.strategy);
         Self {
             name: format!("{}/{}", endpoint.server.name, id.escape_debug()),
             endpoint,
             id,
             abilities,
             effort: settings.effort,
-            strategy: settings.strategy.unwrap_or(fitting),
+            strategy,
             discovered: settings.model.is_none(),
         }
     }
@@ -154,8 +153,7 @@ impl Model {
     ) -> Request<'a> {
         let effort = abilities.nearest(self.effort);
         let context = self.context_tokens();
-        // Only Ollama tells whether a small model thinks, and its thinking needs room too.
-        let thinks = abilities.api == Api::Ollama && effort > Some(Effort::None);
+        let thinks = abilities.thinks && effort > Some(Effort::None);
         let greedy = self.strategy == Strategy::Guided && !thinks;
         let schema_cap = schema.map(|_| {
             let cap = if abilities.needs_guidance && !thinks {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use config::{Config, Role, Secret};
+use config::{Api, Config, Role, Secret, Strategy};
 use parking_lot::Mutex;
 
 use crate::abilities::Abilities;
@@ -41,14 +41,20 @@ impl Models {
     /// A server that is down is no error here; [`Model::reply`] reports it.
     pub async fn open(&self, config: &Config, role: Role) -> Result<Model, Error> {
         let settings = config.role(role);
-        let (endpoint, id) = match &settings.model {
+        let (mut endpoint, id) = match &settings.model {
             Some(name) => {
                 let server = Server::resolve(&name.provider, config, &self.environment)?;
                 (self.endpoint(server, config).await?, name.model.clone())
             }
             None => discovery::discover(self, config).await?,
         };
-        let abilities = self.abilities(&endpoint, &id).await;
+        let mut abilities = self.abilities(&endpoint, &id).await;
+        let is_guided = abilities.lock().strategy(settings.strategy) == Strategy::Guided;
+        if is_guided && abilities.lock().constrains_only_chat {
+            let server = Server { api: Api::Chat, ..endpoint.server.clone() };
+            endpoint = self.endpoint(server, config).await?;
+            abilities = self.abilities(&endpoint, &id).await;
+        }
         Ok(Model::new(endpoint, id, abilities, settings))
     }
 
@@ -81,7 +87,10 @@ impl Models {
                 self.learned.lock().insert(key, learned);
                 abilities
             }
-            Err(probe::NotReady) => Arc::new(Mutex::new(Abilities::assumed(endpoint.server.api))),
+            Err(probe::NotReady) => match self.learned.lock().get(&key) {
+                Some(earlier) => earlier.abilities.clone(),
+                None => Arc::new(Mutex::new(Abilities::assumed(endpoint.server.api))),
+            },
         }
     }
 }

@@ -20,7 +20,12 @@ pub(crate) struct NotReady;
 
 /// The JSON that the server answers with, or null.
 pub(crate) async fn ask(request: RequestBuilder) -> Result<Value, NotReady> {
-    let response = request.timeout(PATIENCE).send().await.map_err(|_| NotReady)?;
+    let response = match request.timeout(PATIENCE).send().await {
+        Ok(response) => response,
+        Err(error) if error.is_connect() => return Err(NotReady),
+        // A server that ignores probes must not cost this wait at every turn.
+        Err(_) => return Ok(Value::Null),
+    };
     let status = response.status().as_u16();
     let body = read_start(response, MAX_ANSWER).await;
     match status {
@@ -75,6 +80,8 @@ async fn local(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotRe
     let abilities = Abilities {
         context,
         needs_guidance: small || lacks_tools,
+        constrains_only_chat: model["owned_by"] == "llamacpp",
+        thinks: text(&props["chat_template"]).contains("think"),
         ..Abilities::assumed(endpoint.server.api)
     };
     Ok((context.is_some() || abilities.needs_guidance).then_some(abilities))
@@ -105,6 +112,7 @@ async fn ollama(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotR
     Ok(Some(Abilities {
         context: Some(longest.unwrap_or(OLLAMA_CONTEXT).min(OLLAMA_CONTEXT)),
         needs_guidance: endpoint.server.is_local() && (small || lacks_tools),
+        thinks: can("thinking"),
         thinking,
         efforts,
         ..Abilities::assumed(Api::Ollama)

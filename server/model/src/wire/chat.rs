@@ -1,5 +1,6 @@
 //! Chat Completions, as OpenAI defined it and as compatible servers really speak it.
 
+use config::Effort;
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 
@@ -33,6 +34,8 @@ impl Wire for Chat {
         let needs_new_name = request.abilities.rejected.contains(&"max_tokens");
         // Claude caches only when asked to, also behind a gateway.
         let is_claude = request.model.contains("claude");
+        // llama.cpp leaves thinking to the model's template.
+        let stop_thinking = request.abilities.thinks && request.effort == Some(Effort::None);
         object(json!({
             "model": request.model,
             "stream": true,
@@ -40,6 +43,7 @@ impl Wire for Chat {
             "store": false,
             "cache_control": is_claude.then(|| json!({"type": "ephemeral"})),
             "reasoning_effort": request.effort,
+            "chat_template_kwargs": stop_thinking.then(|| json!({"enable_thinking": false})),
             "max_tokens": request.max_output,
             "max_completion_tokens": request.max_output.filter(|_| needs_new_name),
             "response_format": request.schema.map(|schema| json!({

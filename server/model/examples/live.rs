@@ -1,0 +1,51 @@
+//! Tries the model in your settings for real: text, a tool call and its result, and a schema.
+//! With `--overflow` it also sends more than the context holds.
+//!
+//!     cargo run -p plan-ls-model --example live
+
+use std::error::Error;
+
+use config::{Role, Sources};
+use plan_ls_model::{Models, Tool, ToolResult};
+use serde_json::json;
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let model = Models::default().open(&config::load(&Sources::default())?, Role::Plan).await?;
+    println!("{}: {}, context {:?}", model.name(), model.strategy(), model.context_tokens());
+    let path = json!({
+        "type": "object",
+        "properties": {"path": {"type": "string", "enum": ["a.py", "b.py"]}},
+        "required": ["path"],
+        "additionalProperties": false,
+    });
+
+    let mut talk = model.converse("Answer briefly.", vec![]);
+    talk.push_user("What is the capital of France?");
+    println!("text: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
+    talk.push_user("Pick a file.");
+    println!("schema: {:?}", model.reply(&mut talk, Some(&path), &mut |_| {}).await);
+
+    let tool =
+        Tool { name: "read_file".into(), description: "Reads a file.".into(), parameters: path };
+    let mut talk = model.converse("Use your tools.", vec![tool]);
+    talk.push_user("Read the file a.py.");
+    let reply = model.reply(&mut talk, None, &mut |_| {}).await;
+    println!("call: {reply:?}");
+    for call in reply.map(|reply| reply.calls).unwrap_or_default() {
+        talk.push_results(vec![ToolResult {
+            id: call.id,
+            content: "x = 1".into(),
+            is_error: false,
+        }]);
+    }
+    println!("result: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
+
+    if std::env::args().any(|argument| argument == "--overflow") {
+        let context = model.context_tokens().ok_or("the size of the context is not known")?;
+        let mut talk = model.converse("", vec![]);
+        talk.push_user(&"one two ".repeat(context.try_into()?));
+        println!("overflow: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
+    }
+    Ok(())
+}
