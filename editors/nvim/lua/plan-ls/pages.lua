@@ -47,7 +47,8 @@ function M.change(buffer, change)
     if window ~= api.nvim_get_current_win() then
       return kind == 'conversation' or api.nvim_win_get_cursor(window)[1] == rest
     end
-    return api.nvim_win_get_cursor(window)[1] == rest and api.nvim_get_mode().mode:find('^[nc]')
+    return api.nvim_win_get_cursor(window)[1] == rest
+      and api.nvim_get_mode().mode:find('^[nc]') ~= nil
   end, vim.fn.win_findbuf(buffer))
   vim.bo[buffer].modifiable = true
   change()

@@ -133,6 +133,8 @@ function M.bar()
     return ' plan-ls is not running · :Plan starts it'
   elseif kind == 'conversation' and find(true) then
     return ' Conversation'
+  elseif kind == 'diff' then
+    return ' Changes · :Plan show goes back'
   elseif kind == 'plan' and pages.plan_id(buffer) ~= status.planId then
     return ' Not the current plan · :Plan resume'
   end

@@ -2,6 +2,7 @@
 
 local message = require('plan-ls.message')
 local program = require('plan-ls.program')
+local root = require('plan-ls.root')
 
 local api = vim.api
 
@@ -25,33 +26,6 @@ local M = {}
 ---@type table<string, plan.Workspace>
 M.all = {}
 
----@param buffer integer
----@return string?
-local function file_of(buffer)
-  local name = api.nvim_buf_is_loaded(buffer) and api.nvim_buf_get_name(buffer) or ''
-  return name ~= '' and vim.bo[buffer].buftype == '' and not name:find('^%a[%w+.-]+://') and name
-    or nil
-end
-
----The project of the current folder has all its files, those of nested repositories too, and the
----files that belong to no project.
----@param buffer integer
----@return string
-local function root_of(buffer)
-  local markers = vim.lsp.config['plan-ls'].root_markers or {}
-  local folder, file = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false }), file_of(buffer)
-  local project = vim.fs.root(folder, markers)
-  if project == vim.fs.normalize('~') then
-    -- A repository of dotfiles.
-    project = nil
-  end
-  if not file or project and vim.fs.relpath(project, file) then
-    return project or folder
-  end
-  local own = vim.fs.root(file, markers)
-  return own ~= vim.fs.normalize('~') and own or project or folder
-end
-
 ---The workspace that a buffer was given to.
 ---@param buffer integer
 ---@return plan.Workspace?
@@ -62,19 +36,20 @@ end
 ---@param buffer integer
 ---@return plan.Workspace
 function M.of(buffer)
-  local root = vim.b[buffer].plan_root or root_of(buffer)
-  M.all[root] = M.all[root] or setmetatable({ root = root }, Workspace)
-  return M.all[root]
+  local folder = vim.b[buffer].plan_root or root.of(buffer)
+  M.all[folder] = M.all[folder] or setmetatable({ root = folder }, Workspace)
+  return M.all[folder]
 end
 
 ---Shows a file to every server that could read or change it.
 ---@param buffer integer
 function M.notice(buffer)
-  if not file_of(buffer) then
+  if not root.file_of(buffer) then
     return
   end
   local own = M.of(buffer)
-  if not own.stopped and require('plan-ls.settings').get().autostart and program.command() then
+  local wanted = not own.stopped and require('plan-ls.settings').get().autostart
+  if wanted and not own.client and not root.too_wide(own.root) and program.command() then
     own:start()
   end
   for _, workspace in pairs(M.all) do
@@ -85,7 +60,7 @@ end
 ---Attaches a buffer if it is one of this workspace's files or pages.
 ---@param buffer integer
 function Workspace:attach(buffer)
-  local file = file_of(buffer)
+  local file = root.file_of(buffer)
   if not self.client or not (file or vim.b[buffer].plan_page) then
     return
   end
@@ -100,7 +75,8 @@ end
 ---Sends the typing that Neovim holds back. Any notification does, and servers ignore a `$/` one.
 function Workspace:flush()
   if self.client then
-    self.client:notify('$/flush' --[[@as any]], vim.empty_dict())
+    ---@diagnostic disable-next-line: param-type-mismatch
+    self.client:notify('$/flush', vim.empty_dict())
   end
 end
 
@@ -108,9 +84,11 @@ end
 ---@param text string
 ---@return string
 function Workspace:reword(text)
-  return (text:gsub('%f[%w./-]plan%.(%l+)', function(name)
-    return self.client and self.client.commands['plan.' .. name] and ':Plan ' .. name
-  end))
+  return (
+    text:gsub('%f[%w./-]plan%.(%l+)', function(name)
+      return self.client and self.client.commands['plan.' .. name] and ':Plan ' .. name
+    end)
+  )
 end
 
 ---Asks the server, which is started if need be. A refusal is shown to the user.
@@ -194,6 +172,9 @@ function Workspace:start(callback)
   elseif self.waiting then
     self.waiting[#self.waiting + 1] = callback
     return
+  end
+  if root.too_wide(self.root) then
+    return message.warn('No project is open. Use :cd to go to one, or open one of its files.')
   end
   local command, fault = program.command()
   if not command then

@@ -114,8 +114,14 @@ impl Editor for LspEditor {
             .profile
             .status_notifications
             .then(|| changes.iter().map(|change| self.describe(change)).collect());
-        let landed = self.applier.apply(changes).await?;
+        let mut landed = self.applier.apply(changes).await?;
         if let Some(files) = files {
+            for (change, file) in changes.iter().zip(&files) {
+                // The plugin saves it, unless it was told not to.
+                if self.profile.own_prompts && file["clean"] == true {
+                    landed.unsaved.retain(|path| path != change.path());
+                }
+            }
             self.outbox.send(Letter::Applied(json!({ "files": files })));
         }
         Ok(landed)

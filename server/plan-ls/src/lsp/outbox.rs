@@ -1,7 +1,9 @@
 //! Notifications and progress, sent in order and without making the sender wait.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tower_lsp::Client;
@@ -35,23 +37,35 @@ impl Notification for AppliedNotification {
 pub struct Outbox {
     letters: UnboundedSender<Letter>,
     activities: UnboundedSender<Option<String>>,
+    outcome: Outcome,
 }
+
+/// The last message since the last activity. Progress ends with it, because Helix wipes its status
+/// line, and the message on it, at an end that has none.
+type Outcome = Arc<Mutex<Option<String>>>;
 
 impl Outbox {
     pub fn new(client: &Client) -> Self {
         let (letters, to_deliver) = unbounded_channel();
         let (activities, to_report) = unbounded_channel();
         tokio::spawn(deliver(client.clone(), to_deliver));
-        tokio::spawn(report(client.clone(), to_report));
-        Self { letters, activities }
+        let outcome = Outcome::default();
+        tokio::spawn(report(client.clone(), to_report, outcome.clone()));
+        Self { letters, activities, outcome }
     }
 
     pub fn send(&self, letter: Letter) {
+        if let Letter::Message(_, message) = &letter {
+            *self.outcome.lock() = Some(message.clone());
+        }
         let _ = self.letters.send(letter);
     }
 
     /// `None` ends the progress.
     pub fn progress(&self, activity: Option<String>) {
+        if activity.is_some() {
+            self.outcome.lock().take();
+        }
         let _ = self.activities.send(activity);
     }
 }
@@ -71,7 +85,11 @@ async fn deliver(client: Client, mut letters: UnboundedReceiver<Letter>) {
     }
 }
 
-async fn report(client: Client, mut activities: UnboundedReceiver<Option<String>>) {
+async fn report(
+    client: Client,
+    mut activities: UnboundedReceiver<Option<String>>,
+    outcome: Outcome,
+) {
     let mut count = 0_u64;
     while let Some(activity) = activities.recv().await {
         let Some(mut activity) = activity else { continue };
@@ -113,6 +131,7 @@ async fn report(client: Client, mut activities: UnboundedReceiver<Option<String>
                 .await;
             }
         }
-        send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+        let message = outcome.lock().take();
+        send(WorkDoneProgress::End(WorkDoneProgressEnd { message })).await;
     }
 }

@@ -106,6 +106,8 @@ impl Conversation {
 
     fn add(self: &Arc<Self>, block: Block, model_speaks: bool, text: &str) {
         let mut pending = self.pending.lock();
+        let opens_reply = block == Block::Reply && pending.block != Block::Reply;
+        let text = if opens_reply { text.trim_start_matches('\n') } else { text };
         if model_speaks && !pending.model_speaks {
             pending.text.push_str("\n\n## Model");
         }

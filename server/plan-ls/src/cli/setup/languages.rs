@@ -46,7 +46,8 @@ pub fn add(document: &mut DocumentMut, defaults: &[Language], program: &str) -> 
     let servers = super::menu::table_at(document.as_table_mut(), "language-server")?;
     if !servers.contains_key(SERVER) {
         let args = template["language-server"][SERVER]["args"].clone();
-        servers.insert(SERVER, Table::from_iter([("command", value(program)), ("args", args)]).into());
+        servers
+            .insert(SERVER, Table::from_iter([("command", value(program)), ("args", args)]).into());
     }
     Ok(())
 }

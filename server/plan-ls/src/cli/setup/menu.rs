@@ -47,9 +47,8 @@ fn space(document: &mut DocumentMut) -> Result<&mut dyn TableLike> {
 }
 
 fn menu_key(space: &dyn TableLike) -> Option<String> {
-    let exits = |(_, command): (&str, &Item)| {
-        command.as_str() == Some(":lsp-workspace-command plan.exit")
-    };
+    let exits =
+        |(_, command): (&str, &Item)| command.as_str() == Some(":lsp-workspace-command plan.exit");
     let is_menu = |item: &Item| item.as_table_like().is_some_and(|menu| menu.iter().any(exits));
     space.iter().find(|(_, item)| is_menu(item)).map(|(key, _)| key.to_owned())
 }

@@ -4,6 +4,7 @@ mod files;
 mod installed;
 mod languages;
 mod menu;
+mod progress;
 #[cfg(test)]
 mod tests;
 
@@ -80,6 +81,7 @@ fn put_in(folder: &Path) -> Result<(Vec<File>, String)> {
     let mut config = File::read(folder.join("config.toml"))?;
     let mut languages = File::read(folder.join("languages.toml"))?;
     let key = config.edit(menu::add)?;
+    config.edit(progress::show)?;
     // Helix is slow to ask, so a broken file is reported first.
     languages.document()?;
     let defaults = installed::languages()?;
@@ -105,6 +107,7 @@ fn take_out(folder: &Path) -> Result<(Vec<File>, String)> {
     let mut config = File::read(folder.join("config.toml"))?;
     let mut languages = File::read(folder.join("languages.toml"))?;
     config.edit(menu::remove)?;
+    config.edit(progress::restore)?;
     languages.edit(languages::remove)?;
 
     let mut files = vec![languages, config];

@@ -1,7 +1,7 @@
 use toml_edit::DocumentMut;
 
 use super::installed::Language;
-use super::{languages, menu};
+use super::{languages, menu, progress};
 
 fn edited<T>(text: &str, change: impl FnOnce(&mut DocumentMut) -> anyhow::Result<T>) -> String {
     let mut document: DocumentMut = text.parse().unwrap();
@@ -93,4 +93,21 @@ fn the_menu_takes_a_free_key_and_goes_again() {
 fn a_key_that_the_user_added_to_the_menu_stays() {
     let theirs = edited("", menu::add) + "z = ':reload'\n";
     assert_eq!(edited(&theirs, menu::remove).trim(), "[keys.normal.space.m]\nz = ':reload'");
+}
+
+#[test]
+fn progress_text_is_turned_on_only_where_the_user_has_not_chosen() {
+    for (text, turned_on) in [
+        ("", true),
+        ("[editor]\nmouse = false\n", true),
+        ("[editor]\nlsp.snippets = false\n", true),
+        ("# Servers\n[editor.lsp]\n", true),
+        ("[editor.lsp]\ndisplay-progress-messages = false\n", false),
+        ("[editor.lsp]\ndisplay-progress-messages = true\n", false),
+        ("editor = { mouse = false }\n", false),
+    ] {
+        let once = edited(text, progress::show);
+        assert_eq!(once.contains("messages = true # plan-ls"), turned_on, "{once}");
+        assert_eq!(edited(&once, progress::restore), text);
+    }
 }
