@@ -36,15 +36,24 @@ end
 
 local group = api.nvim_create_augroup('plan-ls', {})
 
+---@param buffer integer
+local function notice(buffer)
+  vim.schedule(function()
+    require('plan-ls.workspace').notice(buffer)
+  end)
+end
+
 -- Not FileType: the server must also see the files that have none.
 api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost' }, {
   group = group,
   callback = function(event)
-    vim.schedule(function()
-      require('plan-ls.workspace').notice(event.buf)
-    end)
+    notice(event.buf)
   end,
 })
+if vim.v.vim_did_enter == 1 then
+  -- Loaded late, by a plugin manager.
+  notice(api.nvim_get_current_buf())
+end
 
 api.nvim_create_autocmd('BufReadCmd', {
   group = group,
