@@ -129,3 +129,30 @@ fn a_hint_marks_the_planned_code_and_leads_to_its_step() {
         expect(&editor, "src/greet.rs", &[]);
     }
 }
+
+#[test]
+#[ignore = "needs hx and tmux"]
+fn real_helix_mends_a_path_and_goes_to_the_code_and_back() {
+    let story = Story::new(PROJECT);
+    story.write("draft.md", PLAN.replace("word in `src/greet.rs`", "word in `src/gret.rs`"));
+    let helix = real::Helix::open(&story, "src/main.rs");
+    let pick_first = |title: &str| {
+        helix.type_text(" a");
+        helix.wait_for(title);
+        helix.press("Enter");
+    };
+
+    helix.command("lsp-workspace-command plan.resume \"draft.md\"");
+    helix.wait_for("Mention the new word");
+    helix.wait_for_log("Did you mean src/greet.rs?");
+    helix.type_text("]d");
+    pick_first("Change to src/greet.rs");
+    helix.wait_for("word in `src/greet.rs` to");
+
+    helix.type_text("/greet.rs` to\r");
+    helix.type_text("hhhhhhgd");
+    helix.wait_for("The words that open every run");
+    helix.wait_for("Plan step 1: Change the word");
+    pick_first("Go to step 1");
+    helix.wait_for("Mention the new word");
+}

@@ -18,13 +18,25 @@ impl Line<'_> {
 }
 
 pub fn of(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let body = without_mark(text);
-    let mut next = text.len() - body.len();
-    body.split_inclusive('\n').map(move |line| {
+    let mut next = text.len() - without_mark(text).len();
+    std::iter::from_fn(move || {
         let start = next;
-        next += line.len();
-        Line { text: line.trim_end_matches(['\n', '\r']), start, next }
+        let (end, after) = line_end(text, start);
+        next = after;
+        (start < next).then(|| Line { text: &text[start..end], start, next })
     })
+}
+
+/// Where the line that holds `at` ends, and where the next starts. As in LSP, a lone CR ends one too.
+fn line_end(text: &str, at: usize) -> (usize, usize) {
+    match text.as_bytes()[at..]
+        .iter()
+        .position(|byte| matches!(byte, b'\r' | b'\n'))
+        .map(|end| at + end)
+    {
+        Some(end) => (end, end + 1 + usize::from(text[end..].starts_with("\r\n"))),
+        None => (text.len(), text.len()),
+    }
 }
 
 pub fn without_mark(text: &str) -> &str {
@@ -34,6 +46,7 @@ pub fn without_mark(text: &str) -> &str {
 pub fn ending(text: &str) -> &'static str {
     match text.find('\n') {
         Some(at) if text[..at].ends_with('\r') => "\r\n",
+        None if text.contains('\r') => "\r",
         _ => "\n",
     }
 }
@@ -41,8 +54,8 @@ pub fn ending(text: &str) -> &'static str {
 /// `range` widened to whole lines, with the last one's ending.
 pub fn whole(text: &str, range: &Range<usize>) -> Range<usize> {
     let first = text.len() - without_mark(text).len();
-    let start = text[..range.start].rfind('\n').map_or(first, |at| at + 1);
-    start..text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1)
+    let start = text[..range.start].rfind(['\r', '\n']).map_or(first, |at| at + 1);
+    start..line_end(text, range.end).1
 }
 
 /// The first line of `range`.

@@ -24,7 +24,7 @@ pub fn merge(base: &str, user: &str, model: &str) -> Merged {
         user.to_owned()
     } else {
         let mut text = merge_units(&units(&plain_base), &units(&plain_user), &units(&plain_model));
-        let is_open = |text: &str| !text.is_empty() && !text.ends_with('\n');
+        let is_open = |text: &str| !text.is_empty() && !text.ends_with(['\r', '\n']);
         if is_open(if is_open(user) == is_open(base) { model } else { user }) {
             text.pop();
         }

@@ -19,7 +19,11 @@ pub fn of(source: &str) -> Prose {
     let matter = front_matter(source);
     let title = source[..matter].lines().find_map(|line| line.strip_prefix("title:"));
     let title = title.map(|title| title.trim().trim_matches(['"', '\'']).to_owned());
-    let mut text = "\n".repeat(matter) + &source[matter..];
+    // Text pasted from a page has no-break spaces, of two bytes, where Markdown needs plain ones.
+    let mut text = "\n".repeat(matter) + &source[matter..].replace('\u{a0}', "  ");
+    for (at, _) in source.match_indices('\r').filter(|(at, _)| !source[*at..].starts_with("\r\n")) {
+        text.replace_range(at..=at, "\n");
+    }
     for fence in wrapper(&text).into_iter().flatten() {
         blank(&mut text, fence);
     }

@@ -4,6 +4,7 @@ use plan::*;
 
 #[test]
 fn only_the_listed_notes_are_cleared() {
+    assert_eq!(without_notes("a\r>> sent\rb", &["sent".into()]), "a\rb");
     let text = "a\r\n\r\n>> sent\r\n\r\nb\r\n>> new\r\n```\r\n>> sent\r\n```";
     assert_eq!(
         without_notes(text, &["sent".into()]),

@@ -44,6 +44,7 @@ fn each_fault_of_a_step_is_found() {
         ("Add a flag to `src/gone.rs`", "missing-file"),
         ("Add a flag in `src/arg.rs`", "missing-file"),
         ("Delete `gone.rs`, that is `src/gone.rs`", "missing-file"),
+        ("Add a flag to `parse_args` in `src/gone.rs`", "missing-file"),
         ("Create `src/args.rs`", "file-exists"),
         ("`src/args.rs` (new)", "file-exists"),
         ("Change `read_args` in `src/args.rs`", "unknown-symbol"),

@@ -27,6 +27,7 @@ fn steps_are_found_in_every_shape() {
         "## Phase 1\n1. Edit a.rs\n## Phase 2\n1. Edit b.rs\n",
         "1. Edit a.rs\n\n```md\n## Steps\n1. Edit c.rs\n```\n\n2. Edit b.rs",
         "- [ ] a.rs needs a flag\n- [ ] b.rs needs help\n",
+        "##\u{a0}Steps\r1.\u{a0}Edit a.rs\r>> and c.rs?\r2. Edit b.rs\r",
         "- add a flag to a.rs\n- fix b.rs\n",
         "```markdown\n# T\n## Steps\n1. Edit a.rs\n2. Edit b.rs\n```\n",
         "## Steps\n1. Edit a.rs\n>> and c.rs?\n2. Edit b.rs\n",

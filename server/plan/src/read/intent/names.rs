@@ -85,10 +85,15 @@ impl Reader<'_> {
             Verb::Move if is_object => Intent::Move,
             _ => Intent::Change,
         };
+        // So does "add a flag to `Args` in `a.rs`" that file.
+        let holds_existing = before == "in"
+            && start.checked_sub(2).is_some_and(|at| {
+                !self.tokens[at].is_path() && self.said[at].direct && !self.said[at].maybe_new
+            });
         let maybe_new = match verb {
             Verb::Create | Verb::Add | Verb::Insert if !is_path => !is_placed,
             Verb::Create => true,
-            Verb::Add => !matches!(before, "to" | "from" | "of"),
+            Verb::Add => !matches!(before, "to" | "from" | "of") && !holds_existing,
             _ => {
                 matches!(before, "into" | "as")
                     || before == "to" && (verb == Verb::Move || !is_path)
