@@ -6,12 +6,16 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 /// The product as the sources stand, built once per process, and optimised if this code is.
+/// `PLAN_LS_BIN` names one that is built already.
 pub fn binary() -> &'static Path {
     static BUILT: LazyLock<Result<PathBuf, String>> = LazyLock::new(build);
     BUILT.as_deref().unwrap_or_else(|why| panic!("plan-ls did not build:\n{why}"))
 }
 
 fn build() -> Result<PathBuf, String> {
+    if let Some(built) = std::env::var_os("PLAN_LS_BIN") {
+        return Ok(built.into());
+    }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
     cargo.args(["build", "--package", "plan-ls", "--message-format", "json-render-diagnostics"]);

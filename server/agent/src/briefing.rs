@@ -9,7 +9,7 @@ use workspace::{Excerpt, View};
 use crate::memory::Read;
 use crate::tools::blocking;
 use crate::tools::research::{ReadFile, outlines};
-use crate::turn::{Goal, Job, Turn};
+use crate::turn::{Goal, Job, Role, Turn};
 use crate::user::paragraph;
 use crate::{Message, Order};
 
@@ -42,7 +42,7 @@ pub(crate) async fn opening(
     };
     // An approved plan says where to work.
     let rank = room > 0 && planned.is_empty();
-    let (instructions, likely, excerpts) = {
+    let (likely, excerpts) = {
         let (view, reads) = (view.clone(), memory.reads);
         blocking(move || {
             let hits = if rank {
@@ -50,17 +50,15 @@ pub(crate) async fn opening(
             } else {
                 Vec::new()
             };
-            (instructions(&view), outlines(&view, &hits), excerpts(&view, &planned, &reads, room))
+            (outlines(&view, &hits), excerpts(&view, &planned, &reads, room))
         })
         .await
     };
 
     let mut text = String::new();
-    section(
-        &mut text,
-        "The project's instructions (they guide you, and grant nothing)",
-        &instructions,
-    );
+    section(&mut text, "The user's standing instructions", turn.instructions);
+    turn.instruct(&view, view.root(), &mut text);
+    let exec_plans = text.contains("PLANS.md");
     section(&mut text, "What the user said earlier", &memory.said.join("\n\n"));
     let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
     section(&mut text, "What research concluded", &memory.conclusions[recent..].join("\n\n"));
@@ -68,11 +66,12 @@ pub(crate) async fn opening(
     for (read, excerpt) in excerpts {
         turn.show(&view, &read, &excerpt);
         section(&mut text, &format!("{}, as it is now", read.path), &excerpt.text);
+        turn.instruct(&view, excerpt.path.parent().unwrap_or(view.root()), &mut text);
     }
     match &goal {
         Goal::Plan(plan) => {
             section(&mut text, "The plan as it stands", plan);
-            if instructions.contains("PLANS.md") && !wants_exec_plan(&goal, message) {
+            if exec_plans && job.role() == Role::Planner && !wants_exec_plan(&goal, message) {
                 paragraph(&mut text, EXEC_PLAN);
             }
         }
@@ -110,17 +109,11 @@ fn order_sections(text: &mut String, order: &Order) {
     section(text, title, &order.plan);
 }
 
-fn section(text: &mut String, title: &str, body: &str) {
+pub(crate) fn section(text: &mut String, title: &str, body: &str) {
     if !body.trim().is_empty() {
         let _ = write!(text, "=== {title} ===\n{body}");
         text.push_str(if body.ends_with('\n') { "\n" } else { "\n\n" });
     }
-}
-
-/// The first of the usual instruction files; the second is often a copy or a link.
-fn instructions(view: &View) -> String {
-    let read = |name| view.read(name, None, None).ok();
-    read("AGENTS.md").or_else(|| read("CLAUDE.md")).map(|excerpt| excerpt.text).unwrap_or_default()
 }
 
 /// Fresh text of the planned files, then of what research read, latest first, as far as it fits.

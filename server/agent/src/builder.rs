@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use text::{Change, ChangeSet};
 use workspace::View;
 
+use crate::calls::trail;
 use crate::tools::staging::Staging;
 use crate::tools::{self, Outcome, arguments, blocking};
-use crate::turn::{Goal, Job, Turn, trail};
+use crate::turn::{Goal, Job, Role, Turn};
 use crate::{Event, User};
 
 /// What the builder is to work from.
@@ -127,6 +128,10 @@ impl<'a> Builder<'a> {
 
 #[async_trait]
 impl Job for Builder<'_> {
+    fn role(&self) -> Role {
+        Role::Builder
+    }
+
     fn goal(&self) -> Goal<'_> {
         Goal::Build(self.order, self.stage)
     }
@@ -146,7 +151,7 @@ impl Job for Builder<'_> {
                 outcome
             }
             None if call.name == "report_step" => self.report(call),
-            None => Err(tools::unknown(call, tools::BUILDING)),
+            None => Err(tools::unknown(turn, Role::Builder, call)),
         }
     }
 }

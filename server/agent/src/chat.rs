@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use model::{Conversation, Reply};
 
-use crate::turn::{Error, Goal, Job, News, Strategy, Turn};
+use crate::turn::{Error, Job, News, Role, Strategy, Turn};
 use crate::{Event, Message, Thread, briefing, tools};
 
 /// The most that a conversation's first message holds of code, in bytes.
@@ -43,8 +43,9 @@ impl Strategy for Chat {
         }
 
         let mut open = false;
+        let same_tools = turn.thread.tools == tool_set(turn, job);
         if let Some(conversation) =
-            turn.thread.conversation.as_mut().filter(|c| turn.model.continues(c))
+            turn.thread.conversation.as_mut().filter(|c| same_tools && turn.model.continues(c))
         {
             if !news.message.is_empty() {
                 conversation.push_user(&briefing::follow_up(&job.goal(), &news.message));
@@ -72,15 +73,21 @@ impl Strategy for Chat {
 
 impl Chat {
     async fn open(&self, turn: &mut Turn<'_>, job: &dyn Job, room: usize) {
-        let (system, own) = match job.goal() {
-            Goal::Plan(_) => (include_str!("../prompts/plan.md"), tools::PLANNING),
-            Goal::Build(..) => (include_str!("../prompts/build.md"), tools::BUILDING),
+        let system = match job.role() {
+            Role::Planner => include_str!("../prompts/plan.md"),
+            Role::Builder => include_str!("../prompts/build.md"),
+            Role::Explorer => include_str!("../prompts/explore.md"),
         };
         *turn.thread = Thread::default();
-        let mut conversation = turn.model.converse(system, tools::list(own));
+        turn.thread.tools = tool_set(turn, job);
+        let mut conversation = turn.model.converse(system, tools::list(turn, job.role()));
         conversation.push_user(&briefing::opening(turn, job, &self.message, room).await);
         turn.thread.conversation = Some(conversation);
     }
+}
+
+fn tool_set(turn: &Turn<'_>, job: &dyn Job) -> u64 {
+    text::fingerprint(&tools::names(turn, job.role()).collect::<Vec<_>>().join(" "))
 }
 
 fn compacting(turn: &Turn<'_>) {

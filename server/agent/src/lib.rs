@@ -5,10 +5,14 @@
 
 mod briefing;
 mod builder;
+mod calls;
 mod chat;
+mod explorer;
 mod facts;
 mod guided;
+mod instructions;
 mod memory;
+mod outside;
 mod planner;
 mod stuck;
 mod tools;
@@ -16,8 +20,11 @@ mod turn;
 mod user;
 
 pub use builder::{Order, Stage};
+pub use calls::trail;
 pub use facts::WorkspaceFacts;
 pub use memory::{Memory, Thread};
+pub use outside::{Outside, OutsideTool};
 pub use planner::PlanPage;
+pub use tools::arguments;
 pub use turn::{Error, Turn};
 pub use user::{Event, Message, User};

@@ -54,6 +54,12 @@ pub struct Thread {
     pub(crate) conversation: Option<model::Conversation>,
     /// The excerpts that the conversation holds, by fingerprint.
     sent: BTreeSet<u64>,
+    /// The folders whose instructions it has been given.
+    #[serde(default)]
+    pub(crate) folders: BTreeSet<PathBuf>,
+    /// Of its tool list. No provider may see that change, so another list starts a new conversation.
+    #[serde(default)]
+    pub(crate) tools: u64,
     /// Each file as the model last knew it, by fingerprint.
     pub(crate) known: BTreeMap<PathBuf, u64>,
 }

@@ -9,8 +9,9 @@ use regex::Regex;
 use serde::Deserialize;
 use workspace::View;
 
+use crate::calls::trail;
 use crate::tools::{self, Outcome, arguments};
-use crate::turn::{Goal, Job, Turn, trail};
+use crate::turn::{Goal, Job, Role, Turn};
 use crate::{Event, Message, User};
 
 /// The one document that planning can change.
@@ -71,6 +72,10 @@ impl<'a> Planner<'a> {
 
 #[async_trait]
 impl Job for Planner<'_> {
+    fn role(&self) -> Role {
+        Role::Planner
+    }
+
     fn goal(&self) -> Goal<'_> {
         Goal::Plan(self.page.text())
     }
@@ -96,14 +101,7 @@ impl Job for Planner<'_> {
                 self.reminded = true;
                 Ok("The plan will be offered. You are still in plan mode: end your turn with one line.".to_owned())
             }
-            // Anything that is not known to be harmless counts as a write.
-            name => {
-                trail(turn.user, &format!("Refused {name}: blocked by plan mode"), None);
-                let unknown = tools::unknown(call, tools::PLANNING);
-                Err(format!(
-                    "blocked by plan mode: nothing can be changed or run until the user exits. {unknown}"
-                ))
-            }
+            _ => Err(tools::blocked(turn, Role::Planner, call)),
         }
     }
 

@@ -26,6 +26,11 @@ pub enum Event<'a> {
     /// The next piece of the model's reply.
     Text(&'a str),
     Spent(model::Usage),
+    /// What a sub-agent read and found, to be kept beside the plan.
+    Notes {
+        task: &'a str,
+        notes: &'a str,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

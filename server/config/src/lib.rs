@@ -6,6 +6,7 @@
 
 mod error;
 mod locations;
+mod reach;
 mod resolve;
 mod untrusted;
 mod user;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use locations::{PROJECT_FILE, state_dir, user_file};
+pub use reach::{Hook, McpServer, When};
 pub use user::Provider;
 pub use values::{Api, Effort, Mode, ModelName, Role, Secret, Strategy, Variable};
 
@@ -39,6 +41,13 @@ pub struct Config {
     pub plan: PlanSettings,
     pub planner: RoleSettings,
     pub builder: RoleSettings,
+    /// Counts only if it names a model.
+    pub explorer: RoleSettings,
+    pub mcp: BTreeMap<String, McpServer>,
+    pub web_domains: Vec<String>,
+    pub hooks: Vec<Hook>,
+    /// The `AGENTS.md` beside the user's file.
+    pub instructions: String,
     pub read_roots: Vec<PathBuf>,
     pub secret_patterns: Vec<String>,
     pub budget: Budget,
@@ -53,6 +62,7 @@ impl Config {
         match role {
             Role::Plan => &self.planner,
             Role::Build => &self.builder,
+            Role::Explore => &self.explorer,
         }
     }
 }
@@ -101,7 +111,8 @@ pub fn load(sources: &Sources) -> Result<Config, Error> {
 
 /// Like [`load`], with `file` as the user's file. A missing file is an empty one.
 pub fn load_from(file: &Path, sources: &Sources) -> Result<Config, Error> {
-    parse(&user::read(file)?, file, sources)
+    let config = parse(&user::read(file)?, file, sources)?;
+    Ok(Config { instructions: user::read(&file.with_file_name("AGENTS.md"))?, ..config })
 }
 
 /// Like [`load_from`], given the text of `file`.

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, explain, line_of};
 use crate::locations::read_limited;
+use crate::reach::{ExploreTable, Hook, McpServer, WebTable};
 use crate::values::{InsidePath, SecretPattern};
 use crate::{Api, Effort, Mode, ModelName, Secret, Strategy, Variable};
 
@@ -35,6 +36,16 @@ pub(crate) struct UserFile {
     pub build: BuildTable,
     #[serde(default)]
     pub budget: BudgetTable,
+    #[serde(default)]
+    pub explore: ExploreTable,
+    #[serde(default)]
+    pub web: WebTable,
+    /// MCP servers, by name.
+    #[serde(default)]
+    pub mcp: BTreeMap<String, McpServer>,
+    /// Programs that see each tool call, and can deny it.
+    #[serde(default)]
+    pub hooks: Vec<Hook>,
     /// Named sets of settings that go on top of the others.
     #[serde(default)]
     pub profiles: BTreeMap<String, Profile>,

@@ -37,6 +37,7 @@ impl FromStr for Mode {
 pub enum Role {
     Plan,
     Build,
+    Explore,
 }
 
 /// How a model is driven.

@@ -146,9 +146,11 @@ fn client(server: &Server, headers: HeaderMap) -> Result<Client, Error> {
         .redirect(redirect::Policy::custom(follow_within_origin))
         .referer(false)
         .connect_timeout(CONNECT_TIME)
-        .tcp_nodelay(true)
+        .tcp_nodelay(true);
+    if !uses_tls {
         // Reading the system's certificates takes longer than all the rest of start-up.
-        .tls_built_in_root_certs(uses_tls);
+        builder = builder.tls_certs_only([]);
+    }
     if let Some(url) = proxy {
         let proxy = Proxy::all(url).map_err(|_| unusable("proxy", "it is not a URL".into()))?;
         builder = builder.proxy(proxy);
@@ -160,8 +162,7 @@ fn client(server: &Server, headers: HeaderMap) -> Result<Client, Error> {
         let bundle = Certificate::from_pem_bundle(&pem).ok().filter(|bundle| !bundle.is_empty());
         let bundle =
             bundle.ok_or_else(|| unusable("ca_file", "it has no PEM certificate".into()))?;
-        builder =
-            bundle.into_iter().fold(builder, |builder, root| builder.add_root_certificate(root));
+        builder = builder.tls_certs_merge(bundle);
     }
     builder.build().map_err(|error| unusable("ca_file", cause(error)))
 }

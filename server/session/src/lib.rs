@@ -11,6 +11,7 @@ mod pages;
 mod session;
 mod status;
 mod store;
+mod surroundings;
 mod work;
 
 pub use agent::WorkspaceFacts;
@@ -21,5 +22,6 @@ pub use landing::{ApplyError, Landed, Rewrite};
 pub use open_plan::OpenPlan;
 pub use pages::{PageKind, compose_start};
 pub use session::{Options, Session};
-pub use status::{Action, Phase, Staged, StagedFile, Status};
+pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
 pub use store::Entry;
+pub use surroundings::{Diagnostic, Surroundings};

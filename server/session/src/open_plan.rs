@@ -76,6 +76,7 @@ pub(crate) struct BuiltStep {
 pub(crate) struct Live {
     pub cancel: CancellationToken,
     pub answer: Option<oneshot::Sender<Message>>,
+    pub consent: Option<(crate::Consent, oneshot::Sender<bool>)>,
     pub error: Option<String>,
     /// Whether the last turn stopped short, so that an empty message continues it.
     pub interrupted: bool,
@@ -265,6 +266,14 @@ impl OpenPlan {
     fn stored(&self) -> Stored {
         let memory = self.memory.lock().clone();
         Stored { memory, work: self.work.lock().clone() }
+    }
+
+    /// Keeps a sub-agent's notes in a file beside the plan.
+    pub(crate) fn keep_notes(&self, task: &str, notes: &str) {
+        let name = format!("notes/{}-{:08x}.md", plan::slug(task), text::fingerprint(notes) as u32);
+        if self.store.write(&self.folder.join(&name), notes, Keep::Atomic) {
+            self.conversation.trail(&format!("Sub-agent's notes, beside the plan: {name}"));
+        }
     }
 
     /// Has the texts stored soon.

@@ -46,6 +46,7 @@ pub struct Session {
     pub(crate) store: Arc<Store>,
     pub(crate) undo: UndoStack,
     pub(crate) models: model::Models,
+    pub(crate) mcp: host::Mcp,
     pub(crate) history: Arc<Page>,
     /// Commands, and the end of a turn, happen one at a time.
     pub(crate) in_order: tokio::sync::Mutex<()>,
@@ -67,6 +68,8 @@ pub(crate) struct State {
     pub current: Option<Arc<OpenPlan>>,
     pub model: Option<String>,
     pub offered_planning: bool,
+    /// `None` in an editor with no plugin of ours.
+    pub surroundings: Option<crate::Surroundings>,
     /// The current plan, and others whose pages are open.
     open: HashMap<String, Arc<OpenPlan>>,
     workspace: Option<(workspace::Settings, Arc<Workspace>)>,
@@ -87,6 +90,7 @@ impl Session {
             ),
             undo: UndoStack::new(store.clone()),
             models: model::Models::default(),
+            mcp: host::Mcp::default(),
             in_order: tokio::sync::Mutex::default(),
             state: Mutex::new(State { options, ..State::default() }),
             modes: Mutex::new(Modes { now: Mode::Plan, earlier: Mode::Execute }),
@@ -216,6 +220,7 @@ impl Session {
             offer: false,
             reply: None,
             questions: Vec::new(),
+            consent: None,
             staged: None,
             steps: Vec::new(),
             tokens: model::Usage::default(),
@@ -239,6 +244,7 @@ impl Session {
         };
         let live = plan.live.lock();
         status.error.clone_from(&live.error);
+        status.consent = live.consent.as_ref().map(|(consent, _)| consent.clone());
         status.reply.clone_from(&live.reply);
         status.offer = phase == Phase::Idle
             && status.mode == Mode::Plan

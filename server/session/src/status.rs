@@ -31,12 +31,21 @@ pub struct Status {
     pub offer: bool,
     pub reply: Option<String>,
     pub questions: Vec<Question>,
+    pub consent: Option<Consent>,
     pub staged: Option<Staged>,
     pub steps: Vec<StepReport>,
     pub tokens: model::Usage,
     pub model: Option<String>,
     pub profile: Option<String>,
     pub profiles: Vec<String>,
+}
+
+/// Something that needs the user's leave.
+#[derive(Clone, Debug, Serialize)]
+pub struct Consent {
+    pub question: String,
+    /// Exactly what would be done.
+    pub details: Vec<String>,
 }
 
 /// A change set that waits as a preview or in review.

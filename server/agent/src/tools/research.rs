@@ -52,6 +52,15 @@ pub(crate) enum Found {
     Text(String),
 }
 
+impl Found {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Excerpt(_, excerpt) => &excerpt.text,
+            Self::Text(text) => text,
+        }
+    }
+}
+
 impl Lookup {
     /// `None` if the call is to some other tool.
     pub fn parse(call: &Call) -> Option<Result<Self, String>> {

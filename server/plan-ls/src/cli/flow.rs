@@ -4,7 +4,9 @@ use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use session::{Command, Guard, Level, Mode, Options, Part, Phase, Session, StagedFile, Status};
+use session::{
+    Command, Consent, Guard, Level, Mode, Options, Part, Phase, Session, StagedFile, Status,
+};
 
 use super::print::{self, BOLD};
 use super::terminal::Terminal;
@@ -121,8 +123,8 @@ impl Flow {
         let confirmed = match (yes, held.is_empty()) {
             (true, true) => true,
             (true, false) => false,
-            (false, _) => match read_line("Apply these changes? [y/N]").await {
-                Ok(answer) => ["y", "yes"].contains(&answer.to_lowercase().as_str()),
+            (false, _) => match confirm("Apply these changes?").await {
+                Ok(confirmed) => confirmed,
                 Err(Interrupted) => return Ok(Ending::Interrupted),
             },
         };
@@ -143,7 +145,7 @@ impl Flow {
         self.execute(command).await?;
         loop {
             let answer = match unless_interrupted(self.session.settled()).await {
-                Ok(status) if status.phase == Phase::Asking => answers(&status).await,
+                Ok(status) if status.phase == Phase::Asking => answer(&status).await,
                 Ok(status) if status.error.is_some() => return Ok(Err(Ending::Failed)),
                 Ok(status) => return Ok(Ok(status)),
                 Err(Interrupted) => Err(Interrupted),
@@ -153,9 +155,24 @@ impl Flow {
                 self.session.settled().await;
                 return Ok(Err(Ending::Interrupted));
             };
-            self.execute(Command::Send { text: Some(answer), location: None }).await?;
+            self.execute(answer).await?;
         }
     }
+}
+
+/// `--yes` is about the diff, so it gives no consent.
+async fn answer(status: &Status) -> Result<Command, Interrupted> {
+    let Some(Consent { question, details }) = &status.consent else {
+        return Ok(Command::Send { text: Some(answers(status).await?), location: None });
+    };
+    print::message(Level::Info, &format!("{question}\n  {}", details.join("\n  ")));
+    let (part, allowed) = (Part::All, confirm("Allow it?").await?);
+    Ok(if allowed { Command::Accept { part } } else { Command::Reject { part, reason: None } })
+}
+
+async fn confirm(question: &str) -> Result<bool, Interrupted> {
+    Ok(["y", "yes"]
+        .contains(&read_line(&format!("{question} [y/N]")).await?.to_lowercase().as_str()))
 }
 
 /// With nobody at a terminal, the model goes on with its assumptions.

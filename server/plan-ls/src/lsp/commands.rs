@@ -213,14 +213,17 @@ impl Arguments {
                 .map(|first| (first.min(last.unwrap_or(first)), first.max(last.unwrap_or(first))));
             return Ok(Some(Location { path: path.into(), lines }));
         }
-        let Some(Key::File(path)) = self.extras.uri.as_ref().and_then(Key::of) else {
-            return Ok(None);
-        };
-        let lines = self.extras.range.map(|Range { start, end }| {
-            // A selection of whole lines ends at the start of the next one.
-            let last = end.line as usize + usize::from(end.character > 0);
-            (start.line as usize + 1, last.max(start.line as usize + 1))
-        });
-        Ok(Some(Location { path, lines }))
+        Ok(self.extras.uri.as_ref().and_then(|uri| location(uri, self.extras.range)))
     }
+}
+
+/// `None` for a document that is not a file.
+pub fn location(uri: &Url, range: Option<Range>) -> Option<Location> {
+    let Key::File(path) = Key::of(uri)? else { return None };
+    let lines = range.map(|Range { start, end }| {
+        // A selection of whole lines ends at the start of the next one.
+        let last = end.line as usize + usize::from(end.character > 0);
+        (start.line as usize + 1, last.max(start.line as usize + 1))
+    });
+    Some(Location { path, lines })
 }

@@ -1,13 +1,30 @@
 //! The methods that plugins add to LSP. `docs/protocol.md` describes them.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
-use session::{Command, Guard};
+use session::{Command, Guard, Surroundings};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{TextDocumentIdentifier, WorkDoneProgressCancelParams};
+use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkDoneProgressCancelParams};
 
-use super::commands::refusal;
+use super::commands::{location, refusal};
 use super::documents::Key;
 use super::handlers::Server;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    active: Option<Location>,
+    diagnostics: Vec<Reported>,
+}
+
+#[derive(Deserialize)]
+struct Reported {
+    #[serde(flatten)]
+    place: Location,
+    severity: Option<u8>,
+    message: String,
+    source: Option<String>,
+}
 
 impl Server {
     pub async fn read(&self, document: TextDocumentIdentifier) -> Result<Value> {
@@ -39,6 +56,25 @@ impl Server {
             })
         };
         Ok(files.map(describe).collect())
+    }
+
+    pub async fn context(&self, context: Context) {
+        let diagnostic = |found: Reported| {
+            let session::Location { path, lines } =
+                location(&found.place.uri, Some(found.place.range))?;
+            let message = found.source.map(|source| format!("[{source}] ")).unwrap_or_default()
+                + &found.message;
+            Some(session::Diagnostic {
+                path,
+                line: lines?.0,
+                is_error: found.severity.is_none_or(|severity| severity == 1),
+                message,
+            })
+        };
+        self.connection().session.set_surroundings(Surroundings {
+            active: context.active.and_then(|active| location(&active.uri, Some(active.range))),
+            diagnostics: context.diagnostics.into_iter().filter_map(diagnostic).collect(),
+        });
     }
 
     pub async fn cancel_progress(&self, _: WorkDoneProgressCancelParams) {

@@ -123,6 +123,9 @@ impl Session {
     }
 
     pub(super) fn accept(self: &Arc<Self>, user: ByUser, part: &Part) -> Done {
+        if self.current().is_some_and(|plan| plan.decide(true)) {
+            return Ok(());
+        }
         let (plan, build) = self.in_review()?;
         let (picked, rest) =
             build.stage.changes.split(self.picker(&build, part)?).map_err(entangled)?;
@@ -136,6 +139,11 @@ impl Session {
         part: &Part,
         reason: Option<String>,
     ) -> Done {
+        if let Some(plan) = self.current().filter(|plan| plan.live.lock().consent.is_some()) {
+            reason.map(|reason| self.post(&plan, &reason, "", None)).transpose()?;
+            plan.decide(false);
+            return Ok(());
+        }
         let (plan, mut build) = self.in_review()?;
         let picker = self.picker(&build, part)?;
         let rest = build.stage.changes.without(&picker).map_err(entangled)?;

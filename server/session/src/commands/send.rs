@@ -60,6 +60,7 @@ impl Session {
 
         match plan.phase() {
             Phase::Working => {}
+            Phase::Asking if plan.decide(false) => {}
             Phase::Asking => plan.answer(),
             Phase::Review => self.revise_staged(&plan, user.into()),
             Phase::Idle if self.mode() == Mode::Plan => {

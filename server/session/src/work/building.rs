@@ -98,6 +98,9 @@ impl Run {
         if build.order.approved && (build.thread.is_empty() || message.words.is_empty()) {
             message.add_context(&instruction(build));
         }
+        if !build.order.approved {
+            message.add_context(&self.session.whereabouts(&self.session.view()?));
+        }
         build.complete = false;
         talk.hear(talk.turn(&mut build.thread).build(
             &build.order,

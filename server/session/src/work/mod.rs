@@ -3,23 +3,23 @@
 mod asking;
 mod build;
 mod building;
+mod consent;
 mod landing;
+mod outside;
 mod planning;
 mod review;
+mod talk;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use agent::{Event, Message, Thread, Turn};
-use async_trait::async_trait;
-use config::{Config, Mode, Role};
+use agent::{Message, Thread};
+use config::Mode;
 use futures::FutureExt;
-use model::Model;
-use plan::Question;
 use tokio_util::sync::CancellationToken;
-use workspace::View;
 
 pub(crate) use self::build::Build;
+use self::talk::Talk;
 use crate::open_plan::OpenPlan;
 use crate::{Level, Phase, Refusal, Session};
 
@@ -78,6 +78,7 @@ impl Run {
             }
             Phase::Idle
         });
+        plan.withdraw_consent();
         self.withdraw_questions().await;
         let notes = std::mem::take(&mut plan.live.lock().sent_notes);
         if !interrupted && !notes.is_empty() {
@@ -135,100 +136,6 @@ impl Run {
         work: impl Future<Output = Result<T, E>>,
     ) -> Result<T, Stop> {
         self.cancel.run_until_cancelled(work).await.ok_or(Stop::Cancelled)?.map_err(Into::into)
-    }
-
-    /// Gets ready for a turn with the role's model.
-    async fn talk(&self, role: Role) -> Result<Talk, Stop> {
-        let session = &self.session;
-        session.editor.progress(Some(if matches!(role, Role::Plan) {
-            "Researching"
-        } else {
-            "Building"
-        }));
-        let config = session.config()?;
-        let model = self.unless_cancelled(session.models.open(&config, role)).await?;
-        session.state.lock().model = Some(model.name().to_owned());
-        if model.discovered() {
-            let choice = format!(
-                "Using the model {}. To choose another, see {}.",
-                model.name(),
-                config::user_file().display()
-            );
-            session.tell_once(Level::Info, &choice);
-        }
-        let spent = parking_lot::Mutex::default();
-        Ok(Talk { start: session.view()?, run: self.clone(), role, config, model, spent })
-    }
-}
-
-/// The user's side of a turn.
-struct Talk {
-    run: Run,
-    role: Role,
-    config: Config,
-    model: Model,
-    /// Serves if the editor closes the workspace's last folder meanwhile.
-    start: View,
-    spent: parking_lot::Mutex<model::Usage>,
-}
-
-impl Talk {
-    fn turn<'a>(&'a self, thread: &'a mut Thread) -> Turn<'a> {
-        Turn {
-            model: &self.model,
-            budget: &self.config.budget,
-            thread,
-            memory: &self.run.plan.memory,
-            user: self,
-        }
-    }
-
-    /// Runs a turn, and notes what it said and cost.
-    async fn hear(
-        &self,
-        turn: impl Future<Output = Result<String, agent::Error>>,
-    ) -> Result<(), Stop> {
-        let reply = self.run.unless_cancelled(turn).await;
-        let model::Usage { input, output, cached } = *self.spent.lock();
-        if input + output > 0 {
-            self.run
-                .plan
-                .conversation
-                .trail(&format!("{input} tokens in ({cached} cached), {output} out"));
-        }
-        self.run.plan.live.lock().reply =
-            Some(reply?.trim().to_owned()).filter(|reply| !reply.is_empty());
-        Ok(())
-    }
-}
-
-#[async_trait]
-impl agent::User for Talk {
-    fn view(&self) -> View {
-        self.run.session.view().unwrap_or_else(|_| self.start.clone())
-    }
-
-    fn tell(&self, event: Event<'_>) {
-        let Run { session, plan, .. } = &self.run;
-        match event {
-            Event::Activity(activity) => session.editor.progress(Some(activity)),
-            Event::Trail(line) => plan.conversation.trail(line),
-            Event::Text(piece) => plan.conversation.reply(piece),
-            Event::Spent(usage) => {
-                *self.spent.lock() += usage;
-                plan.work.lock().tokens += usage;
-                plan.touch();
-            }
-        }
-    }
-
-    fn messages(&self) -> Vec<Message> {
-        let message = self.run.plan.take_inbox();
-        if message.is_empty() { Vec::new() } else { vec![self.with_hand_edits(message)] }
-    }
-
-    async fn ask(&self, questions: Vec<Question>) -> Message {
-        self.with_hand_edits(self.run.ask(questions).await)
     }
 }
 

@@ -55,6 +55,7 @@ impl Run {
 
         let mut thread = plan.work.lock().planning.clone();
         let mut message = or_continue(plan.take_inbox());
+        message.add_context(&self.session.whereabouts(&self.session.view()?));
         // A new conversation is given the whole plan anyway.
         if !thread.is_empty() || !plan.work.lock().seen.is_empty() {
             message.add_context(&hand_edits(plan, base));

@@ -24,6 +24,14 @@ impl Menu<'_> {
         }
         match status.phase {
             Phase::Working => {}
+            Phase::Asking if let Some(consent) = &status.consent => {
+                self.add(
+                    &format!("Allow: {}", consent.details.join(" | ")),
+                    "plan.accept",
+                    [self.as_shown()],
+                );
+                self.add("Deny", "plan.reject", [self.as_shown()]);
+            }
             Phase::Asking => {
                 if let [asked] = &status.questions[..] {
                     for option in &asked.options {
