@@ -6,6 +6,7 @@ mod control;
 mod diagnostics;
 mod export;
 mod flow;
+mod gateway;
 mod guided;
 mod helix;
 mod landing;

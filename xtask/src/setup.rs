@@ -31,8 +31,13 @@ pub struct Setup {
 
 impl Setup {
     pub async fn new(choice: &Choice) -> Result<Self> {
-        announce("Building plan-ls");
-        let server = cargo::server("dev").await?;
+        let server = match std::env::var_os("PLAN_LS_BIN") {
+            Some(built) => std::path::absolute(built)?,
+            None => {
+                announce("Building plan-ls");
+                cargo::server("dev").await?
+            }
+        };
         let scratch = tempfile::Builder::new().prefix("plan-ls-").tempdir()?;
         let (model, config, config_file, ollama) = match users_own(choice).await? {
             Some((model, config)) => {

@@ -177,7 +177,10 @@ impl McpTool {
             Ok(Err(rmcp::ServiceError::McpError(error))) => return Err(error.message.into_owned()),
             Ok(Err(_)) => return Err("The connection to the MCP server broke.".to_owned()),
             Err(_) => {
-                return Err(format!("The MCP server did not answer in {} s.", CALL_LIMIT.as_secs()));
+                return Err(format!(
+                    "The MCP server did not answer in {} s.",
+                    CALL_LIMIT.as_secs()
+                ));
             }
         };
         let words = |block: ContentBlock| match block {

@@ -229,6 +229,9 @@ impl Fault {
         let setting = |key| server.setting(key);
         let is_ollama = server.api == Api::Ollama;
         match self {
+            Self::Unreachable(why) if why.contains("not valid for name") => {
+                format!("Use a name that the certificate has in {}", setting("base_url"))
+            }
             Self::Unreachable(why) if why.contains("certificate") => {
                 format!("To trust your company's certificate, set {}", setting("ca_file"))
             }
