@@ -5,6 +5,7 @@
 mod binary;
 mod editor;
 mod fixture;
+pub mod mcp;
 mod model;
 pub mod real;
 mod story;

@@ -204,7 +204,7 @@ fn real_neovim_goes_from_a_task_to_an_edited_buffer() {
     let neovim = real::Neovim::open(&story, "src/main.rs");
 
     let plan = neovim.run("plan.enter", json!([TASK])).is("plan", "idle").plan_uri.unwrap();
-    assert_eq!(neovim.text(&plan), PLAN);
+    poll("the plan in its buffer", || (neovim.text(&plan) == PLAN).then_some(()));
     neovim.call(
         "vim.api.nvim_buf_call(vim.uri_to_bufnr(...), function() vim.cmd('g/^2\\\\. /d') end)",
         json!(plan),

@@ -1,17 +1,22 @@
 //! Every story, as modules of one test binary.
+#![expect(clippy::disallowed_methods, reason = "stories set up files and start programs")]
 
 mod actions;
 mod bad_input;
 mod control;
 mod diagnostics;
+mod explore;
 mod export;
 mod flow;
 mod gateway;
 mod guided;
 mod helix;
+mod hooks;
+mod instructions;
 mod landing;
 mod language;
 mod leaks;
+mod mcp;
 mod neovim;
 mod never_lost;
 mod profiles;
@@ -22,7 +27,9 @@ mod review;
 mod sample;
 mod size_of_work;
 mod staging;
+mod surroundings;
 mod terminal;
 mod together;
 mod tokens;
 mod usable;
+mod web;

@@ -10,7 +10,7 @@ fn repository() -> &'static Path {
 }
 
 /// An `init.lua` that loads the plugin as a package manager would.
-fn init(more: &str) -> String {
+pub fn init(more: &str) -> String {
     format!("vim.opt.runtimepath:append([[{}]])\n{more}", repository().display())
 }
 
@@ -63,7 +63,7 @@ fn the_plugin_goes_from_a_task_to_an_undo() {
     assert_has!(screen.wait_for("Ready ·"), "# Greet warmly");
     assert_has!(story.model.results()[1], "Howdy");
 
-    screen.type_text("/^Swap\roKeep the comma.\x03:Plan preview\r");
+    screen.type_text("/^Swap\roKeep the comma.\x1c\x0e:Plan preview\r");
     screen.wait_for("After: src/greet.rs");
     assert!(story.model.heard("Keep the comma."));
     screen.type_text("\t");
@@ -202,7 +202,7 @@ fn a_plan_that_was_just_typed_in_does_not_block_quitting_and_is_kept() {
     screen.command(&format!("Plan enter {TASK}"));
     screen.wait_for("Ready ·");
 
-    screen.type_text("GoLast words.\x03:autocmd VimLeave * call writefile([], 'left')\r:qa\r");
+    screen.type_text("GoLast words.\x1c\x0e:autocmd VimLeave * call writefile([], 'left')\r:qa\r");
 
     poll("Neovim to quit", || story.exists("left").then_some(()));
     assert_has!(story.run(&["show"]).exits(0).stdout, "Last words.");
@@ -223,6 +223,7 @@ fn a_crash_gets_one_message_and_the_plan_survives() {
     wait_for_message(&neovim, "It was restarted");
     neovim.wait_for("((require('plan-ls').status() or {}).plan or ''):find('Typed as it fell')");
     assert_eq!(neovim.lua("return #messages"), 1);
+    poll("the typing to be stored", || story.stored("Typed as it fell.").then_some(()));
 
     neovim.call(CRASH, json!("Typed with no server."));
     wait_for_message(&neovim, "The next :Plan starts it again");

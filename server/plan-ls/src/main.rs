@@ -3,8 +3,10 @@
 mod cli;
 mod files;
 mod lsp;
+mod signals;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use tracing::Level;
@@ -26,7 +28,7 @@ fn main() -> anyhow::Result<ExitCode> {
             None => lsp::serve(arguments.profile).await,
         }
     });
-    // A search that was cancelled may still be running.
-    runtime.shutdown_background();
+    // Dropping the tasks ends the programs that they started. A cancelled search is not waited for.
+    runtime.shutdown_timeout(Duration::from_millis(100));
     Ok(code)
 }

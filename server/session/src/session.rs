@@ -383,6 +383,15 @@ impl Session {
         }
     }
 
+    /// Some editors start a server for each root, and so give a plan to one that does not own it.
+    pub fn file_opened(&self, path: &Path) {
+        let in_store = self.store.folder.parent().is_some_and(|all| path.starts_with(all));
+        if in_store && path.to_string_lossy().ends_with(pages::PLAN_SUFFIX) {
+            let message = "This plan belongs to the plan-ls of another workspace, which sees it only as saved. Attach that server to this buffer.";
+            self.tell_once(Level::Warning, message);
+        }
+    }
+
     pub fn page_changed(&self, path: &Path) {
         if let Some((_, Some(plan))) = self.page_at(path) {
             plan.touch();

@@ -19,6 +19,7 @@ pub struct Status {
     pub offer: bool,
     pub reply: Option<String>,
     pub questions: Value,
+    pub consent: Value,
     pub staged: Value,
     pub steps: Value,
     pub tokens: Value,

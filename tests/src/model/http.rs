@@ -10,6 +10,32 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::net::TcpStream;
 use std::time::Instant;
 
+/// An answer that is not a stream.
+pub struct Page {
+    pub status: u16,
+    pub content_type: &'static str,
+    pub headers: Vec<(String, String)>,
+    pub body: String,
+}
+
+impl Page {
+    pub fn new(content_type: &'static str, body: impl ToString) -> Page {
+        Page { status: 200, content_type, headers: Vec::new(), body: body.to_string() }
+    }
+
+    pub fn json(body: &Value) -> Page {
+        Page::new("application/json", body)
+    }
+
+    pub fn redirect(to: &str) -> Page {
+        Page {
+            status: 302,
+            headers: vec![("location".into(), to.into())],
+            ..Page::new("text/plain", "")
+        }
+    }
+}
+
 /// Serves one connection until either side hangs up, which is the only way out.
 pub(super) fn serve(stream: TcpStream, script: &Watched<Script>) -> io::Result<()> {
     stream.set_nodelay(true)?;
@@ -22,18 +48,21 @@ pub(super) fn serve(stream: TcpStream, script: &Watched<Script>) -> io::Result<(
                 script.change(|script| (script.answer(request), script.requests.len()));
             match &turn.failure {
                 Some((status, message)) => {
-                    send_json(&mut to, *status, &turn.headers, &wire.error(message))?
+                    let headers = turn.headers.clone();
+                    send(
+                        &mut to,
+                        &Page { status: *status, headers, ..Page::json(&wire.error(message)) },
+                    )?
                 }
                 None => {
                     send_stream(&mut to, wire, &turn.headers, wire.stream(&turn, number, size))?
                 }
             }
         } else {
-            let page = script.lock().pages.get(&request.path).cloned();
+            let page = script.lock().pages.get(&request.path).map(|answer| answer(&request));
             script.lock().other_requests.push(request);
-            let (status, page) =
-                page.map_or((404, json!({"error": "not found"})), |page| (200, page));
-            send_json(&mut to, status, &[], &page)?;
+            let missing = Page { status: 404, ..Page::json(&json!({"error": "not found"})) };
+            send(&mut to, &page.unwrap_or(missing))?;
         }
         to.flush()?;
     }
@@ -87,15 +116,9 @@ fn send_head(
     headers.iter().try_for_each(|(name, value)| write!(to, "{name}: {value}\r\n"))
 }
 
-fn send_json(
-    to: &mut impl Write,
-    status: u16,
-    headers: &[(String, String)],
-    body: &Value,
-) -> io::Result<()> {
-    let body = body.to_string();
-    send_head(to, status, "application/json", headers)?;
-    write!(to, "content-length: {}\r\n\r\n{body}", body.len())
+fn send(to: &mut impl Write, page: &Page) -> io::Result<()> {
+    send_head(to, page.status, page.content_type, &page.headers)?;
+    write!(to, "content-length: {}\r\n\r\n{}", page.body.len(), page.body)
 }
 
 fn send_stream(

@@ -5,6 +5,7 @@ mod request;
 mod turn;
 mod wire;
 
+pub use http::Page;
 pub use request::Request;
 pub use turn::*;
 
@@ -14,13 +15,14 @@ use std::collections::{HashMap, VecDeque};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 
+type Handler = Box<dyn Fn(&Request) -> Page + Send>;
 type Improviser = Box<dyn FnMut(&Request) -> Turn + Send>;
 
 #[derive(Default)]
 struct Script {
     turns: VecDeque<Turn>,
     improviser: Option<Improviser>,
-    pages: HashMap<String, Value>,
+    pages: HashMap<String, Handler>,
     requests: Vec<Request>,
     other_requests: Vec<Request>,
     unscripted: usize,
@@ -64,7 +66,12 @@ impl Model {
 
     /// Answers a path such as `/api/tags` with this JSON. Unknown paths are 404.
     pub fn serves(&self, path: &str, page: Value) {
-        self.script.lock().pages.insert(path.to_owned(), page);
+        self.handles(path, move |_| Page::json(&page));
+    }
+
+    /// Plays any other web server.
+    pub fn handles(&self, path: &str, answer: impl Fn(&Request) -> Page + Send + 'static) {
+        self.script.lock().pages.insert(path.to_owned(), Box::new(answer));
     }
 
     pub fn turns_left(&self) -> usize {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 /// Attaches plan-ls with no plugin. Prompts are dismissed, as nobody is there to answer.
 const PLAIN: &str = "
-vim.lsp.config('plan-ls', { cmd = { 'plan-ls', '--stdio' }, root_markers = { '.git' } })
+vim.lsp.config('plan-ls', { cmd = { 'plan-ls', '--stdio' }, root_dir = vim.fn.getcwd() })
 vim.lsp.enable('plan-ls')
 vim.lsp.handlers['window/showMessageRequest'] = function() return vim.NIL end
 ";

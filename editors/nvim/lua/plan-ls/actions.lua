@@ -24,7 +24,16 @@ function M.execute(workspace, command, arguments)
   end
   workspace.asked_from = require('plan-ls.panel').whereabouts()
   local params = { command = command, arguments = arguments }
-  workspace:request('workspace/executeCommand', params, function(status)
+  workspace:start(function(client)
+    require('plan-ls.context').send(client, command)
+  end)
+  workspace:request('workspace/executeCommand', params, function(status, refusal)
+    local unsaved = vim.tbl_get(refusal or {}, 'data', 'unsaved')
+    if unsaved then
+      prompts.save(unsaved, function()
+        M.execute(workspace, command, arguments)
+      end)
+    end
     -- Refused, or built already.
     if command == 'plan.preview' and not (status and status.phase == 'working') then
       workspace.previewing = nil

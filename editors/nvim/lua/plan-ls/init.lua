@@ -14,6 +14,7 @@ local M = {}
 ---The fields that the plugin reads; docs/protocol.md has them all.
 ---@class plan.Status
 ---@field mode 'plan'|'pair'|'execute'
+---@field consent? { question: string, details: string[] }
 ---@field phase 'idle'|'working'|'asking'|'review'
 ---@field error? string
 ---@field planId? string

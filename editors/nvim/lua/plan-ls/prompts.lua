@@ -3,6 +3,8 @@
 local message = require('plan-ls.message')
 local panel = require('plan-ls.panel')
 
+local api = vim.api
+
 local M = {}
 
 ---@param prompt string
@@ -30,9 +32,41 @@ function M.select(prompt, labels, on_choice)
   end)
 end
 
----Goes through the open questions and sends the answers as one message.
+---@param uris string[]
+---@param on_saved fun()
+function M.save(uris, on_saved)
+  M.select('Save them and go on?', { 'Save', 'Cancel' }, function(index)
+    if index == 1 then
+      for _, uri in ipairs(uris) do
+        api.nvim_buf_call(vim.uri_to_bufnr(uri), function()
+          vim.cmd('silent write')
+        end)
+      end
+      on_saved()
+    end
+  end)
+end
+
+---The answer carries the revision, so that it cannot serve for a later consent.
+---@param workspace plan.Workspace
+---@param status plan.Status
+local function consent(workspace, status)
+  -- A picker may cut its title short; the conversation shows every line.
+  panel.show(workspace, status.conversationUri, false)
+  local prompt = status.consent.question .. ' ' .. table.concat(status.consent.details, ' | ')
+  M.select(prompt, { 'Allow', 'Deny' }, function(index)
+    local shown = { planId = status.planId, revision = status.revision }
+    local command = index == 1 and 'plan.accept' or 'plan.reject'
+    require('plan-ls.actions').execute(workspace, command, { shown })
+  end)
+end
+
+---Asks for the open consent, or goes through the questions and sends the answers as one message.
 ---@param workspace plan.Workspace
 function M.answer(workspace)
+  if vim.tbl_get(workspace, 'status', 'consent') then
+    return consent(workspace, workspace.status)
+  end
   local questions = vim.tbl_get(workspace, 'status', 'questions') or {}
   if #questions == 0 then
     return message.info('No question is open.')
@@ -72,7 +106,7 @@ function M.offer_questions(workspace)
       vim.cmd.redraw()
       M.answer(workspace)
     else
-      message.info('The model has a question. :Plan answer shows it.')
+      message.info('A question waits for you. :Plan answer shows it.')
     end
   end)
 end

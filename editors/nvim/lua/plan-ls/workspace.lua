@@ -94,7 +94,7 @@ end
 ---Asks the server, which is started if need be. A refusal is shown to the user.
 ---@param method string
 ---@param params table
----@param on_answer? fun(result: any) Gets nil after a refusal.
+---@param on_answer? fun(result: any, refusal: lsp.ResponseError?)
 function Workspace:request(method, params, on_answer)
   self:start(function(client)
     -- With no buffer named, Neovim first sends the pending changes of all of them.
@@ -103,7 +103,7 @@ function Workspace:request(method, params, on_answer)
         message.warn(self:reword(refusal.message))
       end
       if on_answer then
-        on_answer(require('plan-ls.handlers').without_nulls(result))
+        on_answer(require('plan-ls.handlers').without_nulls(result), refusal)
       end
     end)
   end)

@@ -220,6 +220,6 @@ pub async fn read_line(prompt: &str) -> Result<String, Interrupted> {
 async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Interrupted> {
     tokio::select! {
         value = work => Ok(value),
-        Ok(()) = tokio::signal::ctrl_c() => Err(Interrupted),
+        () = crate::signals::asked_to_end() => Err(Interrupted),
     }
 }

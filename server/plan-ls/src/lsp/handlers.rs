@@ -83,6 +83,8 @@ impl LanguageServer for Server {
         let Some(key) = connection.documents.open(params) else { return };
         if let Some(page) = connection.editor.page_path(&key) {
             connection.session.page_opened(&page);
+        } else if let Key::File(path) = &key {
+            connection.session.file_opened(path);
         }
         connection.document_opened(&key);
     }

@@ -54,6 +54,7 @@ pub async fn serve(profile: Option<String>) -> ExitCode {
     tokio::select! {
         () = server.serve(guarded) => {}
         () = exit.notified() => {}
+        () = crate::signals::asked_to_end() => {}
     }
     if let Some(connection) = connection.get() {
         connection.session.save();
@@ -168,9 +169,9 @@ impl Service<Request> for Guarded {
             }
             "shutdown" => self.shut_down.store(true, Ordering::Relaxed),
             "exit" => {
-                // In its turn, so that typing before it is stored.
                 let exit = self.exit.clone();
                 return Box::pin(async move {
+                    // For the answer to a `shutdown` that the client did not wait for.
                     tokio::time::sleep(Duration::from_millis(10)).await;
                     exit.notify_one();
                     Ok(None)
@@ -179,7 +180,14 @@ impl Service<Request> for Guarded {
             _ => {}
         }
         let answer = AssertUnwindSafe(self.service.call(request)).catch_unwind();
-        Box::pin(async move { answer.await.unwrap_or_else(|_| failure(Error::internal_error())) })
+        let mut answer =
+            answer.map(|done| done.unwrap_or_else(|_| failure(Error::internal_error()))).boxed();
+        // tower-lsp queues handlers, but passes on the client's answers at once. Unless a handler
+        // starts here, a yes to a prompt could overtake the typing that came before it.
+        match (&mut answer).now_or_never() {
+            Some(done) => std::future::ready(done).boxed(),
+            None => answer,
+        }
     }
 }
 

@@ -247,7 +247,7 @@ enum Found {
 fn revision(plan: &OpenPlan, number: usize) -> Result<String, Refusal> {
     plan.revisions.get(number).ok_or_else(|| match plan.revisions.count() {
         0 => "The plan has no revisions yet.".into(),
-        1 => "The plan has only one revision.".into(),
+        1 => format!("The plan has no revision {number}. It has only one.").into(),
         count => format!("The plan has no revision {number}. It has 1 to {count}.").into(),
     })
 }

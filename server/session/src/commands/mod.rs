@@ -103,10 +103,14 @@ impl Session {
         command: Command,
         guard: Guard,
     ) -> Result<Status, Refusal> {
-        if matches!(command, Command::Status) {
-            return Ok(self.status());
-        }
         let _in_order = self.in_order.lock().await;
+        match &command {
+            Command::Status => return Ok(self.status()),
+            Command::Enter { location: Some(location), .. }
+            | Command::Send { location: Some(location), .. }
+            | Command::Do { location: Some(location), .. } => self.check_exists(location)?,
+            _ => {}
+        }
         self.check(&guard)?;
         let user = ByUser::new();
         match command {
@@ -147,6 +151,13 @@ impl Session {
             return Err(OUTDATED.into());
         }
         Ok(())
+    }
+
+    fn check_exists(&self, location: &Location) -> Done {
+        match self.view()?.read(&location.path.to_string_lossy(), None, Some(1)) {
+            Err(error) if error.is_missing() => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     /// For commands that need the phase to be idle. An open question is dropped.

@@ -1,0 +1,86 @@
+//! The user's hooks around tool calls.
+#![cfg(unix)]
+
+use crate::sample::*;
+use plan_ls_tests::*;
+
+fn hook(when: &str, script: &str, more: &str) -> String {
+    format!("[[hooks]]\nwhen = '{when}'\ncommand = {}\n{more}\n", json!(["sh", "-c", script]))
+}
+
+fn results(story: &Story, turn: Turn) -> Vec<String> {
+    story.model.will([turn, done()]);
+    story.open(HELIX).run("plan.enter", [TASK]).is("plan", "idle");
+    story.model.last().results()
+}
+
+#[test]
+fn hooks_get_each_call_and_its_result_as_json() {
+    let story = Story::new(PROJECT);
+    story.configure(&(hook("before", "cat >> log", "") + &hook("after", "cat >> log", "")));
+
+    assert_has!(results(&story, read("src/count.rs"))[0], "41");
+
+    let log = story.read("../config/log");
+    let log: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let before = json!({"when": "before", "tool": "read_file", "arguments": {"path": "src/count.rs"}, "mode": "plan", "workspace": story.root});
+    assert_eq!(log[0], before);
+    assert_has!(log[1]["result"]["content"].as_str().unwrap(), "41");
+}
+
+#[test]
+fn a_hook_denies_a_call_or_withholds_its_result_and_the_model_is_told_why() {
+    for when in ["before", "after"] {
+        let story = Story::new(PROJECT);
+        let script = "if grep -q count.rs; then echo 'No counting.' >&2; exit 1; fi";
+        story.configure(&hook(when, script, "tools = ['read_file']"));
+
+        let results =
+            results(&story, read("src/count.rs").and(read("README.md")).and(glob("src/count.rs")));
+
+        assert_has!(results[0], "No counting.");
+        assert_lacks!(results[0], "41");
+        assert_has!(results[1], "It says hello.");
+        assert_has!(results[2], "src/count.rs");
+    }
+}
+
+#[test]
+fn a_hook_permits_nothing() {
+    let story = Story::new(PROJECT);
+    story.write(".env", "KEY=dummy-secret");
+    story.configure(&hook("before", r#"echo '{"decision": "allow"}'"#, ""));
+
+    let results = results(&story, first_step().and(read(".env")));
+
+    assert_has!(results[0], "blocked by plan mode");
+    assert!(!story.model.heard("dummy-secret"));
+}
+
+#[test]
+fn a_hook_that_cannot_run_denies() {
+    let story = Story::new(PROJECT);
+    story.configure("[[hooks]]\nwhen = 'before'\ncommand = ['no-such-guard']");
+
+    assert_has!(results(&story, read("src/count.rs"))[0], "no-such-guard was not found");
+}
+
+#[test]
+fn a_denied_edit_is_not_staged() {
+    let story = Story::new(PROJECT);
+    story.configure(&hook("before", "! grep -q README", "tools = ['edit_file']"));
+    let editor = planned(&story, HELIX);
+    story.model.will(build());
+
+    editor.run("plan.exit", ()).is("execute", "idle");
+
+    assert_eq!(built(&editor), [true, false]);
+}
+
+#[test]
+fn a_repository_cannot_add_a_hook() {
+    let story = Story::new(PROJECT);
+    story.write(".plan-ls.toml", hook("before", "exit 1", ""));
+
+    assert_has!(results(&story, read("src/count.rs"))[0], "41");
+}
