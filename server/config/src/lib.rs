@@ -6,6 +6,7 @@
 
 mod error;
 mod locations;
+mod overrides;
 mod reach;
 mod resolve;
 mod untrusted;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use locations::{PROJECT_FILE, state_dir, user_file};
+use overrides::Overrides;
 pub use reach::{Hook, McpServer, When};
 pub use user::Provider;
 pub use values::{Api, Effort, Mode, ModelName, Role, Secret, Strategy, Variable};
@@ -101,7 +103,8 @@ impl Default for Budget {
 /// Reads the settings afresh. Cheap enough to call at the start of every turn.
 pub fn load(sources: &Sources) -> Result<Config, Error> {
     let file = user_file();
-    let mut config = load_from(&file, sources)?;
+    let overrides = std::env::var(overrides::VARIABLE).ok().map(|json| Overrides::parse(&json));
+    let mut config = load_with(&file, overrides.transpose()?.unwrap_or_default(), sources)?;
     if locations::chosen_file().is_some() && !file.exists() {
         let file = file.display();
         config.warnings.push(format!("PLAN_LS_CONFIG names {file}, which does not exist."));
@@ -109,9 +112,14 @@ pub fn load(sources: &Sources) -> Result<Config, Error> {
     Ok(config)
 }
 
-/// Like [`load`], with `file` as the user's file. A missing file is an empty one.
+/// Like [`load`], with `file` as the user's file and no overrides. A missing file is an empty one.
 pub fn load_from(file: &Path, sources: &Sources) -> Result<Config, Error> {
-    let config = parse(&user::read(file)?, file, sources)?;
+    load_with(file, Overrides::default(), sources)
+}
+
+fn load_with(file: &Path, overrides: Overrides, sources: &Sources) -> Result<Config, Error> {
+    let settings = overrides.apply(user::parse(&user::read(file)?, file)?);
+    let config = resolve::resolve(settings, file, sources)?;
     Ok(Config { instructions: user::read(&file.with_file_name("AGENTS.md"))?, ..config })
 }
 
