@@ -1,0 +1,30 @@
+// Packs the built extension, with a folder that holds the server, for this platform.
+
+import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+
+export const ROOT = join(import.meta.dirname, '..');
+export const TARGET = `${process.platform}-${process.arch}`;
+const FILES = ['package.json', 'README.md', 'dist/extension.js', 'language', 'walkthrough'];
+
+export async function pack(serverFolder, packagePath) {
+  const cwd = await mkdtemp(join(tmpdir(), 'plan-ls-vsix-'));
+  try {
+    const copy = (from, to) => cp(from, join(cwd, to), { recursive: true });
+    for (const file of FILES) await copy(join(ROOT, file), file);
+    await copy(join(ROOT, '../../LICENSE'), 'LICENSE');
+    await copy(serverFolder, 'server');
+    await writeFile(join(cwd, '.vscodeignore'), '');
+    await createVSIX({
+      cwd,
+      packagePath,
+      target: TARGET,
+      dependencies: false,
+      allowMissingRepository: true,
+    });
+  } finally {
+    await rm(cwd, { recursive: true });
+  }
+}

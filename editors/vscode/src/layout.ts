@@ -1,0 +1,121 @@
+// The column beside the code: the plan above, the conversation below.
+
+import * as vscode from 'vscode';
+import { openDocument, pageKind, type PageKind } from './pages';
+
+const { tabGroups } = vscode.window;
+const PLAN_SHARE = 0.7;
+
+/** What `vscode.getEditorLayout` gives. Orientation 0 puts groups side by side. */
+interface Grid {
+  orientation?: number;
+  size?: number;
+  groups?: Grid[];
+}
+
+function uriOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  return tab?.input instanceof vscode.TabInputText ? tab.input.uri : undefined;
+}
+
+function tabsOf(kind: PageKind): vscode.Tab[] {
+  return tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => pageKind(uriOf(tab)) === kind);
+}
+
+const holdsOnlyPages = ({ tabs }: vscode.TabGroup) =>
+  tabs.length > 0 && tabs.every((tab) => pageKind(uriOf(tab)));
+
+export function codeColumn(): vscode.ViewColumn {
+  const groups = [tabGroups.activeTabGroup, ...tabGroups.all];
+  return groups.find((group) => !holdsOnlyPages(group))?.viewColumn ?? vscode.ViewColumn.One;
+}
+
+export function inView(uri: vscode.Uri): boolean {
+  return tabGroups.all.some(({ activeTab }) => uriOf(activeTab)?.toString() === uri.toString());
+}
+
+function showEnd(editor: vscode.TextEditor): void {
+  const { range } = editor.document.lineAt(editor.document.lineCount - 1);
+  editor.revealRange(range);
+}
+
+/** Saving first spares the user a question about text that is already stored. */
+async function close(tabs: vscode.Tab[]): Promise<void> {
+  for (const uri of tabs.filter((tab) => tab.isDirty).map(uriOf)) {
+    if (uri) await openDocument(uri)?.save();
+  }
+  if (tabs.length > 0) await tabGroups.close(tabs, true);
+}
+
+/** Makes an empty group under the plan, if that is the last column. */
+async function splitUnderPlan(): Promise<void> {
+  if (tabsOf('plan')[0]?.group.viewColumn !== tabGroups.all.length) return;
+  const grid = await vscode.commands.executeCommand<Grid>('vscode.getEditorLayout');
+  const last = grid.groups?.at(-1);
+  if (grid.orientation === 0 && last && !last.groups) {
+    last.groups = [{ size: PLAN_SHARE }, { size: 1 - PLAN_SHARE }];
+    await vscode.commands.executeCommand('vscode.setEditorLayout', grid);
+  }
+}
+
+async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range): Promise<void> {
+  const kind = pageKind(uri);
+  const options = { preserveFocus: !focus, preview: false, selection };
+  if (kind !== 'plan' && kind !== 'conversation') {
+    await vscode.window.showTextDocument(uri, { ...options, viewColumn: codeColumn() });
+    return;
+  }
+
+  let viewColumn = tabsOf(kind)[0]?.group.viewColumn;
+  // A new group can only be added last, so a lone conversation makes way for the plan.
+  const displaced = kind === 'plan' && !viewColumn ? tabsOf('conversation') : [];
+  const conversation = uriOf(displaced[0]);
+  await close(displaced);
+  if (!viewColumn) {
+    viewColumn = tabGroups.all.length + 1;
+    if (kind === 'conversation') await splitUnderPlan();
+  }
+  const editor = await vscode.window.showTextDocument(uri, { ...options, viewColumn });
+  await close(tabsOf(kind).filter((tab) => uriOf(tab)?.toString() !== uri.toString()));
+  if (kind === 'conversation') {
+    const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
+    editor.selection = new vscode.Selection(end, end);
+    showEnd(editor);
+  }
+  if (conversation && conversation.path.startsWith(uri.path.replace(/[^/]*$/, ''))) {
+    await place(conversation, false);
+  }
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** One at a time, as each looks at the groups that the last one left. */
+export function showPage(uri: vscode.Uri, focus: boolean, selection?: vscode.Range): Promise<void> {
+  const shown = queue.then(() => place(uri, focus, selection));
+  queue = Promise.allSettled([shown]);
+  return shown;
+}
+
+export function keepLayout(): vscode.Disposable {
+  const locked = new WeakSet<vscode.TabGroup>();
+  return vscode.Disposable.from(
+    // In a locked group, links and the explorer open files beside the plan and not over it.
+    // Only the active group can be locked, and one that the user unlocks stays so.
+    vscode.window.onDidChangeActiveTextEditor((editor) => {
+      const group = tabGroups.activeTabGroup;
+      const ours = editor?.viewColumn === group.viewColumn && holdsOnlyPages(group);
+      if (ours && group.viewColumn > vscode.ViewColumn.One && !locked.has(group)) {
+        locked.add(group);
+        void vscode.commands.executeCommand('workbench.action.lockEditorGroup');
+      }
+    }),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change] }) => {
+      if (!change || pageKind(document.uri) !== 'conversation') return;
+      for (const editor of vscode.window.visibleTextEditors) {
+        const reading =
+          editor === vscode.window.activeTextEditor &&
+          editor.selection.end.isBefore(change.range.start);
+        if (editor.document === document && !reading) showEnd(editor);
+      }
+    }),
+  );
+}

@@ -1,0 +1,219 @@
+// The language client and the life of its server: start, version check, crash and restart.
+
+import type { ChildProcess } from 'node:child_process';
+import * as vscode from 'vscode';
+import * as lsp from 'vscode-languageclient/node';
+import { Fault, report, SHOW_LOG, tell } from './messages';
+import { launch } from './program';
+import { appliedNotification, PROTOCOL, statusNotification } from './protocol';
+import type { AppliedFile, Status } from './protocol';
+import { AT_START, editorSettings, openSetting } from './settings';
+
+const START_LIMIT_MS = 60_000;
+/** A second crash within this time is not followed by a restart. */
+const CRASH_WINDOW_MS = 60_000;
+
+class Client extends lsp.LanguageClient {
+  // The library would show up to four notifications for one failure. We show one of our own.
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export interface Handlers {
+  /** `undefined` when no server runs. */
+  status(now: Status | undefined, before: Status | undefined): void;
+  applied(files: AppliedFile[]): void;
+  /** A command from a code action, lens or key binding. */
+  command(name: string, args: unknown[]): unknown;
+  show(uri: vscode.Uri, selection?: vscode.Range): Promise<void>;
+  crashed(): void;
+}
+
+export class Server {
+  status: Status | undefined;
+  readonly log = vscode.window.createOutputChannel('plan-ls', { log: true });
+  private client: Promise<Client> | undefined;
+  private child: ChildProcess | undefined;
+  private stopping = Promise.resolve();
+  private lastCrash = 0;
+  private outdated = false;
+
+  constructor(
+    private readonly extension: vscode.ExtensionContext,
+    private readonly handlers: Handlers,
+  ) {
+    extension.subscriptions.push(
+      this.log,
+      extension.secrets.onDidChange(() => this.restartWhenIdle()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (AT_START.some((name) => event.affectsConfiguration(`plan-ls.${name}`))) {
+          this.restartWhenIdle();
+        } else if (event.affectsConfiguration('plan-ls') && this.status) {
+          this.sendSettings().catch(report);
+        }
+      }),
+    );
+  }
+
+  /** The running client. It is started if need be. */
+  ready(): Promise<lsp.LanguageClient> {
+    const client: Promise<Client> = (this.client ??= this.stopping
+      .then(() => this.start())
+      .catch((error: unknown) => {
+        if (this.client === client) this.client = undefined;
+        throw error;
+      }));
+    return client;
+  }
+
+  /** Starts the server unasked, if this window can have one. */
+  autostart(): void {
+    if (vscode.workspace.isTrusted && vscode.workspace.workspaceFolders?.length) {
+      this.ready().catch(report);
+    }
+  }
+
+  async request<P, R>(type: lsp.RequestType<P, R, void>, params: lsp.RequestParam<P>): Promise<R> {
+    return (await this.ready()).sendRequest(type, params);
+  }
+
+  async execute(command: string, args: unknown[] = []): Promise<Status> {
+    const params = { command, arguments: args };
+    return (await this.request(lsp.ExecuteCommandRequest.type, params)) as Status;
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.ready();
+  }
+
+  stop(): Promise<void> {
+    const { client, stopping } = this;
+    this.client = undefined;
+    this.stopping = (async () => {
+      await stopping;
+      await client
+        ?.then((running) => running.dispose())
+        .catch((error: unknown) => this.log.warn(String(error)));
+      this.child?.kill();
+      this.setStatus(undefined);
+    })();
+    return this.stopping;
+  }
+
+  private async sendSettings(): Promise<void> {
+    const client = await this.ready();
+    const settings = { 'plan-ls': editorSettings() };
+    await client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+  }
+
+  /** Keys and models are in the server's environment, and a restart would cut a turn short. */
+  private restartWhenIdle(): void {
+    this.outdated = this.status !== undefined && this.status.phase !== 'idle';
+    if (!this.outdated) {
+      void this.stop();
+      this.autostart();
+    }
+  }
+
+  private setStatus(status: Status | undefined): void {
+    const before = this.status;
+    this.status = status;
+    this.handlers.status(status, before);
+    if (this.outdated && status?.phase === 'idle') this.restartWhenIdle();
+  }
+
+  private async start(): Promise<Client> {
+    const child = (this.child = await launch(this.extension, '--stdio'));
+    let started = false;
+    const client = this.connect(child, () => {
+      if (started) this.crashed();
+    });
+    const limit = setTimeout(() => child.kill(), START_LIMIT_MS);
+    try {
+      await client.start();
+    } catch {
+      child.kill();
+      throw new Fault(
+        `${child.spawnfile} did not start as a language server. Its log may say why.`,
+        { ...SHOW_LOG, ...openSetting('server.path') },
+      );
+    } finally {
+      clearTimeout(limit);
+    }
+
+    const { capabilities, serverInfo } = client.initializeResult ?? {};
+    const offered = capabilities?.experimental as { planProtocol?: number } | undefined;
+    if (offered?.planProtocol !== PROTOCOL) {
+      const { version } = this.extension.extension.packageJSON as { version: string };
+      await client.dispose().catch((error: unknown) => this.log.warn(String(error)));
+      child.kill();
+      this.setStatus(undefined);
+      throw new Fault(
+        `${child.spawnfile} is version ${serverInfo?.version ?? 'unknown'}, which does not fit version ${version} of this extension. Update the older one, or clear the setting plan-ls.server.path.`,
+        openSetting('server.path'),
+      );
+    }
+    started = true;
+    return client;
+  }
+
+  private connect(child: ChildProcess, closed: () => void): Client {
+    const client = new Client('plan-ls', 'plan-ls', () => Promise.resolve(child), {
+      documentSelector: [{ scheme: 'file' }, { scheme: 'plan' }],
+      initializationOptions: {
+        virtualDocuments: true,
+        ownPrompts: true,
+        settings: editorSettings(),
+      },
+      outputChannel: this.log,
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
+        closed: () => {
+          // Later, so that this client has given up its commands before the next takes them.
+          setImmediate(closed);
+          return { action: lsp.CloseAction.DoNotRestart, handled: true };
+        },
+      },
+      middleware: {
+        executeCommand: (name, args) => this.handlers.command(name, args),
+        window: {
+          showDocument: async ({ uri, selection }) => {
+            const range = client.protocol2CodeConverter.asRange(selection);
+            await this.handlers.show(vscode.Uri.parse(uri), range);
+            return { success: true };
+          },
+        },
+      },
+    });
+    client.onNotification(statusNotification, (status) => this.setStatus(status));
+    client.onNotification(appliedNotification, ({ files }) => this.handlers.applied(files));
+    client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
+      const serious = type === lsp.MessageType.Warning ? 'warning' : 'info';
+      tell(type === lsp.MessageType.Error ? 'error' : serious, message);
+    });
+    return client;
+  }
+
+  private crashed(): void {
+    const again = Date.now() - this.lastCrash < CRASH_WINDOW_MS;
+    this.lastCrash = Date.now();
+    this.handlers.crashed();
+    void this.stop();
+    if (again) {
+      const buttons = { Restart: ['plan-ls.restart'] as [string], ...SHOW_LOG };
+      tell(
+        'error',
+        "plan-ls stopped again, and was not restarted. Your plan's text is kept.",
+        buttons,
+      );
+    } else {
+      this.ready().then(() => {
+        tell('warning', "plan-ls stopped, and was restarted. Your plan's text is kept.", SHOW_LOG);
+      }, report);
+    }
+  }
+}

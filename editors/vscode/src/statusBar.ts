@@ -1,0 +1,70 @@
+// The mode and phase: in the status bar, and as context keys for menus.
+
+import * as vscode from 'vscode';
+import { setContext } from './messages';
+import type { Status } from './protocol';
+
+export const MODES = {
+  plan: { label: 'Plan', icon: 'checklist', detail: 'The model reads and plans. Nothing changes.' },
+  pair: { label: 'Pair', icon: 'organization', detail: 'Changes wait for you to accept them.' },
+  execute: {
+    label: 'Execute',
+    icon: 'zap',
+    detail: 'Changes are applied once they pass the checks.',
+  },
+};
+
+const MENU = { title: 'Commands', command: 'workbench.action.quickOpen', arguments: ['>Plan: '] };
+
+function describe(status: Status): { icon?: string; word?: string; command?: string } {
+  switch (status.phase) {
+    case 'working':
+      return { icon: 'loading~spin', word: 'working' };
+    case 'asking':
+      return { icon: 'question', word: 'asking', command: 'plan-ls.answer' };
+    case 'review':
+      return { icon: 'diff-multiple', word: 'review', command: 'plan-ls.changes' };
+    case 'idle':
+      if (status.error) return { icon: 'warning', word: 'failed' };
+      return status.offer ? { word: 'ready' } : {};
+  }
+}
+
+function tooltip({ mode, title, model, profile, error, tokens }: Status): string {
+  const { input, output, cached } = tokens;
+  return [
+    `${MODES[mode].label} mode. ${MODES[mode].detail}`,
+    title,
+    model && `Model: ${model}`,
+    profile && `Profile: ${profile}`,
+    input > 0 && `Tokens: ${input} in (${cached} cached), ${output} out`,
+    error,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function drawStatus(item: vscode.StatusBarItem, status: Status | undefined): void {
+  setContext('mode', status?.mode);
+  setContext('phase', status?.phase);
+  setContext('hasPlan', Boolean(status?.planId));
+  setContext('staged', Boolean(status?.staged));
+
+  const planning = status?.mode === 'plan';
+  item.name = 'plan-ls';
+  item.backgroundColor = planning
+    ? new vscode.ThemeColor('statusBarItem.warningBackground')
+    : undefined;
+  if (status) {
+    const mode = MODES[status.mode];
+    const { icon = mode.icon, word, command } = describe(status);
+    item.text = `$(${icon}) ${mode.label}${word ? `: ${word}` : ''}`;
+    item.tooltip = tooltip(status);
+    item.command = command ?? MENU;
+  } else {
+    item.text = '$(circle-slash) Plan: off';
+    item.tooltip = 'plan-ls is not running. Click to start it.';
+    item.command = 'plan-ls.restart';
+  }
+  item.show();
+}

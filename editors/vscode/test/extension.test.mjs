@@ -1,0 +1,270 @@
+// The packaged extension in code-server, as one sitting: each stage starts where the last one ended.
+
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { Installation } from './installation.mjs';
+import { call, Model, SILENCE } from './model.mjs';
+import { BUILD, edit, PLAN, QUESTION, RESEARCH } from './script.mjs';
+import { until, Window } from './window.mjs';
+
+const [CLIENT, SETTINGS, RETRY] = ['client', 'settings', 'retry'].map(
+  (name) => `courier/${name}.py`,
+);
+const [PLAN_PAGE, CONVERSATION] = ['.plan.md', 'conversation.plan-ls.md'];
+
+const model = new Model();
+const code = new Installation();
+let window, address, failed;
+
+before(async () => {
+  const base_url = await model.listen();
+  address = await code.start({
+    'plan-ls.providers': { team: { api: 'chat', base_url, api_key_env: 'TEAM_KEY' } },
+    'plan-ls.plan.model': 'team/scripted',
+  });
+  // The repository's first two settings must have no effect, or every stage fails.
+  const settings = {
+    'plan-ls.server.path': '/no/such/program',
+    'plan-ls.plan.model': 'nobody/else',
+    'plan-ls.plan.effort': 'high',
+  };
+  code.write('.vscode/settings.json', JSON.stringify(settings));
+  window = await Window.launch(code.home);
+});
+
+after(async () => {
+  await window?.browser.close();
+  model.close();
+  await code.remove();
+});
+
+function stage(name, body) {
+  test(name, async () => {
+    assert(!failed, 'An earlier stage failed.');
+    try {
+      await body();
+    } catch (error) {
+      failed = true;
+      await window.screenshot('failure');
+      throw error;
+    }
+  });
+}
+
+async function onlyMessage(text) {
+  const messages = await window.notifications(text);
+  assert.equal(messages.length, 1, messages.join('\n'));
+}
+
+stage('with no folder, a command says so', async () => {
+  await window.open(`${address}/?ew=true`);
+  await window.clearNotifications();
+  await window.command('Plan: New Plan');
+  await onlyMessage('No folder is open');
+});
+
+stage('the walkthrough opens', async () => {
+  await window.command('Plan: Get Started');
+  await window.page.getByText('Store an API key').waitFor();
+  await window.screenshot('walkthrough');
+});
+
+stage('the server starts only once the folder is trusted', async () => {
+  await window.open(`${address}/?folder=${encodeURIComponent(code.project)}`);
+  await window.command('Plan: New Plan');
+  await window.notifications('Restricted Mode', 'Manage Trust');
+  await window.status('Plan: off');
+  await window.page
+    .getByRole('button', { name: /^Trust\b/ })
+    .first()
+    .click();
+  await window.status('Plan');
+  await window.page.reload();
+  await window.status('Plan');
+  await window.command('View: Close All Editors');
+});
+
+stage('a task leads to research and a question', async () => {
+  await window.command('Plan: Set API Key');
+  await window.pick('Another provider…');
+  await window.fill('api_key_env', 'TEAM_KEY');
+  await window.fill('TEAM_KEY', 'stored-key');
+  await window.notifications('Stored TEAM_KEY');
+  await window.command('View: Toggle Primary Side Bar Visibility');
+  await window.openFile('client.py');
+
+  model.will(
+    RESEARCH,
+    [QUESTION],
+    [call('plan_write', { content: PLAN }), call('exit_plan_mode')],
+    'The plan is ready.',
+  );
+  await window.keyboard.press('Shift+Alt+P');
+  await window.prompted('New Plan');
+  await window.screenshot('task');
+  await window.fill('New Plan', 'Retry failed deliveries');
+  await window.prompted('Which failures should be retried?');
+  await window.status('Plan: asking');
+  await window.shows(CONVERSATION, 'Which failures');
+  await window.screenshot('question');
+  assert.equal(model.requests[0].key, 'Bearer stored-key');
+  assert.equal(JSON.parse(model.requests[0].body).reasoning_effort, 'high');
+  assert.match(JSON.stringify(JSON.parse(model.requests[0].body).messages), /courier\/client\.py/);
+});
+
+stage('the answer leads to a plan beside the code', async () => {
+  await window.pick('429 and 5xx');
+  await window.status('Plan: ready');
+  await window.shows(PLAN_PAGE, 'Verification');
+  await window.page.getByText('Exit plan and build').waitFor();
+  await window.screenshot('plan');
+  const [source, plan, conversation] = await Promise.all(
+    [CLIENT, PLAN_PAGE, CONVERSATION].map((name) => window.editor(name).boundingBox()),
+  );
+  assert(source.x < plan.x && plan.x === conversation.x && plan.y < conversation.y);
+  assert.match(JSON.parse(model.requests[2].body).messages.at(-1).content, /429 and 5xx/);
+});
+
+stage('a note is sent from the title bar', async () => {
+  model.will('Doubling is what the plan does.');
+  await window.typeAfter(PLAN_PAGE, '2. Create', '\n>> Does the wait grow?');
+  await window.screenshot('note');
+  await window.titleButton('Send');
+  await window.shows(CONVERSATION, 'Doubling is what');
+  await window.status('Plan(: ready)?');
+  assert(model.heard('Does the wait grow?'));
+});
+
+stage('a preview of the edited plan is a diff, and writes nothing', async () => {
+  model.will(BUILD, 'Built.');
+  await window.typeAfter(PLAN_PAGE, '1. Add', ' Use 5.');
+  await window.screenshot('hand-edit');
+  await window.titleButton('Preview');
+  await window.tab('Plan preview').waitFor();
+  await window.page
+    .locator('.multiDiffEntry .view-line', { hasText: 'import with_backoff' })
+    .first()
+    .waitFor();
+  await window.screenshot('preview');
+  assert(model.heard('Use 5.'));
+  assert.equal(code.read(RETRY), undefined);
+});
+
+stage('exit applies the preview, and saves all but a file with unsaved work', async () => {
+  await window.tab('client.py').click();
+  await window.typeAfter(CLIENT, 'Delivers signed', '  # mine');
+  await window.editor(PLAN_PAGE).locator('.view-line').first().click();
+  await window.titleButton('Exit Plan');
+  await window.status('Execute');
+  await window.shows(CLIENT, 'import with_backoff');
+  await until(
+    'the clean files are saved',
+    () => code.read(SETTINGS).includes('attempts') && code.read(RETRY)?.includes('with_backoff'),
+  );
+  await window.tab('Plan preview').waitFor({ state: 'detached' });
+  await window.screenshot('exit');
+  assert.doesNotMatch(code.read(CLIENT), /with_backoff|mine/);
+});
+
+stage('undo takes it back, and keeps what was typed', async () => {
+  await window.command('Plan: Undo Change Set');
+  await until(
+    'the files are as before',
+    () => code.read(RETRY) === undefined && !code.read(SETTINGS).includes('attempts'),
+  );
+  await window.editor(CLIENT).getByText('with_backoff').first().waitFor({ state: 'detached' });
+  await window.shows(CLIENT, '# mine');
+  await window.status('(Execute|Plan)');
+  await window.screenshot('undo');
+});
+
+stage('one key cycles the modes, and builds nothing', async () => {
+  const requests = model.requests.length;
+  await window.command('Plan: Switch Mode');
+  await window.pick('Pair');
+  for (const mode of ['Pair', 'Execute', 'Plan']) {
+    await window.status(mode);
+    await window.keyboard.press('Shift+Alt+M');
+  }
+  await window.status('Pair');
+  assert.equal(model.requests.length, requests);
+});
+
+stage('in pair mode a change waits in review', async () => {
+  model.will([edit(SETTINGS, '10.0', '30.0')], 'Done.');
+  await window.command('Plan: Make a Small Change');
+  await window.fill('Make a Small Change', `Wait 30 s in ${SETTINGS}`);
+  await window.status('Pair: review');
+  await window.page.locator('.multiDiffEntry .view-line', { hasText: '30.0' }).first().waitFor();
+  await window.screenshot('review');
+  assert.doesNotMatch(code.read(SETTINGS), /30\.0/);
+  await window.titleButton('Accept All');
+  await until('the change is saved', () => code.read(SETTINGS).includes('30.0'));
+  await window.status('Pair');
+});
+
+stage('work can be cancelled', async () => {
+  model.will(SILENCE);
+  await window.command('Plan: New Plan');
+  await window.fill('New Plan', 'Sign with SHA-512');
+  await until('the model is asked', () => model.finished);
+  await window.status('Plan: working');
+  await window.screenshot('working');
+  await window.titleButton('Cancel');
+  await window.status('Plan');
+});
+
+stage('history reopens a plan', async () => {
+  await window.command('Plan: History');
+  await window.prompted('Resume a plan');
+  await window.screenshot('history');
+  await window.pick('Retry failed deliveries');
+  await window.shows(PLAN_PAGE, 'Use 5.');
+  await window.clearNotifications();
+});
+
+stage('a crashed server is restarted, with the text of the plan', async () => {
+  await window.typeAfter(PLAN_PAGE, '## Risks', ' abound');
+  code.crashServer();
+  await onlyMessage('was restarted');
+  await window.status('Plan');
+  await window.shows(PLAN_PAGE, 'Risks abound');
+});
+
+stage('a missing program is one message, and a plan closed meanwhile survives', async () => {
+  await code.withServer(undefined, async () => {
+    await window.command('Plan: Restart Server');
+    await onlyMessage('neither inside this extension nor on PATH');
+    await window.status('Plan: off');
+    await window.typeAfter(PLAN_PAGE, '## Steps', ' to take');
+    await window.keyboard.press('ControlOrMeta+S');
+    await window.tab(PLAN_PAGE).and(window.page.locator(':not(.dirty)')).waitFor();
+    await window.command('View: Close Editor');
+    await window.tab(PLAN_PAGE).waitFor({ state: 'detached' });
+  });
+  await window.command('Plan: Restart Server');
+  await window.status('Plan');
+  await window.command('Plan: Show Plan');
+  await window.shows(PLAN_PAGE, 'Steps to take');
+
+  model.will('Noted.');
+  await window.command('Plan: Send');
+  await window.fill('Send', 'Still there?');
+  await window.shows(CONVERSATION, 'Noted.');
+  assert(model.heard('Steps to take') && model.heard('Risks abound'));
+});
+
+stage('another version, or no language server at all, is one message', async () => {
+  for (const [command, message] of [
+    [[process.execPath, join(import.meta.dirname, 'other-version.mjs')], 'is version 1000.0.0'],
+    [['false'], 'did not start as a language server'],
+  ]) {
+    await code.withServer(command, async () => {
+      await window.command('Plan: Restart Server');
+      await onlyMessage(message);
+      await window.status('Plan: off');
+      await window.shows(PLAN_PAGE, 'Steps to take');
+    });
+  }
+});
