@@ -6,6 +6,7 @@
 mod exit;
 mod instructions;
 mod keystroke;
+mod soak;
 mod start;
 mod table;
 mod tree;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("instructions", instructions::run),
     ("exit", exit::run),
     ("keystroke", keystroke::run),
+    ("soak", soak::run),
 ];
 
 fn main() {

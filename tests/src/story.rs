@@ -143,6 +143,17 @@ impl Story {
         Running::start(self.command(binary()).args(arguments))
     }
 
+    /// Runs a script that sets the scene. Git knows an author there.
+    #[track_caller]
+    pub fn shell(&self, script: &str) {
+        let mut sh = self.command("sh");
+        for role in ["AUTHOR", "COMMITTER"] {
+            sh.env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        }
+        Running::start(sh.args(["-ec", script])).finish().exits(0);
+    }
+
     /// A program that runs in the workspace, and knows no variable of this machine but `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -151,25 +151,3 @@ fn wrong_commands_are_refused_and_change_nothing() {
         assert_eq!(editor.status().is("plan", "idle").plan, PLAN);
     }
 }
-
-#[test]
-fn odd_notifications_do_not_end_the_server() {
-    let story = Story::new(PROJECT);
-    let editor = planned(&story, VS_CODE);
-    editor.open("src/main.rs");
-    let at = |line: u32, character: u32| json!({"line": line, "character": character});
-
-    for (uri, range) in [
-        (editor.uri("src/never-opened.rs"), json!({"start": at(0, 0), "end": at(0, 1)})),
-        (editor.uri("src/main.rs"), json!({"start": at(900, 900), "end": at(0, 1)})),
-        ("untitled:Untitled-1".to_owned(), Value::Null),
-        ("plan:/../../nowhere.plan.md".to_owned(), Value::Null),
-    ] {
-        let change = json!({"textDocument": {"uri": uri, "version": 9}, "contentChanges": [{"range": range, "text": "x"}]});
-        editor.window().notify("textDocument/didChange", change);
-        editor.window().notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
-        assert!(editor.try_request("plan/read", json!({"uri": uri})).is_err());
-    }
-
-    assert_eq!(editor.status().plan, PLAN);
-}

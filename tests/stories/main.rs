@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "stories set up files and start programs")]
 
 mod actions;
+mod arbitrary_calls;
 mod bad_input;
 mod control;
 mod diagnostics;
@@ -28,6 +29,7 @@ mod sample;
 mod size_of_work;
 mod staging;
 mod surroundings;
+mod survival;
 mod terminal;
 mod together;
 mod tokens;

@@ -24,4 +24,5 @@ pub use pages::{PageKind, compose_start};
 pub use session::{Options, Session};
 pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
 pub use store::Entry;
+pub use store::disk::lock_file;
 pub use surroundings::{Diagnostic, Surroundings};

@@ -72,6 +72,10 @@ impl<'a> Editor<'a> {
         self.server.child.wait().unwrap().code()
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.server.child.id()
+    }
+
     /// The buffers and all that was received. The editor stands still while this is held.
     pub fn window(&self) -> MutexGuard<'_, Window> {
         self.window.lock()
@@ -128,6 +132,15 @@ impl<'a> Editor<'a> {
             Some(message) => Err(message.to_owned()),
             None => Ok(response["result"].take()),
         }
+    }
+
+    /// The result, `null` after an error, or `None` if the server ends first.
+    pub fn request_unless_ended(&self, method: &str, params: Value) -> Option<Value> {
+        let id = self.window().ask(method, params);
+        self.window.until(method, |window| match window.responses.remove(&id) {
+            Some(mut response) => Some(Some(response["result"].take())),
+            None => window.ended.as_ref().map(|_| None),
+        })
     }
 
     #[track_caller]

@@ -77,6 +77,12 @@ impl Window {
             .collect()
     }
 
+    /// Drops the messages so far, for a story with very many.
+    pub fn forget(&mut self) {
+        self.received.clear();
+        self.transcript.clear();
+    }
+
     /// The parameters of the last of them.
     pub fn last(&self, method: &str) -> Option<&Value> {
         self.received
@@ -163,6 +169,11 @@ impl Window {
         if message["params"]["command"] != "plan.status" {
             self.transcript.push(format!("editor: {}", brief(&body)));
         }
+        self.send_raw(body);
+    }
+
+    /// Sends a message's body as it is, JSON or not.
+    pub fn send_raw(&mut self, body: String) {
         if let Some(outbox) = &self.outbox {
             // A dead server is reported by whoever waits for it.
             let _ = outbox.send(body);

@@ -74,6 +74,11 @@ impl Model {
         self.script.lock().pages.insert(path.to_owned(), Box::new(answer));
     }
 
+    /// Drops the requests so far, for a story with very many.
+    pub fn forget(&self) {
+        self.script.lock().requests.clear();
+    }
+
     pub fn turns_left(&self) -> usize {
         self.script.lock().turns.len()
     }

@@ -18,6 +18,7 @@ local M = {}
 ---@field phase 'idle'|'working'|'asking'|'review'
 ---@field error? string
 ---@field planId? string
+---@field revision? string
 ---@field plan? string
 ---@field planUri? string
 ---@field conversationUri? string

@@ -105,6 +105,12 @@ async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<St
         ))
     };
     let (command, extras) = parsed.map_err(misused)?;
+    if let (Command::Exit { .. }, Some(plan)) = (&command, connection.session.current()) {
+        connection
+            .documents
+            .check_in_step(&connection.editor.page_key(plan.path()))
+            .map_err(refusal)?;
+    }
     let guard = Guard { plan_id: extras.plan_id, revision: extras.revision };
     let status = connection.session.execute(command, guard).await.map_err(refusal)?;
     if extras.announce {

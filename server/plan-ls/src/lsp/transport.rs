@@ -11,10 +11,13 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tower_lsp::jsonrpc::{Error, Request, Response};
+use tower_lsp::lsp_types::DidChangeTextDocumentParams;
 use tower_lsp::{ExitedError, LspService};
 use tower_service::Service;
 
@@ -25,6 +28,7 @@ const MESSAGE_LIMIT: u64 = 512 * 1024 * 1024;
 const HEADER_LIMIT: u64 = 8 * 1024;
 /// Stands in for a message that cannot be decoded, so that it is answered in its turn.
 const UNREADABLE: &str = "$/plan-ls/unreadable";
+const DID_CHANGE: &str = "textDocument/didChange";
 /// For answers that are on their way when the input ends.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
@@ -111,10 +115,12 @@ fn decodable(body: &[u8]) -> String {
     if decodes(&mended) {
         return mended;
     }
-    let message: serde_json::Value = serde_json::from_str(&mended).unwrap_or_default();
+    let message: Value = serde_json::from_str(&mended).unwrap_or_default();
     let id = Some(&message["id"])
         .filter(|id| message["method"].is_string() && (id.is_i64() || id.is_string()));
-    serde_json::json!({ "jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": message.is_object() }).to_string()
+    let change = mended.contains(DID_CHANGE).then_some(&mended);
+    let params = json!({ "isJson": message.is_object(), "change": change });
+    json!({ "jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": params }).to_string()
 }
 
 /// An editor's buffer can hold half of a pair. U+FFFD is as wide in UTF-16, so positions still fit.
@@ -148,6 +154,14 @@ struct Guarded {
     shut_down: Arc<AtomicBool>,
 }
 
+impl Guarded {
+    fn lost_change(&self, message: &str) {
+        if let Some(connection) = self.service.inner().connection.get() {
+            connection.documents.lost_change(message);
+        }
+    }
+}
+
 impl Service<Request> for Guarded {
     type Response = Option<Response>;
     type Error = ExitedError;
@@ -160,9 +174,14 @@ impl Service<Request> for Guarded {
     fn call(&mut self, request: Request) -> Self::Future {
         let id = request.id().cloned();
         let failure = move |error| Ok(id.map(|id| Response::from_error(id, error)));
+        let params = request.params().unwrap_or(&Value::Null);
         match request.method() {
+            DID_CHANGE if DidChangeTextDocumentParams::deserialize(params).is_err() => {
+                self.lost_change(&params.to_string());
+            }
             UNREADABLE => {
-                let is_json = request.params().is_some_and(|is_json| *is_json == true);
+                let is_json = params["isJson"] == true;
+                params["change"].as_str().inspect(|message| self.lost_change(message));
                 return Box::pin(async move {
                     failure(if is_json { Error::invalid_request() } else { Error::parse_error() })
                 });

@@ -30,12 +30,18 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path)
 }
 
-/// A lock that ends with the process. `None` if another process holds it.
-pub(crate) fn lock(path: &Path) -> io::Result<Option<File>> {
+/// Opens or makes a file to lock, in folders that only their owner can read.
+pub fn lock_file(path: &Path) -> io::Result<File> {
     private_parent(path)?;
     let file = File::options().create(true).append(true).open(path)?;
     #[cfg(unix)]
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(file)
+}
+
+/// A lock that ends with the process. `None` if another process holds it.
+pub(crate) fn lock(path: &Path) -> io::Result<Option<File>> {
+    let file = lock_file(path)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(fs::TryLockError::WouldBlock) => Ok(None),

@@ -39,6 +39,7 @@ pub struct Request {
 impl Applier {
     pub(super) fn prepare(&self, action: Action) -> Result<Request, ApplyError> {
         let key = action.key();
+        self.documents.check_in_step(&key).map_err(ApplyError::Failed)?;
         let document = self.documents.reported(&key);
         let mut request = Request {
             action: action.clone(),

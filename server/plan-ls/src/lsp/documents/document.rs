@@ -21,6 +21,8 @@ pub struct Document {
     pub changed: Option<Instant>,
     /// We had its file deleted, and the editor has kept the buffer.
     pub deleted: bool,
+    /// A change to it could not be understood, so our copy may differ from the editor's.
+    pub out_of_step: bool,
 }
 
 impl Document {
@@ -29,6 +31,8 @@ impl Document {
     }
 
     pub(super) fn apply(&mut self, change: TextDocumentContentChangeEvent, encoding: Encoding) {
+        self.out_of_step =
+            change.range.is_some_and(|range| self.out_of_step || range.start > range.end);
         match change.range {
             Some(range) => splice(&mut self.raw, range, &change.text, encoding),
             None => self.raw = change.text.into(),

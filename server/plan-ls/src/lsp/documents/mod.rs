@@ -121,7 +121,18 @@ impl Documents {
         let buffers = state.open.entry(key.clone()).or_default();
         buffers.retain(|document| document.spelled != spelled);
         let (uri, version) = (item.uri, item.version);
-        buffers.insert(0, Document { uri, spelled, raw, version, changed: None, deleted: false });
+        buffers.insert(
+            0,
+            Document {
+                uri,
+                spelled,
+                raw,
+                version,
+                changed: None,
+                deleted: false,
+                out_of_step: false,
+            },
+        );
         Some(key)
     }
 
@@ -137,6 +148,27 @@ impl Documents {
         (document.changed, document.deleted) = (Some(Instant::now()), false);
         state.open.entry(key.clone()).or_default().push(document);
         Some(key)
+    }
+
+    /// A change was lost. It was to the documents that its text names, or else to any.
+    pub fn lost_change(&self, message: &str) {
+        let mut state = self.state.lock();
+        let named = |document: &Document| message.contains(document.uri.as_str());
+        let known = state.open.values().flatten().any(named);
+        for document in state.open.values_mut().flatten() {
+            document.out_of_step |= !known || named(document);
+        }
+    }
+
+    /// Refuses, in words for the user, a document of which we may have a wrong copy.
+    pub fn check_in_step(&self, key: &Key) -> Result<(), String> {
+        match self.reported(key) {
+            Some(document) if document.out_of_step => Err(format!(
+                "The editor reported a change to {} that plan-ls could not follow. Nothing was changed. Save it, close it and open it again.",
+                document.uri.path().rsplit('/').next().unwrap_or_default()
+            )),
+            _ => Ok(()),
+        }
     }
 
     pub fn close(&self, uri: &Url) -> Option<Key> {
