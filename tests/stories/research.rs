@@ -172,3 +172,76 @@ fn a_subfolder_widens_to_its_repository() {
 
     assert_has!(found[0], "README.md");
 }
+
+#[test]
+fn a_symbol_is_found_with_its_callers_and_not_in_comments() {
+    let story = Story::new(
+        r#"
+        //- a.rs
+        // tally is called below
+        fn main() {
+            println!("tally");
+            let all = [1].map(count::tally);
+        }
+        //- count.rs
+        pub struct Counter;
+        impl Counter {
+            fn twice() -> u32 { 2 * tally(1) }
+        }
+        pub fn tally(
+            n: u32,
+        ) -> u32 {
+            n
+        }
+        //- notes.md
+        tally
+        //- init.lua
+        -- tally
+        tally()
+        "#,
+    );
+    let calls = call("symbols", json!({"name": "count::tally"}))
+        .and(call("symbols", json!({"path": "count.rs"})));
+
+    let found = results(&story, &story.open(HELIX), calls);
+
+    let places = [
+        "count.rs",
+        "3|fn twice() -> u32 { 2 * tally(1) }  [in twice]",
+        "5|pub fn tally(  [definition, to line 9]",
+        "a.rs",
+        "4|let all = [1].map(count::tally);  [in main]",
+        "init.lua",
+        "2|tally()",
+    ];
+    assert_eq!(found[0].lines().collect::<Vec<_>>(), places);
+    assert_has!(found[1], "2-4|impl Counter\n3-3|  fn twice() -> u32");
+    assert_has!(found[1], "5-9|pub fn tally(n: u32) -> u32");
+}
+
+#[test]
+fn the_sources_of_dependencies_are_read_by_path() {
+    let story = Story::new("//- .gitignore\nnode_modules\n.venv\n");
+    let editor = story.open(HELIX);
+    for folder in [
+        story.home.join(".cargo/registry/src/index/left-1.0"),
+        story.home.join("go/pkg/mod/example.com/left@v1"),
+        story.home.join("env/lib/site-packages/left"),
+        story.path("node_modules/left"),
+        story.path(".venv/lib/site-packages/left"),
+    ] {
+        story.write(folder.join("pad.py"), "def pad(): pass\n");
+        story.write(folder.join(".env"), "pad=swordfish\n");
+        let folder = folder.to_str().unwrap();
+        let calls = read(&format!("{folder}/pad.py"))
+            .and(grep("pad").with("path", folder))
+            .and(call("symbols", json!({"name": "pad", "path": folder})));
+
+        for found in results(&story, &editor, calls) {
+            assert_has!(found, "def pad()");
+        }
+    }
+    story.write(story.home.join(".cargo/config.toml"), "swordfish");
+    assert_has!(results(&story, &editor, read("~/.cargo/config.toml"))[0], "outside");
+    assert!(!story.model.heard("swordfish"));
+}

@@ -36,7 +36,7 @@ impl Facts for WorkspaceFacts<'_> {
     fn has_symbol(&self, symbol: &str) -> bool {
         let first: Vec<_> =
             self.planned.iter().filter_map(|name| self.view.resolve(name).ok()).collect();
-        self.view.find_symbol(symbol, &first).is_some()
+        self.view.has_symbol(symbol, &first)
     }
 
     fn reading(&self, name: &str) -> Reading {

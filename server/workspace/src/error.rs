@@ -53,6 +53,18 @@ pub enum Error {
     Regex(String),
     #[error("`{pattern}` is not a valid glob ({reason}); write one such as `src/**/*.{{ts,tsx}}`")]
     Glob { pattern: String, reason: String },
+    #[error("git: {0}.")]
+    Git(String),
+    #[error(
+        "`{0}` masks a secret that this file does not hold, so it cannot be written here. \
+         Have the code read the secret from the environment, or leave it to the user."
+    )]
+    ForeignMask(String),
+    #[error(
+        "this change would lay a masked secret bare or alter it. Keep each MASKED_TOKEN \
+         with the quotes and the name before it, or remove it whole."
+    )]
+    BaredToken,
     #[error("`{name}` could not be read: {reason}")]
     Io { name: String, reason: String },
 }

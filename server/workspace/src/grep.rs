@@ -1,25 +1,20 @@
 //! `grep`: the lines that match a regular expression, under their files' names.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use grep_matcher::Matcher;
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
-
 use crate::disk::{MAX_FILE_BYTES, Reader};
 use crate::glob::Pattern;
-use crate::page::{Page, clip};
+use crate::page::Page;
+use crate::pattern::Finder;
 use crate::scan::scan;
 use crate::walk::{Batch, Walk};
-use crate::{Error, Kind, View, secret};
+use crate::{Error, Kind, View};
 
 const PAGE_MATCHES: usize = 500;
 /// The matches before a page are held in memory too.
 const MAX_OFFSET: usize = 100_000;
-const LINE_BYTES: usize = 300;
-const COMPILED_BYTES: usize = 10 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Grep {
@@ -33,6 +28,13 @@ pub struct Grep {
     pub offset: usize,
 }
 
+impl Grep {
+    /// One more than the page ends at, to know whether there are more.
+    fn wanted(&self) -> usize {
+        self.offset + PAGE_MATCHES + 1
+    }
+}
+
 /// The matching lines of one file, as they are shown.
 struct Matches {
     path: PathBuf,
@@ -44,7 +46,7 @@ impl View {
         if grep.offset > MAX_OFFSET {
             return Err(Error::TooFar(grep.offset));
         }
-        let finder = Finder::new(grep)?;
+        let finder = Finder::new(&grep.pattern, grep.ignore_case)?;
         let mut unread = 0;
         let found = match grep.path.as_deref().filter(|name| !name.is_empty()) {
             None => {
@@ -58,7 +60,7 @@ impl View {
                     self.grep_tree(walk, Some(&path), grep, &finder, &mut unread)?
                 } else {
                     let lines =
-                        finder.lines(&mut searcher(), self.content(&start, name)?.text.as_bytes());
+                        finder.lines(self.content(&start, name)?.text.as_bytes(), grep.wanted());
                     vec![Matches { path, lines }]
                 }
             }
@@ -97,22 +99,16 @@ impl View {
         let selects = self.selector(grep.glob.as_deref(), start)?;
         let (count, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let worker = || {
-            // A matcher of its own spares each thread the lock on the regex cache.
-            let (finder, mut searcher, mut reader) =
-                (finder.clone(), searcher(), Reader::default());
-            let mut skimmer = SearcherBuilder::new()
-                .line_number(false)
-                .binary_detection(BinaryDetection::quit(0))
-                .build();
+            let (finder, mut reader) = (finder.clone(), Reader::default());
+            let mut rules_out = finder.skimmer();
             let (selects, count, failures) = (&selects, &count, &failures);
             move |batch: Batch<'_>, found: &mut Vec<Matches>| {
                 let mut in_batch = 0;
                 for file in batch.files.iter().filter(|file| selects(&file.path)) {
-                    if batch.open(file).is_some_and(|stream| finder.rules_out(&mut skimmer, stream))
-                    {
+                    if batch.open(file).is_some_and(&mut rules_out) {
                         continue;
                     }
-                    let look = |content: &[u8]| finder.lines(&mut searcher, content);
+                    let look = |content: &[u8]| finder.lines(content, grep.wanted());
                     match batch.read(file, (&mut reader, MAX_FILE_BYTES), look) {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => {
@@ -122,14 +118,14 @@ impl View {
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                         Err(_) => _ = failures.fetch_add(1, Relaxed),
                     }
-                    if in_batch >= finder.wanted {
+                    if in_batch >= grep.wanted() {
                         break;
                     }
                 }
                 count.fetch_add(in_batch, Relaxed);
             }
         };
-        let found = scan(walk, || count.load(Relaxed) >= finder.wanted, worker);
+        let found = scan(walk, || count.load(Relaxed) >= grep.wanted(), worker);
         *unread = failures.into_inner();
         Ok(found)
     }
@@ -150,70 +146,5 @@ impl View {
             bases = vec![PathBuf::new()];
         }
         Ok(move |path: &Path| pattern.as_ref().is_none_or(|it| it.matches(path, &bases) != negated))
-    }
-}
-
-fn searcher() -> Searcher {
-    SearcherBuilder::new().bom_sniffing(false).build()
-}
-
-#[derive(Clone)]
-struct Finder {
-    matcher: RegexMatcher,
-    /// One more than the page ends at, to know whether there are more.
-    wanted: usize,
-}
-
-impl Finder {
-    fn new(grep: &Grep) -> Result<Self, Error> {
-        let matcher = RegexMatcherBuilder::new()
-            .case_insensitive(grep.ignore_case)
-            .multi_line(true)
-            .crlf(true)
-            // `crlf` alone would also forbid a `\r` in the pattern.
-            .line_terminator(Some(b'\n'))
-            .size_limit(COMPILED_BYTES)
-            .build(&grep.pattern)
-            .map_err(|error| Error::Regex(clip(&error.to_string(), 0, 2000).into_owned()))?;
-        Ok(Self { matcher, wanted: grep.offset + PAGE_MATCHES + 1 })
-    }
-
-    /// Most files hold no match. Streaming them through one small buffer stays in the processor's
-    /// cache; only the others are read whole, as the check for private keys needs.
-    fn rules_out(&self, skimmer: &mut Searcher, file: impl Read) -> bool {
-        let mut stream = file.take(MAX_FILE_BYTES as u64);
-        let mut matched = false;
-        let skimmed = skimmer.search_reader(&self.matcher, &mut stream, FirstMatch(&mut matched));
-        skimmed.is_ok() && !matched && stream.limit() > 0
-    }
-
-    fn lines(&self, searcher: &mut Searcher, content: &[u8]) -> Vec<String> {
-        let mut lines = Vec::new();
-        let sink = sinks::Lossy(|number, line| {
-            let line = line.trim_end_matches(['\n', '\r']);
-            let long = Some(line).filter(|line| line.len() > LINE_BYTES);
-            let at = long.and_then(|line| self.matcher.find(line.as_bytes()).ok()?);
-            lines.push(format!(
-                "{number}|{}",
-                clip(line, at.map_or(0, |at| at.start()), LINE_BYTES)
-            ));
-            Ok(lines.len() < self.wanted)
-        });
-        let searched = searcher.search_slice(&self.matcher, content, sink);
-        if searched.is_err() || (!lines.is_empty() && secret::holds_private_key(content)) {
-            lines.clear();
-        }
-        lines
-    }
-}
-
-struct FirstMatch<'a>(&'a mut bool);
-
-impl Sink for FirstMatch<'_> {
-    type Error = io::Error;
-
-    fn matched(&mut self, _: &Searcher, _: &SinkMatch<'_>) -> io::Result<bool> {
-        *self.0 = true;
-        Ok(false)
     }
 }

@@ -58,6 +58,10 @@ pub(crate) fn content(path: &Path) -> Option<Content> {
     }))
 }
 
+pub(crate) fn is_code(path: &Path) -> bool {
+    matches!(content(path), Some(Content::Code(_) | Content::OtherCode))
+}
+
 pub(crate) fn family(path: &Path) -> Option<Family> {
     match content(path)? {
         Content::Code(family) => Some(family),

@@ -6,13 +6,16 @@
 mod disk;
 mod error;
 mod files;
+mod git;
 mod glob;
 mod grep;
 mod ignores;
 mod language;
+mod mask;
 mod outline;
 mod page;
 mod paths;
+mod pattern;
 mod policy;
 mod read;
 mod scan;
@@ -27,6 +30,7 @@ mod walk;
 
 pub use error::Error;
 pub use grep::Grep;
+pub use mask::{mask, replace_masked, unmask};
 pub use outline::Definition;
 pub use read::Excerpt;
 pub use search::Hit;

@@ -146,7 +146,8 @@ impl Policy {
         }
     }
 
-    fn withholds_any_part(
+    /// Goes by the names alone, from `area` down.
+    pub(crate) fn withholds_any_part(
         &self,
         area: &Path,
         path: &Path,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::page::{Page, clip};
 use crate::policy::Allowed;
 use crate::walk::Walk;
-use crate::{Error, Kind, View};
+use crate::{Error, Kind, View, mask};
 
 const LINE_BYTES: usize = 2000;
 /// A line that is asked for alone may fill the page.
@@ -45,7 +45,11 @@ impl View {
         let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES };
         let mut page = Page::default();
         let mut clipped = false;
+        let mut masked = false;
         page.fill(whole.lines().zip(1..).skip(first - 1).take(limit).map(|(line, number)| {
+            let shown = mask(line);
+            masked |= shown != line;
+            let line = &*shown;
             clipped |= line.len() > width;
             if is_folder { line.to_owned() } else { format!("{number}|{}", clip(line, 0, width)) }
         }));
@@ -58,6 +62,9 @@ impl View {
         }
         if clipped {
             page.note("Long lines are cut. Read one with limit=1, or grep for a part of it.");
+        }
+        if masked {
+            page.note("Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.");
         }
         if lossy {
             page.note("This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.");

@@ -1,5 +1,6 @@
 //! What counts as a secret: well-known names, the user's patterns, and private keys by content.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use memchr::memmem;
 use regex::bytes::Regex;
 
-use crate::Error;
+use crate::{Error, mask};
 
 const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".jj", ".svn"];
 const FOLDERS: &[&str] =
@@ -110,6 +111,11 @@ pub(crate) fn holds_private_key(content: &[u8]) -> bool {
     let mentions = |words: &str| memmem::find(content, words.as_bytes()).is_some();
     content.starts_with(b"PuTTY-User-Key-File-")
         || ((mentions("PRIVATE KEY") || mentions("AGE-SECRET-KEY-")) && KEY.is_match(content))
+}
+
+/// What a search may see of a file: nothing of one with a key, and no token.
+pub(crate) fn searchable(content: &[u8]) -> Cow<'_, [u8]> {
+    if holds_private_key(content) { Cow::Borrowed(&[]) } else { mask::blank(content) }
 }
 
 /// The user's extra patterns. They match at any depth, and none can take another back.

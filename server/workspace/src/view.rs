@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ropey::Rope;
 
 use crate::files::RecentFiles;
+use crate::git::KnownSecrets;
 use crate::ignores::Ignores;
 use crate::policy::{Allowed, Machine, Policy};
 use crate::{Error, disk, paths, secret};
@@ -40,6 +41,7 @@ pub struct Workspace {
     pub(crate) policy: Policy,
     pub(crate) ignores: Ignores,
     pub(crate) recent_files: RecentFiles,
+    pub(crate) git_secrets: KnownSecrets,
 }
 
 impl Workspace {
@@ -57,6 +59,7 @@ impl Workspace {
             policy: Policy::new(folders, settings, machine)?,
             ignores: Ignores::default(),
             recent_files: RecentFiles::default(),
+            git_secrets: KnownSecrets::default(),
         }))
     }
 
@@ -159,7 +162,7 @@ impl View {
         self.spelled(name).is_ok_and(|path| path.is_symlink())
     }
 
-    /// A file's exact text, without a byte order mark.
+    /// A file's exact text, without a byte order mark. It is not masked, so it is not for a model.
     pub fn text(&self, path: &Path) -> Result<Arc<str>, Error> {
         let name = self.name(path);
         match self.content(&self.allow(path)?, &name)? {

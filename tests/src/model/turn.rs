@@ -57,6 +57,10 @@ pub fn search(query: &str) -> Turn {
     call("search", json!({"query": query}))
 }
 
+pub fn git(command: &str) -> Turn {
+    call("git", json!({ "command": command }))
+}
+
 pub fn ask(question: &str, options: &[&str]) -> Turn {
     call("ask_user", json!({"questions": [{"question": question, "options": options}]}))
 }

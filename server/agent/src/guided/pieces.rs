@@ -21,7 +21,7 @@ pub(super) type Lines = Range<usize>;
 pub(super) struct Source {
     pub name: String,
     pub fingerprint: u64,
-    /// Without their endings.
+    /// Masked, and without their endings.
     pub lines: Vec<String>,
     pub definitions: Vec<Definition>,
 }
@@ -33,7 +33,7 @@ impl Source {
         Ok(Self {
             name: view.name(&path),
             fingerprint: text::fingerprint(&text),
-            lines: text.lines().map(str::to_owned).collect(),
+            lines: workspace::mask(&text).lines().map(str::to_owned).collect(),
             definitions: view.outline(&path),
         })
     }

@@ -13,7 +13,7 @@ use crate::turn::{Role, Turn};
 /// What a call gives the model. An error is one that the model can mend.
 pub(crate) type Outcome = Result<String, String>;
 
-const LOOKING: &[&str] = &["read_file", "grep", "glob", "search"];
+const LOOKING: &[&str] = &["read_file", "grep", "glob", "search", "symbols", "git"];
 const PLANNING: &[&str] = &["explore", "ask_user", "plan_write", "exit_plan_mode"];
 const BUILDING: &[&str] =
     &["explore", "ask_user", "edit_file", "write_file", "move_file", "delete_file", "report_step"];

@@ -40,11 +40,25 @@ pub(crate) struct Search {
     query: String,
 }
 
+#[derive(Deserialize)]
+pub(crate) struct Symbols {
+    name: Option<String>,
+    path: Option<String>,
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Git {
+    command: String,
+}
+
 pub(crate) enum Lookup {
     Read(ReadFile),
     Grep(Grep),
     Glob(Glob),
     Search(Search),
+    Symbols(Symbols),
+    Git(Git),
 }
 
 pub(crate) enum Found {
@@ -69,6 +83,8 @@ impl Lookup {
             "grep" => arguments(call).map(Self::Grep),
             "glob" => arguments(call).map(Self::Glob),
             "search" => arguments(call).map(Self::Search),
+            "symbols" => arguments(call).map(Self::Symbols),
+            "git" => arguments(call).map(Self::Git),
             _ => return None,
         })
     }
@@ -86,6 +102,13 @@ impl Lookup {
             Self::Grep(grep) => format!("Searching for {}", grep.pattern),
             Self::Glob(glob) => format!("Listing {}", glob.pattern),
             Self::Search(search) => format!("Ranking files for {}", search.query),
+            Self::Symbols(Symbols { name: Some(name), .. }) if !name.is_empty() => {
+                format!("Finding the uses of {name}")
+            }
+            Self::Symbols(symbols) => {
+                format!("Outlining {}", symbols.path.as_deref().unwrap_or("."))
+            }
+            Self::Git(git) => format!("Reading git {}", git.command.trim_start_matches("git ")),
         }
     }
 
@@ -105,6 +128,17 @@ impl Lookup {
                 })
                 .map(Found::Text),
             Self::Glob(glob) => view.glob(&glob.pattern, glob.offset.unwrap_or(0)).map(Found::Text),
+            Self::Symbols(Symbols { name, path, offset }) => view
+                .symbols(&name.unwrap_or_default(), &path.unwrap_or_default(), offset.unwrap_or(0))
+                .map(Found::Text),
+            Self::Git(git) => {
+                let words = shlex::split(&git.command)
+                    .ok_or("The command has a quote that is not closed.")?;
+                if words.iter().any(|word| ["|", "&&", ";", ">"].contains(&word.as_str())) {
+                    return Err("There is no shell. Give one git command to each call.".to_owned());
+                }
+                view.git(words.strip_prefix(&["git".to_owned()]).unwrap_or(&words)).map(Found::Text)
+            }
             Self::Search(search) => {
                 let hits = view.search(&search.query, SEARCH_HITS, Some(SEARCH_BUDGET));
                 let none = "No source file has these words. Try others, or grep.";
@@ -124,7 +158,7 @@ pub(crate) fn outlines(view: &View, hits: &[Hit]) -> String {
     let mut text = String::new();
     for hit in hits {
         let _ = writeln!(text, "{}", view.name(&hit.path));
-        let mut outline = view.outline(&hit.path);
+        let mut outline = view.quick_outline(&hit.path);
         let left_out = outline.len().saturating_sub(OUTLINE_LINES);
         outline.sort_by_key(|definition| {
             let distance = |&line: &usize| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use model::Call;
 use serde::Deserialize;
 use text::{Change, File};
-use workspace::{Kind, View};
+use workspace::{Kind, View, mask, replace_masked, unmask};
 
 use super::arguments;
 
@@ -73,14 +73,11 @@ impl Staging {
         let (before, after) = match self {
             Self::Edit(edit) => {
                 let before = existing(view, &edit.path)?;
-                let text = text::replace(
-                    &before.text,
-                    &edit.old,
-                    &edit.new,
-                    edit.replace_all.unwrap_or(false),
-                )
-                .map_err(|miss| format!("{}: {miss}", edit.path))?;
-                complete(&before.text, &edit.new)?;
+                let all = edit.replace_all.unwrap_or(false);
+                let text = replace_masked(&before.text, &edit.old, &edit.new, all)
+                    .map_err(|miss| format!("{}: {miss}", edit.path))?;
+                complete(&mask(&before.text), &edit.new)?;
+                let text = restored(&edit.path, &before.text, &text)?;
                 let after = File { path: before.path.clone(), text: text.into() };
                 (Some(before), Some(after))
             }
@@ -88,8 +85,8 @@ impl Staging {
                 let path = target(view, &write.path)?;
                 let before = view.kind(&path).map(|_| existing(view, &write.path)).transpose()?;
                 let old = before.as_ref().map_or("", |file| &file.text);
-                complete(old, &write.content)?;
-                let text = text::conform(old, &write.content).into();
+                complete(&mask(old), &write.content)?;
+                let text = text::conform(old, &restored(&write.path, old, &write.content)?).into();
                 (before, Some(File { path, text }))
             }
             Self::Move(moved) => {
@@ -143,6 +140,10 @@ fn not_a_link(view: &View, name: &str) -> Result<(), String> {
         ));
     }
     Ok(())
+}
+
+fn restored(name: &str, before: &str, wrote: &str) -> Result<String, String> {
+    unmask(before, wrote).map_err(|error| format!("{name}: {error}"))
 }
 
 fn complete(before: &str, new: &str) -> Result<(), String> {

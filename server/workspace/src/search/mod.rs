@@ -17,8 +17,8 @@ use std::time::Duration;
 use self::query::Query;
 use self::study::{Study, study};
 use self::survey::{Candidate, Survey, survey};
-use crate::View;
 use crate::scan::scan;
+use crate::{View, mask};
 
 const STUDIED_FILES: usize = 24;
 
@@ -62,7 +62,7 @@ impl View {
                 |(score, file): (f32, Candidate), studied: &mut Vec<_>| {
                     // This is also where a file that holds a private key drops out.
                     if let Some(text) = self.readable(&file.path) {
-                        let study = study(&file.path, &text, &query, &weights);
+                        let study = study(&file.path, &mask(&text), &query, &weights);
                         studied.push(Studied { score, file, study });
                     }
                 }

@@ -30,7 +30,7 @@ pub(super) struct Study<'a> {
 pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f32]) -> Study<'a> {
     let mut study = Study::default();
     let mut tally = Tally::new(query);
-    let definitions = outline::definitions(path, text);
+    let definitions = outline::scan(path, text);
     for definition in &definitions {
         tally.add_text(query, definition.name.as_bytes());
         study.name_words = study.name_words.max(total(tally.take(), weights));

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use super::place;
 use super::query::Query;
 use super::words::each_word;
-use crate::View;
 use crate::disk::Reader;
 use crate::scan::scan;
 use crate::walk::{Batch, Walk};
+use crate::{View, secret};
 
 /// Larger files are generated, or data.
 const MAX_BYTES: usize = 1 << 20;
@@ -117,7 +117,7 @@ pub(super) fn survey(view: &View, query: &Query<'_>, budget: Option<Duration>) -
                 if hurried && in_path.is_empty() {
                     continue;
                 }
-                let count = |text: &[u8]| tally.add_text(query, text);
+                let count = |text: &[u8]| tally.add_text(query, &secret::searchable(text));
                 if let Ok(length @ 1..) = batch.read(file, (&mut reader, MAX_BYTES), count) {
                     let mentioned = if in_path.is_empty() {
                         0.0

@@ -1,11 +1,16 @@
 //! The grammar for a file, and the valid code that it is known to stumble over.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use regex::{Captures, Regex};
-use tree_sitter::Language;
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 
 use crate::language;
+
+const MAX_BYTES: usize = 1 << 20;
+/// Recovering from errors can take a parser far longer than the file's size suggests.
+const MAX_TIME: Duration = Duration::from_secs(2);
 
 /// A pattern, and the character that overwrites its first group to give code of the same length
 /// that the grammar knows.
@@ -33,13 +38,13 @@ const TYPESCRIPT: &[Gap] = &[
 const JSON: &[Gap] = &[(r"\d[eE](\+)\d", '-')];
 const JSON_WITH_COMMAS: &[Gap] = &[JSON[0], (r"(,)(?:\s|//.*|/\*(?s:.*?)\*/)*[\]}]", ' ')];
 
-pub(super) struct Grammar {
+pub(crate) struct Grammar {
     pub language: Language,
     gaps: &'static [Gap],
 }
 
 impl Grammar {
-    pub(super) fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         let (language, gaps): (_, &[Gap]) = match language::extension(path).as_str() {
             "rs" => (tree_sitter_rust::LANGUAGE, RUST),
             "py" | "pyi" => (tree_sitter_python::LANGUAGE, PYTHON),
@@ -57,6 +62,20 @@ impl Grammar {
             _ => return None,
         };
         Some(Self { language: language.into(), gaps })
+    }
+
+    /// `None` if the text is too large or too slow to parse.
+    pub(crate) fn parse(&self, text: &str) -> Option<Tree> {
+        if text.len() > MAX_BYTES {
+            return None;
+        }
+        let mut parser = Parser::new();
+        parser.set_language(&self.language).ok()?;
+        let started = Instant::now();
+        let mut too_slow = |_: &ParseState| started.elapsed() > MAX_TIME;
+        let options = ParseOptions::new().progress_callback(&mut too_slow);
+        let mut input = |at, _| text.as_bytes().get(at..).unwrap_or_default();
+        parser.parse_with_options(&mut input, None, Some(options))
     }
 
     pub(super) fn bridge_gaps(&self, text: &str) -> String {

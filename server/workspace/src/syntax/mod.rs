@@ -6,18 +6,15 @@ mod grammar;
 
 use std::ops::Range;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::Node;
 
-use self::grammar::Grammar;
+pub(crate) use self::grammar::Grammar;
 use crate::language::{self, Family};
+use crate::mask;
 use crate::outline::blank;
 use crate::page::clip;
 
-const MAX_BYTES: usize = 1 << 20;
-/// Recovering from errors can take a parser far longer than the file's size suggests.
-const MAX_TIME: Duration = Duration::from_secs(2);
 /// Keeps comparing the old with the new cheap in a file that is nothing but errors.
 const MAX_FAULTS: usize = 100;
 
@@ -59,23 +56,14 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
 
     let line = line_at(after, fault.at);
     let number = after[..line.start].matches('\n').count() + 1;
-    let shown = clip(&after[line.clone()], fault.at - line.start, 160);
+    let shown = mask(&after[line.clone()]);
+    let shown = clip(&shown, fault.at - line.start, 160);
     Some(format!("line {number}: {} in `{}`", fault.what, shown.trim()))
 }
 
 /// The innermost errors in order, or `None` if the text is too large or too slow to parse.
 fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
-    if text.len() > MAX_BYTES {
-        return None;
-    }
-    let text = grammar.bridge_gaps(text);
-    let mut parser = Parser::new();
-    parser.set_language(&grammar.language).ok()?;
-    let started = Instant::now();
-    let mut too_slow = |_: &ParseState| started.elapsed() > MAX_TIME;
-    let options = ParseOptions::new().progress_callback(&mut too_slow);
-    let mut input = |at, _| text.as_bytes().get(at..).unwrap_or_default();
-    let tree = parser.parse_with_options(&mut input, None, Some(options))?;
+    let tree = grammar.parse(&grammar.bridge_gaps(text))?;
 
     let mut faults = Vec::new();
     let mut cursor = tree.walk();

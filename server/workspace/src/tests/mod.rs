@@ -3,6 +3,7 @@
 
 mod finding;
 mod guards;
+mod masks;
 mod outlines;
 mod ranking;
 mod reading;

@@ -1,19 +1,23 @@
 //! Definitions, with their first and last lines.
 
-use crate::outline::definitions;
+use crate::outline::{Parsed, scan};
 
 #[track_caller]
 fn check(file: &str, code: &str, expected: &str) {
     for code in [code.to_owned(), code.replace('\n', "\r\n")] {
-        let found = definitions(file.as_ref(), &code);
-        let found: Vec<_> =
-            found.iter().map(|it| format!("{} {}-{}", it.name, it.line, it.end_line)).collect();
-        assert_eq!(found.join(", "), expected);
+        let parsed = Parsed::new(file.as_ref(), &code).definitions();
+        for (how, found) in [("scanned", scan(file.as_ref(), &code)), ("parsed", parsed)] {
+            let found: Vec<_> =
+                found.iter().map(|it| format!("{} {}-{}", it.name, it.line, it.end_line)).collect();
+            assert_eq!(found.join(", "), expected, "{how}");
+        }
     }
     // Half-typed code must do no harm either.
     for (end, _) in code.char_indices() {
         let cut = format!("{}é", &code[..end]);
-        assert!(definitions(file.as_ref(), &cut).iter().all(|it| it.line <= it.end_line));
+        let found = scan(file.as_ref(), &cut).into_iter();
+        let parsed = (end % 16 == 0).then(|| Parsed::new(file.as_ref(), &cut).definitions());
+        assert!(found.chain(parsed.into_iter().flatten()).all(|it| it.line <= it.end_line));
     }
 }
 
@@ -38,7 +42,7 @@ impl<'a> fmt::Debug for Store<'a> {
 macro_rules! twice { () => {} }
 "##;
     check("a.rs", code, "Store 1-1, SAMPLE 2-4, Store 5-15, get 6-14, twice 17-17");
-    let get = &definitions("a.rs".as_ref(), code)[3];
+    let get = &Parsed::new("a.rs".as_ref(), code).definitions()[3];
     assert_eq!(get.signature, "pub const unsafe fn get<T>(&self, key: T) -> char");
 }
 
@@ -85,8 +89,8 @@ Store.prototype.old = function () {};
 #[test]
 fn go() {
     let code = "type Store struct {\n}\nfunc (s *Store) Get(key string) (int, error) {\n\tfunc() {\n\t}()\n}
-var usage = `\nfunc quoted() {}`\nfunc Map[T any]() {}\n";
-    check("a.go", code, "Store 1-2, Get 3-6, usage 7-7, Map 9-9");
+var usage = `\nfunc quoted() {}` + more\nfunc Map[T any]() {}\n";
+    check("a.go", code, "Store 1-2, Get 3-6, usage 7-8, Map 9-9");
 }
 
 #[test]

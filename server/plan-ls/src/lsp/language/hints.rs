@@ -112,7 +112,7 @@ fn places(
     let mut lines: Vec<(usize, &str)> =
         named.iter().filter_map(|mention| Some((mention.line?, ""))).collect();
     if lines.is_empty() {
-        let outline = LazyCell::new(|| view.outline(path));
+        let outline = LazyCell::new(|| view.quick_outline(path));
         let is_touched = |mention: &&Mention| {
             mention.target == Target::Symbol
                 && mention.intent.touches()

@@ -1,0 +1,1 @@
+(type_alias_statement left: (type (identifier) @name)) @definition.type

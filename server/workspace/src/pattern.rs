@@ -1,0 +1,140 @@
+//! A model's regular expression, and the looser one that tells which files are worth a look.
+//!
+//! The expression only ever sees text whose tokens are blanked. Blanking every file would double
+//! a scan, so files are first skimmed as they are, with a version that lets any text stand
+//! wherever a blank could. It passes every file that would match, so it changes no answer.
+
+use std::io::{self, Read};
+
+use grep_matcher::Matcher;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
+
+use crate::disk::MAX_FILE_BYTES;
+use crate::mask::{self, STAND_IN};
+use crate::page::clip;
+use crate::{Error, secret};
+
+const LINE_BYTES: usize = 300;
+const COMPILED_BYTES: usize = 10 << 20;
+
+/// A clone for each thread spares it the lock on the regex cache.
+#[derive(Clone)]
+pub(crate) struct Finder {
+    exact: RegexMatcher,
+    /// `None` if it is too large to compile.
+    loose: Option<RegexMatcher>,
+}
+
+impl Finder {
+    pub(crate) fn new(pattern: &str, ignore_case: bool) -> Result<Self, Error> {
+        let invalid = |error: String| Error::Regex(clip(&error, 0, 2000).into_owned());
+        let exact = matcher(pattern, ignore_case).map_err(|error| invalid(error.to_string()))?;
+        let mut parser = ParserBuilder::new();
+        parser.utf8(false).case_insensitive(ignore_case).multi_line(true).crlf(true);
+        let parsed = parser.build().parse(pattern).map_err(|error| invalid(error.to_string()))?;
+        let loosened = loosen(&parsed);
+        let loose = match loosened == parsed {
+            true => Some(exact.clone()),
+            false => matcher(&loosened.to_string(), false).ok(),
+        };
+        Ok(Self { exact, loose })
+    }
+
+    /// Tells whether a file surely has no match, as most have not. Streaming them through one
+    /// small buffer stays in the processor's cache; only the others are read whole.
+    pub(crate) fn skimmer<R: Read>(&self) -> impl FnMut(R) -> bool + use<R> {
+        let loose = self.loose.clone();
+        let mut builder = SearcherBuilder::new();
+        builder.bom_sniffing(false).line_number(false).binary_detection(BinaryDetection::quit(0));
+        let mut searcher = builder.build();
+        move |file| {
+            let Some(loose) = &loose else { return false };
+            let mut stream = file.take(MAX_FILE_BYTES as u64);
+            let mut may_match = MayMatch(false);
+            let skimmed = searcher.search_reader(loose, &mut stream, &mut may_match);
+            skimmed.is_ok() && !may_match.0 && stream.limit() > 0
+        }
+    }
+
+    /// The first `wanted` matching lines, as they are shown.
+    pub(crate) fn lines(&self, content: &[u8], wanted: usize) -> Vec<String> {
+        let searched = secret::searchable(content);
+        let masked = matches!(searched, std::borrow::Cow::Owned(_))
+            .then(|| mask::mask(&String::from_utf8_lossy(content)).into_owned());
+        let mut masked = masked.iter().flat_map(|text| text.split('\n').zip(1..));
+        let mut lines = Vec::new();
+        let sink = sinks::Lossy(|number, line| {
+            let long = Some(line).filter(|line| line.len() > LINE_BYTES);
+            let at = long.and_then(|line| self.exact.find(line.as_bytes()).ok()?);
+            let line = masked.find(|it| it.1 == number).map_or(line, |it| it.0);
+            let line = line.trim_end_matches(['\n', '\r']);
+            let line = clip(line, at.map_or(0, |at| at.start()), LINE_BYTES);
+            lines.push(format!("{number}|{line}"));
+            Ok(lines.len() < wanted)
+        });
+        let mut searcher = SearcherBuilder::new().bom_sniffing(false).build();
+        // Neither a slice nor this sink can fail.
+        let _ = searcher.search_slice(&self.exact, &searched, sink);
+        lines
+    }
+}
+
+fn matcher(pattern: &str, ignore_case: bool) -> Result<RegexMatcher, grep_regex::Error> {
+    RegexMatcherBuilder::new()
+        .case_insensitive(ignore_case)
+        .multi_line(true)
+        .crlf(true)
+        // `crlf` alone would also forbid a `\r` in the pattern.
+        .line_terminator(Some(b'\n'))
+        .size_limit(COMPILED_BYTES)
+        .build(pattern)
+}
+
+fn loosen(hir: &Hir) -> Hir {
+    let anything = || {
+        let sub = Box::new(Hir::dot(Dot::AnyByteExceptLF));
+        Hir::repetition(Repetition { min: 0, max: None, greedy: true, sub })
+    };
+    match hir.kind() {
+        HirKind::Literal(literal) if literal.0.contains(&STAND_IN) => anything(),
+        HirKind::Class(class) if holds_stand_in(class) => anything(),
+        HirKind::Empty | HirKind::Literal(_) | HirKind::Class(_) => hir.clone(),
+        HirKind::Look(_) => Hir::empty(),
+        HirKind::Capture(capture) => loosen(&capture.sub),
+        HirKind::Repetition(repetition) => match loosen(&repetition.sub) {
+            sub if sub == anything() => sub,
+            sub => Hir::repetition(repetition.with(sub)),
+        },
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(loosen).collect()),
+        HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(loosen).collect()),
+    }
+}
+
+fn holds_stand_in(class: &Class) -> bool {
+    match class {
+        Class::Bytes(class) => class.iter().any(|it| (it.start()..=it.end()).contains(&STAND_IN)),
+        Class::Unicode(class) => {
+            class.iter().any(|it| (it.start()..=it.end()).contains(&char::from(STAND_IN)))
+        }
+    }
+}
+
+struct MayMatch(bool);
+
+impl Sink for MayMatch {
+    type Error = io::Error;
+
+    fn matched(&mut self, _: &Searcher, _: &SinkMatch<'_>) -> io::Result<bool> {
+        self.0 = true;
+        Ok(false)
+    }
+
+    /// Whether a zero byte makes the file binary is for the reader to say.
+    fn binary_data(&mut self, _: &Searcher, _: u64) -> io::Result<bool> {
+        self.0 = true;
+        Ok(false)
+    }
+}
