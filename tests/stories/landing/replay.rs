@@ -172,7 +172,6 @@ fn read_commit(repository: &Path, commit: &str) -> Result<Vec<Touched>, &'static
 
 fn git(repository: &Path, arguments: &[&str]) -> Option<String> {
     let output = Command::new("git").arg("-C").arg(repository).args(arguments).output().unwrap();
-    String::from_utf8(output.stdout)
-        .ok()
-        .filter(|text| output.status.success() && !text.contains('\0'))
+    let is_text = |text: &str| arguments.contains(&"-z") || !text.contains('\0');
+    String::from_utf8(output.stdout).ok().filter(|text| output.status.success() && is_text(text))
 }
