@@ -36,7 +36,12 @@ fn diagnostics_are_no_way_to_a_secret() {
     let diagnostics = [
         at(&editor, ".env", 0, "unquoted value dummy-secret"),
         at(&editor, "../outside.rs", 0, "unused dummy-outside"),
-        at(&editor, "src/count.rs", 0, "unused function"),
+        at(
+            &editor,
+            "src/count.rs",
+            0,
+            &format!("unused function ghp_{}", "Dummy0Token9".repeat(3)),
+        ),
     ];
     let context =
         json!({"active": at(&editor, "../outside.rs", 0, ""), "diagnostics": diagnostics});
@@ -47,6 +52,7 @@ fn diagnostics_are_no_way_to_a_secret() {
 
     assert!(story.model.heard("unused function"));
     assert!(!story.model.heard("dummy-") && !story.model.heard("outside.rs"));
+    assert!(!story.model.heard("Dummy0Token9"));
 }
 
 #[test]

@@ -85,6 +85,7 @@ impl Session {
             if under.as_ref().is_none_or(|under| path.starts_with(under))
                 && *allowed.entry(path).or_insert_with(|| readable(view, path))
             {
+                let message = workspace::mask(message);
                 let message = &message[..message.floor_char_boundary(MESSAGE_WIDTH)];
                 let _ = writeln!(
                     text,

@@ -162,6 +162,8 @@ impl Talk {
 /// As much of a result as the model is given at once. `more` says how to get the rest.
 fn page(text: &str, offset: usize, more: impl Fn(usize) -> String) -> String {
     const PAGE: usize = 30_000;
+    // First, so that no cut splits a token.
+    let text = workspace::mask(text);
     let start = text.floor_char_boundary(offset);
     match text.floor_char_boundary(start + PAGE) {
         end if end == text.len() => text[start..].to_owned(),
