@@ -6,6 +6,7 @@
 mod exit;
 mod instructions;
 mod keystroke;
+mod sandbox;
 mod soak;
 mod start;
 mod table;
@@ -22,6 +23,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("instructions", instructions::run),
     ("exit", exit::run),
     ("keystroke", keystroke::run),
+    ("sandbox", sandbox::run),
     ("soak", soak::run),
 ];
 

@@ -4,6 +4,8 @@
 mod actions;
 mod arbitrary_calls;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod commands;
 mod control;
 mod diagnostics;
 mod explore;

@@ -15,7 +15,7 @@ pub fn init(more: &str) -> String {
 }
 
 /// A narrow terminal, where a careless message would wait for a key and so stall the story.
-fn on_screen(story: &Story) -> Tmux<'_> {
+pub fn on_screen(story: &Story) -> Tmux<'_> {
     story.write(story.home.join(".config/nvim/init.lua"), init(""));
     let screen = Tmux::start(story, 100, &["nvim", "src/greet.rs"]);
     screen.wait_for("pub fn greeting");

@@ -13,6 +13,8 @@ use crate::{announce, cargo, process, root};
 
 const EDITORS: &[&str] =
     &["nvim=0.12", "helix=25.7", "tmux=3", "stylua=2.5", "selene=0.29", "lua-language-server=3.17"];
+/// Overlays need 0.11, which not every distribution has yet.
+const SANDBOX: &[&str] = &["bubblewrap=0.11"];
 /// Its libraries clash with Neovim's, so it has a prefix of its own. It brings Node.js and npm.
 const CODE_SERVER: &[&str] = &["code-server=4.114"];
 
@@ -109,8 +111,12 @@ async fn install(browser: bool) -> Result<OsString> {
     if browser {
         chromium().await?;
     }
+    let mut tools = vec![code_server, editors];
+    if cfg!(target_os = "linux") {
+        tools.push(cache.install("sandbox", SANDBOX).await?);
+    }
     let usual = env::var_os("PATH").unwrap_or_default();
-    Ok(env::join_paths([code_server, editors].into_iter().chain(env::split_paths(&usual)))?)
+    Ok(env::join_paths(tools.into_iter().chain(env::split_paths(&usual)))?)
 }
 
 async fn chromium() -> Result<()> {

@@ -25,7 +25,8 @@ end, {
   end,
 })
 
-local mapped = 'accept answer cancel cycle diff do enter exit history preview reject send show undo'
+local mapped = 'accept answer cancel cycle diff do enter exit fix history preview reject send '
+  .. 'show undo verify'
 for name in mapped:gmatch('%S+') do
   api.nvim_set_keymap('n', '<Plug>(plan-' .. name .. ')', '<Cmd>Plan ' .. name .. '<CR>', {})
 end

@@ -137,7 +137,7 @@ impl Job for Builder<'_> {
     }
 
     fn view(&self, _user: &dyn User) -> View {
-        self.staged()
+        self.base.clone().with_net(&self.stage.changes.net())
     }
 
     async fn call(&mut self, turn: &mut Turn<'_>, call: &Call) -> Outcome {

@@ -16,6 +16,7 @@ use crate::{Event, User, explorer, instructions};
 pub(crate) const QUESTION_ROUNDS: u32 = 4;
 const QUESTIONS_PER_ROUND: usize = 10;
 const SIDE_BY_SIDE: usize = 16;
+const LISTED_EDITS: usize = 50;
 const ASSUME: &str = "Ask nothing more. Go on with your best assumptions, and state them.";
 
 impl Turn<'_> {
@@ -72,11 +73,29 @@ impl Turn<'_> {
         let outside = self.outside.tools().iter().any(|outside| outside.tool.name == call.name);
         let outcome = match &*call.name {
             "ask_user" if offered => self.ask(call, rounds_left).await,
-            _ if offered && outside => self.outside.call(call, job.view(self.user)).await,
+            _ if offered && outside => self.reach_out(job, call).await,
             _ => job.call(self, call).await,
         };
         self.release(call, &outcome).await?;
         outcome
+    }
+
+    /// What a formatter or a generator changed is staged as the model's own edits would be.
+    async fn reach_out(&mut self, job: &mut dyn Job, call: &Call) -> Outcome {
+        let mut text = self.outside.call(call, job.view(self.user)).await?;
+        for (index, edit) in self.outside.take_edits().iter().enumerate() {
+            let outcome = match self.admit(edit).await {
+                Ok(()) => job.call(self, edit).await,
+                denied => denied.map(|()| String::new()),
+            };
+            if index < LISTED_EDITS || outcome.is_err() {
+                text.extend([
+                    "\n",
+                    &outcome.unwrap_or_else(|error| format!("Not staged: {error}")),
+                ]);
+            }
+        }
+        Ok(text)
     }
 
     async fn admit(&self, call: &Call) -> Result<(), String> {

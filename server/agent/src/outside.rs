@@ -16,6 +16,8 @@ pub trait Outside: Send + Sync {
     fn tools(&self) -> &[OutsideTool];
     /// Runs one of [`Self::tools`]. `view` holds the staged edits.
     async fn call(&self, call: &Call, view: View) -> Result<String, String>;
+    /// The staging calls for the files that the last call changed in its sandbox, given once.
+    fn take_edits(&self) -> Vec<Call>;
     /// Sees every call first, the loop's own too. An error denies it.
     async fn before(&self, call: &Call) -> Result<(), String>;
     /// Sees every result first. An error withholds it.

@@ -5,6 +5,7 @@
 //! keys, and a mistake in them is a warning.
 
 mod error;
+mod limits;
 mod locations;
 mod overrides;
 mod reach;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
+pub use limits::Limits;
 pub use locations::{PROJECT_FILE, state_dir, user_file};
 use overrides::Overrides;
 pub use reach::{Hook, McpServer, When};
@@ -53,6 +55,7 @@ pub struct Config {
     pub read_roots: Vec<PathBuf>,
     pub secret_patterns: Vec<String>,
     pub budget: Budget,
+    pub limits: Limits,
     /// The names of all profiles, sorted.
     pub profiles: Vec<String>,
     /// What was ignored and why, in words for the user.

@@ -18,6 +18,7 @@ pub(crate) fn resolve(user: UserFile, file: &Path, sources: &Sources) -> Result<
     (config.mcp, config.hooks, config.web_domains) = (user.mcp, user.hooks, user.web.allow_domains);
     set(&mut config.explorer.model, user.explore.model);
     set(&mut config.explorer.effort, user.explore.effort);
+    config.limits = user.commands.into();
     config.add_read_roots(&user.read_roots);
     config.secret_patterns.extend(user.secret_patterns.into_iter().map(|pattern| pattern.0));
     config.apply(Profile { default_mode, plan, build, budget });

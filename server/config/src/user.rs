@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, explain, line_of};
+use crate::limits::CommandsTable;
 use crate::locations::read_limited;
 use crate::reach::{ExploreTable, Hook, McpServer, WebTable};
 use crate::values::{InsidePath, SecretPattern};
@@ -36,6 +37,8 @@ pub(crate) struct UserFile {
     pub build: BuildTable,
     #[serde(default)]
     pub budget: BudgetTable,
+    #[serde(default)]
+    pub commands: CommandsTable,
     #[serde(default)]
     pub explore: ExploreTable,
     #[serde(default)]

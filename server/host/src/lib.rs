@@ -1,14 +1,28 @@
 //! What reaches outside: commands, MCP, hooks and the web. Each is off until the user's own config
 //! turns it on. Errors are sentences for the model or the user.
 
+mod family;
 mod hooks;
+mod job;
 mod mcp;
+mod output;
 mod process;
+mod real;
+#[cfg_attr(not(target_os = "linux"), path = "absent.rs")]
+mod sandbox;
+mod watch;
 mod web;
+mod words;
 
 pub use hooks::Hooks;
+pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};
+pub use output::{Obstacle, digest, fails_alike, obstacle};
+pub use real::run_for_real;
+pub use sandbox::Sandbox;
+pub use watch::{Ending, OnLine, Ran};
 pub use web::fetch;
+pub use words::{allows, in_shell, split};
 
 /// A client for one address. No proxy can reach this machine's own ports, and plain HTTP need not
 /// wait for the system's certificates to load.

@@ -15,6 +15,7 @@ mod questions;
 mod read;
 mod request;
 mod steps;
+mod verification;
 
 pub use bounds::Bounds;
 pub use conflict::Conflict;
@@ -29,3 +30,4 @@ pub use questions::{Question, answers, with_questions, without_questions};
 pub use read::parse;
 pub use request::{reason_to_plan, slug};
 pub use steps::{drop_step, select_steps};
+pub use verification::{Command, Expects, record_results};

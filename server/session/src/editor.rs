@@ -40,6 +40,9 @@ pub trait Editor: Send + Sync + 'static {
     /// What is going on; `None` when the work has ended.
     fn progress(&self, _activity: Option<&str>) {}
 
+    /// A line from a command that runs on the real files. The conversation has it too.
+    fn output(&self, _line: &str) {}
+
     fn status_changed(&self, _status: &Status) {}
 
     fn buffers(&self) -> Buffers {

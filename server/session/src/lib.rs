@@ -3,6 +3,7 @@
 //! A [`Session`] takes the user's [`Command`]s and speaks to an [`Editor`]. It knows nothing of LSP,
 //! so the terminal is one more editor.
 
+mod checks;
 mod commands;
 mod editor;
 mod landing;
@@ -15,6 +16,7 @@ mod surroundings;
 mod work;
 
 pub use agent::WorkspaceFacts;
+pub use checks::{Check, Verdict};
 pub use commands::{Command, Guard, Location, Part, Refusal};
 pub use config::Mode;
 pub use editor::{Editor, Level, Showing};

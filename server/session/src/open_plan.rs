@@ -61,6 +61,7 @@ pub(crate) struct Work {
     /// The questions that stand in the plan.
     pub questions: Vec<Question>,
     pub tokens: model::Usage,
+    pub results: crate::checks::Results,
 }
 
 /// Steps are known by their words, so that renumbering does not change what is done.
@@ -241,6 +242,14 @@ impl OpenPlan {
             .filter(|step| step.done || built(step.number))
             .map(|step| step.number)
             .collect()
+    }
+
+    /// Whether nothing of this text is left to build.
+    pub(crate) fn is_built(&self, plan: &plan::Plan) -> bool {
+        if plan.steps.is_empty() {
+            return self.work.lock().built_text == Some(text::fingerprint(plan.text()));
+        }
+        self.done_steps(plan).len() == plan.steps.len()
     }
 
     /// The step and the file that a line of the diff page shows.

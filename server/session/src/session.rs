@@ -47,6 +47,7 @@ pub struct Session {
     pub(crate) undo: UndoStack,
     pub(crate) models: model::Models,
     pub(crate) mcp: host::Mcp,
+    pub(crate) sandbox: tokio::sync::OnceCell<Result<host::Sandbox, String>>,
     pub(crate) history: Arc<Page>,
     /// Commands, and the end of a turn, happen one at a time.
     pub(crate) in_order: tokio::sync::Mutex<()>,
@@ -91,6 +92,7 @@ impl Session {
             undo: UndoStack::new(store.clone()),
             models: model::Models::default(),
             mcp: host::Mcp::default(),
+            sandbox: tokio::sync::OnceCell::new(),
             in_order: tokio::sync::Mutex::default(),
             state: Mutex::new(State { options, ..State::default() }),
             modes: Mutex::new(Modes { now: Mode::Plan, earlier: Mode::Execute }),
@@ -100,7 +102,7 @@ impl Session {
         });
         match session.config() {
             Ok(config) => session.modes.lock().now = config.default_mode,
-            Err(error) => session.editor.notify(Level::Error, &error.0),
+            Err(error) => session.editor.notify(Level::Error, &error.message),
         }
         session
     }
@@ -222,6 +224,7 @@ impl Session {
             questions: Vec::new(),
             consent: None,
             staged: None,
+            checks: Vec::new(),
             steps: Vec::new(),
             tokens: model::Usage::default(),
             model,
@@ -237,6 +240,7 @@ impl Session {
         let previewed = {
             let work = plan.work.lock();
             status.tokens = work.tokens;
+            status.checks.clone_from(&work.results.checks);
             if phase == Phase::Asking {
                 status.questions.clone_from(&work.questions);
             }
@@ -251,6 +255,7 @@ impl Session {
             && live.offer == status.revision
             && parsed.conflicts.is_empty();
         status.staged = live.staged.clone().filter(|staged| !staged.preview || previewed);
+        status.staged.iter().for_each(|staged| status.checks.clone_from(&staged.checks));
         status.diff_uri = status.staged.as_ref().map(|_| plan.diff.page.uri());
         status
     }
@@ -372,7 +377,7 @@ impl Session {
     pub fn page_opened(&self, path: &Path) {
         let (page, plan) = match self.page(path) {
             Ok(found) => found,
-            Err(refusal) => return self.tell_once(Level::Warning, &refusal.0),
+            Err(refusal) => return self.tell_once(Level::Warning, &refusal.message),
         };
         page.opened();
         let Some(plan) = plan else { return };

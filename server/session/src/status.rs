@@ -33,6 +33,7 @@ pub struct Status {
     pub questions: Vec<Question>,
     pub consent: Option<Consent>,
     pub staged: Option<Staged>,
+    pub checks: Vec<crate::Check>,
     pub steps: Vec<StepReport>,
     pub tokens: model::Usage,
     pub model: Option<String>,
@@ -55,6 +56,9 @@ pub struct Staged {
     /// The steps that it has changes for.
     pub steps: Vec<usize>,
     pub files: Vec<StagedFile>,
+    /// How the rehearsal of this very set went.
+    #[serde(skip)]
+    pub checks: Vec<crate::Check>,
 }
 
 #[derive(Clone, Debug, Serialize)]

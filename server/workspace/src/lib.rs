@@ -21,6 +21,7 @@ mod read;
 mod scan;
 mod search;
 mod secret;
+mod survey;
 mod symbol;
 mod syntax;
 #[cfg(test)]
@@ -34,5 +35,7 @@ pub use mask::{mask, replace_masked, unmask};
 pub use outline::Definition;
 pub use read::Excerpt;
 pub use search::Hit;
+pub use secret::holds_private_key;
+pub use survey::Survey;
 pub use syntax::new_syntax_error;
 pub use view::{Buffer, Buffers, Kind, Settings, View, Workspace};

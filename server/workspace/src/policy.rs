@@ -44,7 +44,7 @@ pub(crate) struct Policy {
     pub home: Option<PathBuf>,
     /// Everything that may be read, outermost first.
     areas: Vec<PathBuf>,
-    private: Vec<PathBuf>,
+    pub private: Vec<PathBuf>,
     patterns: Patterns,
 }
 

@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 
 use crate::{Error, mask};
 
-const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".jj", ".svn"];
+pub(crate) const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".jj", ".svn"];
 const FOLDERS: &[&str] =
     &[".aws", ".azure", ".envs", ".gnupg", ".kube", ".password-store", ".secrets", ".ssh"];
 const FILES: &[&str] = &[
@@ -98,7 +98,7 @@ fn is_secret_file(name: &str) -> bool {
 pub(crate) const HOLDS_KEY: &str = "it holds a private key";
 
 /// Whether there is a key's header and a body after it. Code that only names the header is not a key.
-pub(crate) fn holds_private_key(content: &[u8]) -> bool {
+pub fn holds_private_key(content: &[u8]) -> bool {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?x-u)
             BEGIN[\ A-Z0-9]*\ PRIVATE\ KEY(\ BLOCK)?\ ?-{4,5}

@@ -42,6 +42,7 @@ pub struct Workspace {
     pub(crate) ignores: Ignores,
     pub(crate) recent_files: RecentFiles,
     pub(crate) git_secrets: KnownSecrets,
+    pub(crate) listings: crate::survey::Listings,
 }
 
 impl Workspace {
@@ -60,6 +61,7 @@ impl Workspace {
             ignores: Ignores::default(),
             recent_files: RecentFiles::default(),
             git_secrets: KnownSecrets::default(),
+            listings: Default::default(),
         }))
     }
 
@@ -68,7 +70,7 @@ impl Workspace {
     }
 
     pub fn view(self: &Arc<Self>, buffers: Buffers) -> View {
-        View { workspace: Arc::clone(self), buffers, staged: Arc::default() }
+        View { workspace: Arc::clone(self), buffers, staged: Arc::default(), moved: Arc::default() }
     }
 }
 
@@ -83,6 +85,8 @@ pub struct View {
     pub(crate) workspace: Arc<Workspace>,
     buffers: Buffers,
     staged: Arc<BTreeMap<PathBuf, Option<Arc<str>>>>,
+    /// Where each staged file that was moved came from.
+    moved: Arc<HashMap<PathBuf, PathBuf>>,
 }
 
 /// What stands in front of the disk at one path.
@@ -118,6 +122,25 @@ impl View {
     #[must_use]
     pub fn with_staged(self, staged: BTreeMap<PathBuf, Option<Arc<str>>>) -> Self {
         Self { staged: Arc::new(staged), ..self }
+    }
+
+    /// The view after net changes, in place of whatever was staged.
+    #[must_use]
+    pub fn with_net(self, net: &[text::Change]) -> Self {
+        let gone = net.iter().filter_map(|change| Some((change.vacates()?.to_owned(), None)));
+        let after = net.iter().filter_map(|change| change.after.clone());
+        let staged = gone.chain(after.map(|file| (file.path, Some(file.text)))).collect();
+        let moved =
+            net.iter().filter_map(|it| Some((it.occupies()?.to_owned(), it.vacates()?.to_owned())));
+        Self { moved: Arc::new(moved.collect()), ..self.with_staged(staged) }
+    }
+
+    pub fn is_staged(&self, path: &Path) -> bool {
+        self.staged.contains_key(path)
+    }
+
+    pub fn moved_from(&self, path: &Path) -> Option<&Path> {
+        self.moved.get(path).map(PathBuf::as_path)
     }
 
     pub fn root(&self) -> &Path {

@@ -21,6 +21,7 @@ pub struct Status {
     pub questions: Value,
     pub consent: Value,
     pub staged: Value,
+    pub checks: Vec<Value>,
     pub steps: Value,
     pub tokens: Value,
     pub model: Option<String>,
@@ -44,6 +45,11 @@ impl Status {
     #[track_caller]
     pub fn failure(&self) -> String {
         self.error.clone().unwrap_or_else(|| panic!("the turn did not fail: {self:#?}"))
+    }
+
+    /// How each of the plan's commands last went.
+    pub fn verdicts(&self) -> Vec<&str> {
+        self.checks.iter().filter_map(|check| check["verdict"].as_str()).collect()
     }
 
     /// The paths in the preview or review.

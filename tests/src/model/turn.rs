@@ -85,6 +85,10 @@ pub fn move_file(from: &str, to: &str) -> Turn {
     call("move_file", json!({"from": from, "to": to}))
 }
 
+pub fn run(command: &str) -> Turn {
+    call("run", json!({"command": command}))
+}
+
 pub fn delete(path: &str) -> Turn {
     call("delete_file", json!({"path": path}))
 }

@@ -21,6 +21,9 @@ function M.execute(workspace, command, arguments)
     end
   elseif command == 'plan.preview' then
     workspace.previewing = true
+  elseif command == 'plan.verify' or command == 'plan.fix' then
+    -- While planning, the results come with the preview.
+    workspace.previewing = vim.tbl_get(workspace, 'status', 'mode') == 'plan' or nil
   end
   workspace.asked_from = require('plan-ls.panel').whereabouts()
   local params = { command = command, arguments = arguments }

@@ -183,7 +183,10 @@ local subcommands = {
 ---@return string[]
 local function names(workspace)
   local found = vim.tbl_keys(subcommands)
-  vim.list_extend(found, { 'cancel', 'clear', 'history', 'restore', 'undo' })
+  vim.list_extend(
+    found,
+    { 'cancel', 'clear', 'fix', 'history', 'restore', 'revoke', 'undo', 'verify' }
+  )
   for command in pairs(workspace and workspace.client and workspace.client.commands or {}) do
     table.insert(found, command:match('^plan%.(%l+)$'))
   end

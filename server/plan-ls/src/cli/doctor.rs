@@ -64,6 +64,7 @@ pub async fn run(profile: Option<String>) -> Result<Ending> {
         }
     }
     report("state", state())?;
+    report("sandbox", sandbox().await?)?;
     report(
         "PATH",
         match which::which("plan-ls") {
@@ -105,6 +106,16 @@ async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
         Ok(Err(error)) => Check::Fault(error.to_string()),
         Err(_) => Check::Fault("no answer in two minutes. Check the provider's base_url, and that its server is not busy.".into()),
     }
+}
+
+async fn sandbox() -> Result<Check> {
+    let folder = config::state_dir().join("sandbox-trial");
+    Ok(match host::Sandbox::probe(folder, &std::env::current_dir()?).await {
+        Ok(_) => Check::Good("bubblewrap works".into()),
+        Err(why) => Check::Lacking(format!(
+            "none, so `run` is not offered and nothing is rehearsed: {why}."
+        )),
+    })
 }
 
 fn state() -> Check {

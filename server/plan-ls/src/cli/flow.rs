@@ -63,6 +63,29 @@ impl Flow {
         self.building(Command::Do { text, location: None }, yes).await
     }
 
+    pub async fn verify(&self, plan: Option<String>, preview: bool) -> Result<Ending> {
+        self.execute(Command::Resume { plan }).await?;
+        if !preview {
+            self.execute(Command::Leave { mode: Some(Mode::Pair) }).await?;
+        }
+        let status = match self.work(Command::Verify).await? {
+            Ok(status) => status,
+            Err(ending) => return Ok(ending),
+        };
+        if let Some(staged) = &status.staged {
+            print::diff(staged, &self.session.view()?).context("cannot show the diff")?;
+            print::checks(&status.checks);
+        }
+        let passed = status.checks.iter().all(|check| check.verdict == session::Verdict::Passed);
+        Ok(if passed && !status.checks.is_empty() { Ending::Done } else { Ending::Failed })
+    }
+
+    pub async fn fix(&self, plan: Option<String>) -> Result<Ending> {
+        self.execute(Command::Resume { plan }).await?;
+        self.execute(Command::Leave { mode: Some(Mode::Pair) }).await?;
+        self.building(Command::Fix, false).await
+    }
+
     pub async fn undo(&self) -> Result<Ending> {
         Ok(self.work(Command::Undo).await?.map_or_else(|ending| ending, |_| Ending::Done))
     }
@@ -114,6 +137,7 @@ impl Flow {
         let Some(staged) = status.staged else { return Ok(Ending::NothingWritten) };
 
         print::diff(&staged, &self.session.view()?).context("cannot show the diff")?;
+        print::checks(&staged.checks);
         let held: Vec<_> = staged
             .files
             .iter()

@@ -74,6 +74,24 @@ pub enum Task {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Run a plan's Verification commands on your files
+    Verify {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+        /// Build the plan in memory and run them on that, in the sandbox; write nothing
+        #[arg(long)]
+        preview: bool,
+    },
+    /// Hand the last failed verification to the model, and show its fix
+    Fix {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+    },
+    /// Withdraw this folder's remembered consents to run commands
+    Revoke {
+        /// Only the one for this command
+        command: Option<String>,
+    },
     /// Take back the last change set
     Undo {
         /// Undo never asks; scripts may pass this all the same
@@ -103,7 +121,7 @@ pub enum Task {
         #[arg(long, default_value_t = 10, value_name = "N")]
         limit: usize,
     },
-    /// Check the config, the model and the editors
+    /// Check the config, the model, the sandbox and the editors
     Doctor,
     /// Set an editor up for plan-ls
     #[command(subcommand)]
@@ -146,6 +164,11 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
         Task::Edit { plan } => edit::run(&flow()?, plan).await,
         Task::Apply { plan, steps, yes } => flow()?.apply(plan, steps, yes).await,
         Task::Do { request, yes } => flow()?.act(words(request)?, yes).await,
+        Task::Verify { plan, preview } => flow()?.verify(plan, preview).await,
+        Task::Fix { plan } => flow()?.fix(plan).await,
+        Task::Revoke { command } => {
+            flow()?.execute(session::Command::Revoke { command }).await.map(|_| Ending::Done)
+        }
         Task::Undo { .. } => flow()?.undo().await,
         Task::Show { plan } => done(print::markdown(&flow()?.session.peek(plan.as_deref())?)),
         Task::History { json } => done(print::history(&flow()?.session.history(), json)),

@@ -47,6 +47,13 @@ pub fn diff(staged: &Staged, view: &View) -> io::Result<()> {
     patch(&text::patch(&changes, &|path| view.name(path)))
 }
 
+pub fn checks(checks: &[session::Check]) {
+    for check in checks {
+        let output: String = check.output.lines().map(|line| format!("\n    {line}")).collect();
+        message(Level::Info, &format!("In the sandbox, {check}.{output}"));
+    }
+}
+
 pub fn patch(patch: &str) -> io::Result<()> {
     let mut in_header = false;
     styled_lines(patch, |line| {

@@ -1,5 +1,6 @@
 //! The terminal as an editor: no buffers, a progress line, and changes that go to the disk.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -41,6 +42,11 @@ impl Editor for Terminal {
             Some(spinner) => spinner.suspend(|| print::message(level, message)),
             None => print::message(level, message),
         }
+    }
+
+    fn output(&self, line: &str) {
+        let print = || drop(writeln!(std::io::stdout(), "{}", text::printable(line)));
+        self.spinner.lock().as_ref().map_or_else(print, |spinner| spinner.suspend(print));
     }
 
     fn progress(&self, activity: Option<&str>) {

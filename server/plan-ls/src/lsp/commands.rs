@@ -41,6 +41,9 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
         Ok(Command::Mode { mode: a.mode()?.ok_or("Name a mode")? })
     }),
     ("plan.undo", "", |_| Ok(Command::Undo)),
+    ("plan.verify", "", |_| Ok(Command::Verify)),
+    ("plan.fix", "", |_| Ok(Command::Fix)),
+    ("plan.revoke", r#""command"?"#, |a| Ok(Command::Revoke { command: a.text()? })),
     ("plan.cancel", "", |_| Ok(Command::Cancel)),
     ("plan.show", r#""plan"|"conversation"|"diff"?"#, |a| Ok(Command::Show { page: a.page()? })),
     ("plan.status", "", |_| Ok(Command::Status)),
@@ -112,7 +115,14 @@ async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<St
             .map_err(refusal)?;
     }
     let guard = Guard { plan_id: extras.plan_id, revision: extras.revision };
-    let status = connection.session.execute(command, guard).await.map_err(refusal)?;
+    let status = connection.session.execute(command, guard).await.map_err(|refused| {
+        let uri = |path: &std::path::PathBuf| connection.documents.uri(&Key::File(path.clone()));
+        let unsaved: Vec<_> = refused.unsaved.iter().map(uri).collect();
+        Error {
+            data: (!unsaved.is_empty()).then(|| json!({ "unsaved": unsaved })),
+            ..refusal(refused)
+        }
+    })?;
     if extras.announce {
         connection.editor.notify(Level::Info, &status.summary());
     }

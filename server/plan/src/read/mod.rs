@@ -54,6 +54,11 @@ pub fn parse(text: &str) -> Plan {
     plan
 }
 
+/// The text with all that is not the plan's own Markdown blanked out.
+pub(crate) fn prose_of(text: &str) -> String {
+    prose::of(text).text
+}
+
 fn is_title(first: &Section) -> bool {
     first.level == 1 && first.topic != Topic::Step
         || first.level != Section::LABEL && first.topic == Topic::Other

@@ -6,6 +6,7 @@ mod lint;
 mod merge;
 mod properties;
 mod shapes;
+mod verification;
 
 use plan::{Facts, Reading};
 

@@ -63,7 +63,7 @@ impl Session {
     }
 
     /// The build of this text: the one that is staged already, or a new one.
-    fn build_of(
+    pub(super) fn build_of(
         &self,
         plan: &OpenPlan,
         text: &str,
@@ -95,12 +95,7 @@ impl Session {
                     .map(|step| step.number)
                     .filter(|step| !done.contains(step))
                     .collect();
-                let built = if parsed.steps.is_empty() {
-                    plan.work.lock().built_text == Some(text::fingerprint(text))
-                } else {
-                    left.is_empty()
-                };
-                if built {
+                if plan.is_built(parsed) {
                     return Err("This plan is built already. Name steps to build them again, or send a follow-up.".into());
                 }
                 left
@@ -178,7 +173,7 @@ impl Session {
         Ok(())
     }
 
-    fn in_review(&self) -> Result<(Arc<OpenPlan>, Build), Refusal> {
+    pub(super) fn in_review(&self) -> Result<(Arc<OpenPlan>, Build), Refusal> {
         let plan = self.current().filter(|plan| plan.phase() == Phase::Review);
         let build = plan.as_ref().and_then(|plan| plan.work.lock().staged.clone());
         plan.zip(build).ok_or("Nothing waits in review.".into())

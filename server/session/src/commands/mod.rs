@@ -6,6 +6,7 @@ mod export;
 mod library;
 mod planning;
 mod send;
+mod verify;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -36,6 +37,9 @@ pub enum Command {
     Clear,
     Mode { mode: Mode },
     Undo,
+    Verify,
+    Fix,
+    Revoke { command: Option<String> },
     Cancel,
     Show { page: PageKind },
     Status,
@@ -73,13 +77,17 @@ pub struct Guard {
 
 /// Why something was not done, in words for the user.
 #[derive(Clone, Debug)]
-pub struct Refusal(pub String);
+pub struct Refusal {
+    pub message: String,
+    /// The files to save, after which the same command would be carried out.
+    pub unsaved: Vec<PathBuf>,
+}
 
 macro_rules! refusal_from {
     ($($source:ty),*) => {$(
         impl From<$source> for Refusal {
             fn from(source: $source) -> Self {
-                Self(source.to_string())
+                Self { message: source.to_string(), unsaved: Vec::new() }
             }
         }
     )*};
@@ -88,7 +96,7 @@ refusal_from!(&str, String, config::Error, workspace::Error, model::Error, agent
 
 impl std::fmt::Display for Refusal {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 
@@ -125,6 +133,9 @@ impl Session {
             Command::Clear => self.clear(&user).await,
             Command::Mode { mode } => self.switch(&user, mode),
             Command::Undo => self.take_back(user).await,
+            Command::Verify => self.verify(user).await,
+            Command::Fix => self.fix(user).await,
+            Command::Revoke { command } => self.revoke(command),
             Command::Cancel => self.cancel(user).await,
             Command::Show { page } => self.show(page),
             Command::Status => Ok(()),

@@ -143,7 +143,7 @@ impl Session {
     ) -> futures::future::BoxFuture<'_, ()> {
         Box::pin(async move {
             if let Err(refusal) = self.execute(command, guard).await {
-                self.editor.notify(crate::Level::Warning, &refusal.0);
+                self.editor.notify(crate::Level::Warning, &refusal.message);
             }
         })
     }

@@ -65,6 +65,12 @@ impl Conversation {
         self.add(Block::Trail, true, &format!("    {line}"));
     }
 
+    /// A line of a command's output, with its spacing.
+    pub fn output(self: &Arc<Self>, line: &str) {
+        let model_speaks = self.pending.lock().model_speaks;
+        self.add(Block::Trail, model_speaks, &format!("    {line}"));
+    }
+
     /// The session's own words.
     pub fn notice(self: &Arc<Self>, text: &str) {
         let quoted: Vec<_> = text.lines().map(|line| format!("> {line}")).collect();

@@ -50,6 +50,13 @@ impl DiffPage {
             }
         }
 
+        for check in &staged.checks {
+            let _ = writeln!(text, "# In the sandbox, {check}.");
+            for line in check.output.lines() {
+                let _ = writeln!(text, "#   {line}");
+            }
+        }
+
         let mut sorted: Vec<&Change> = changes.changes().iter().collect();
         sorted.sort_by_key(|change| change.step.unwrap_or(usize::MAX));
         let mut parts = Vec::new();

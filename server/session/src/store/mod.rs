@@ -1,5 +1,6 @@
 //! One workspace's plans on disk. `docs/storage.md` gives the format.
 
+mod consents;
 pub(crate) mod disk;
 mod undo;
 

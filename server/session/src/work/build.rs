@@ -18,6 +18,9 @@ pub(crate) struct Build {
     /// Whether the user is reviewing the set, so that a revised one goes back to them.
     #[serde(skip)]
     pub in_review: bool,
+    /// Whether `plan.verify` started this work, so that the user is asked for what is not allowed.
+    #[serde(skip)]
+    pub asks_leave: bool,
     /// What the model is told when it next works on this build.
     pub pending: Message,
     /// The step of each change that has landed; `None` for one that serves no step in particular.
@@ -29,6 +32,10 @@ pub(crate) struct Build {
 impl Build {
     pub fn new(order: Order) -> Self {
         Self { order, ..Self::default() }
+    }
+
+    pub fn for_verifying(self, in_review: bool) -> Self {
+        Self { asks_leave: true, in_review, ..self }
     }
 
     pub fn has_landed(&self) -> bool {

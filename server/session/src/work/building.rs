@@ -6,10 +6,14 @@ use agent::Order;
 use config::{Mode, Role};
 use plan::Outcome;
 
+use super::rehearsal::Baseline;
 use super::{Build, Run, Stop, or_continue};
 use crate::commands::Approval;
 use crate::open_plan::{BuiltStep, OpenPlan};
-use crate::{Level, Phase, Session, Showing};
+use crate::{Level, Phase, Session, Showing, Verdict, checks};
+
+const MEND_ROUNDS: usize = 3;
+const MEND: &str = "The plan's verification was run on your staged edits. Mend the cause of each failure below, without weakening a test. If it lies outside what you were asked to build, change nothing and say so.";
 
 impl Session {
     /// With no approval the build is a preview: nothing can land.
@@ -57,11 +61,16 @@ impl Session {
 
 impl Run {
     async fn build(&self, build: &mut Build, approval: Option<Approval>) -> Result<Phase, Stop> {
-        let Self { session, plan, .. } = self;
-        // A message that came just as the model finished still counts.
-        while !build.complete || !plan.work.lock().inbox.is_empty() {
-            self.build_turn(build).await?;
+        let session = &self.session;
+        if std::mem::take(&mut build.asks_leave)
+            && !self.ask_leave(&plan::parse(&build.order.plan).commands()).await?
+            && !build.complete
+        {
+            self.plan.work.lock().results = Default::default();
+            self.announce(Level::Info, "Nothing was run.");
+            return Ok(Phase::Idle);
         }
+        self.build_and_mend(build).await?;
         let review = std::mem::take(&mut build.in_review) || session.mode() == Mode::Pair;
         let staged = self.inspect(build, approval.is_none())?;
         if self.cancel.is_cancelled() {
@@ -91,7 +100,35 @@ impl Run {
         }
     }
 
-    async fn build_turn(&self, build: &mut Build) -> Result<(), Stop> {
+    /// Has the model finish, rehearses its work, and hands failures back to it. A set that was
+    /// complete already is not mended, because the user may have read it as it is.
+    async fn build_and_mend(&self, build: &mut Build) -> Result<(), Stop> {
+        // A message that came just as the model finished still counts.
+        let has_message = || !self.plan.work.lock().inbox.is_empty();
+        let (mut baseline, mut rounds, mut can_mend) = (Baseline::default(), 0, false);
+        let mut rehearsed = None;
+        loop {
+            while !build.complete || has_message() {
+                can_mend = self.build_turn(build).await?;
+            }
+            if rehearsed.as_ref() == Some(&build.stage.changes) {
+                return Ok(());
+            }
+            let checks = self.rehearse(build, &mut baseline).await?;
+            rehearsed = Some(build.stage.changes.clone());
+            let failed = checks.iter().filter(|check| check.verdict == Verdict::Failed);
+            if let Some(failed) =
+                checks::for_model(failed).filter(|_| can_mend && rounds < MEND_ROUNDS)
+            {
+                rounds += 1;
+                build.complete = false;
+                build.pending.add_context(&format!("{MEND}\n\n{failed}"));
+            }
+        }
+    }
+
+    /// False for a model that is guided, and so cannot work from a command's output.
+    async fn build_turn(&self, build: &mut Build) -> Result<bool, Stop> {
         let talk = self.talk(Role::Build).await?;
         let mut message = self.plan.take_inbox();
         message.join(&std::mem::take(&mut build.pending));
@@ -109,7 +146,7 @@ impl Run {
         ))
         .await?;
         build.complete = true;
-        Ok(())
+        Ok(talk.model.strategy() == config::Strategy::Tools)
     }
 
     /// Records how the steps ended, once nothing is left to decide.

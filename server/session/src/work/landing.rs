@@ -10,7 +10,7 @@ use super::{Build, Run, Stop};
 use crate::commands::Approval;
 use crate::open_plan::OpenPlan;
 use crate::store::Applied;
-use crate::{ApplyError, Landed, Level, Phase, Session};
+use crate::{ApplyError, Check, Landed, Level, Phase, Session, Verdict};
 
 /// How often a set is rebased again because the user typed just as it was sent.
 const ATTEMPTS: usize = 20;
@@ -36,7 +36,9 @@ impl Session {
     ) {
         self.start(plan, async move |run| {
             let session = &run.session;
-            if let Err(overlap) = run.land(&text::invert(&applied.changes), None, approval).await? {
+            if let Err(overlap) =
+                run.land(&text::invert(&applied.changes), None, &[], approval).await?
+            {
                 let name = session.view()?.name(&overlap.path);
                 return Err(format!(
                     "Nothing was undone, because it would lose what you typed in {name}: {}",
@@ -60,6 +62,7 @@ impl OpenPlan {
         let mut work = self.work.lock();
         work.built.retain(|built| !steps.contains(&built.fingerprint));
         work.built_text = None;
+        work.results = Default::default();
         // That conversation believes in edits that are gone.
         work.follow_up = agent::Thread::default();
     }
@@ -93,8 +96,9 @@ impl Run {
             .iter()
             .filter(|step| now.contains(&step.number) && !earlier.contains(&step.number));
 
+        let checks = self.plan.work.lock().results.of(changes).to_vec();
         let landed = self
-            .land(&net, Some(steps.map(|step| step.fingerprint).collect()), approval)
+            .land(&net, Some(steps.map(|step| step.fingerprint).collect()), &checks, approval)
             .await?
             .is_ok();
         if landed {
@@ -108,6 +112,7 @@ impl Run {
         &self,
         net: &[Change],
         builds: Option<Vec<u64>>,
+        checks: &[Check],
         _: Approval,
     ) -> Result<Result<(), Overlap>, Stop> {
         let Self { session, plan, .. } = self;
@@ -159,6 +164,7 @@ impl Run {
                         if builds.is_some() { "Changed" } else { "Undid the change to" },
                         &changes,
                         &landed,
+                        checks,
                     );
                     return Ok(Ok(()));
                 }
@@ -171,7 +177,14 @@ impl Run {
         Err("The files kept changing, so nothing was applied. Try again when you have stopped typing.".into())
     }
 
-    fn report(&self, view: &View, verb: &str, changes: &[Change], landed: &Landed) {
+    fn report(
+        &self,
+        view: &View,
+        verb: &str,
+        changes: &[Change],
+        landed: &Landed,
+        checks: &[Check],
+    ) {
         let list = |paths: &[PathBuf]| {
             let names: Vec<_> =
                 paths.iter().take(NAMED_FILES).map(|path| view.name(path)).collect();
@@ -195,6 +208,8 @@ impl Run {
                 list(&landed.lingering)
             );
         }
-        self.announce(Level::Info, &message);
+        let is_fine = |check: &Check| matches!(check.verdict, Verdict::Passed | Verdict::Skipped);
+        let level = if checks.iter().all(is_fine) { Level::Info } else { Level::Warning };
+        self.announce(level, &(message + &crate::checks::summary(checks)));
     }
 }

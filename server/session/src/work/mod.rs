@@ -5,10 +5,14 @@ mod build;
 mod building;
 mod consent;
 mod landing;
+mod leave;
 mod outside;
 mod planning;
+mod rehearsal;
 mod review;
+mod run_tool;
 mod talk;
+mod verifying;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -31,7 +35,7 @@ pub(crate) enum Stop {
 
 impl<T: Into<Refusal>> From<T> for Stop {
     fn from(refusal: T) -> Self {
-        Self::Failed(refusal.into().0)
+        Self::Failed(refusal.into().message)
     }
 }
 

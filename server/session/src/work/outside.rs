@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use workspace::View;
 
+use super::run_tool::Runner;
 use super::{Run, Stop, Talk};
 use crate::{Consent, Level};
 
@@ -18,11 +19,17 @@ use crate::{Consent, Level};
 pub(super) struct Reach {
     tools: Vec<OutsideTool>,
     mcp: Vec<McpTool>,
+    pub runner: Runner,
     workspace: PathBuf,
 }
 
 impl Run {
-    pub(super) async fn reach(&self, config: &Config, view: &View) -> Result<Reach, Stop> {
+    pub(super) async fn reach(
+        &self,
+        config: &Config,
+        role: config::Role,
+        view: &View,
+    ) -> Result<Reach, Stop> {
         let session = &self.session;
         let (mut mcp, problems) = self
             .unless_cancelled(async { Ok::<_, Stop>(session.mcp.tools(config, view.root()).await) })
@@ -46,6 +53,8 @@ impl Run {
                 parameters,
             ));
         }
+        let (runner, run) = self.runner(config, role).await.unzip();
+        tools.extend(run);
         if !config.web_domains.is_empty() {
             let properties = json!({ "url": { "type": "string" }, "offset": { "type": "integer", "description": "Bytes to skip" } });
             let description =
@@ -60,7 +69,12 @@ impl Run {
             harmless: tool.read_only,
             ..own(&tool.name, tool.description.clone(), tool.parameters.clone())
         }));
-        Ok(Reach { tools, mcp, workspace: view.root().to_owned() })
+        Ok(Reach {
+            tools,
+            mcp,
+            runner: runner.unwrap_or_default(),
+            workspace: view.root().to_owned(),
+        })
     }
 }
 
@@ -91,6 +105,7 @@ impl Outside for Talk {
                     |_| "Give a path.".into(),
                 ))
             }
+            "run" => self.run_command(call, view).await,
             "web_fetch" => {
                 let Fetch { url, offset } = agent::arguments(call)?;
                 let text = self
@@ -126,6 +141,10 @@ impl Outside for Talk {
                 outcome.map(bounded).map_err(bounded)
             }
         }
+    }
+
+    fn take_edits(&self) -> Vec<Call> {
+        self.reach.runner.take_edits()
     }
 
     async fn before(&self, call: &Call) -> Result<(), String> {

@@ -150,8 +150,11 @@ impl PlanPage for Desk<'_> {
         self.offer();
         session.publish();
 
-        let (view, plan, parsed) =
-            (session.view().map_err(|refusal| refusal.0)?, plan.clone(), plan::parse(content));
+        let (view, plan, parsed) = (
+            session.view().map_err(|refusal| refusal.message)?,
+            plan.clone(),
+            plan::parse(content),
+        );
         let findings = tokio::task::spawn_blocking(move || {
             let facts =
                 WorkspaceFacts { view: &view, memory: &plan.memory, planned: &parsed.files() };

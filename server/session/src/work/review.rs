@@ -124,11 +124,17 @@ impl Run {
         };
         let steps: BTreeSet<_> =
             build.stage.changes.changes().iter().filter_map(|change| change.step).collect();
-        Ok(Staged {
-            preview,
-            steps: steps.into_iter().collect(),
-            files: net.iter().map(file).collect(),
-        })
+        let mut files: Vec<_> = net.iter().map(file).collect();
+        let checks = self.plan.work.lock().results.of(&build.stage.changes).to_vec();
+        for check in checks.iter().filter(|check| check.verdict.holds()) {
+            // It is the whole set that failed, but the file that the output names is the one to read.
+            let named = files.iter().position(|file| check.output.contains(&file.path));
+            if let Some(StagedFile { held, .. }) = files.get_mut(named.unwrap_or(0)) {
+                *held =
+                    Some(held.take().map_or(check.to_string(), |held| format!("{held}; {check}")));
+            }
+        }
+        Ok(Staged { preview, steps: steps.into_iter().collect(), files, checks })
     }
 
     /// Keeps the set, and shows it as a preview or for review.
@@ -139,10 +145,11 @@ impl Run {
         let held = staged.files.iter().find_map(|file| {
             Some(format!("{}: {}", file.path, file.held.as_ref()?.lines().next()?))
         });
+        let checks = crate::checks::summary(&staged.checks);
         match (preview, held) {
             (true, None) => self.announce(
                 Level::Info,
-                &format!("The preview changes {files}. Exit plan applies it."),
+                &format!("The preview changes {files}. Exit plan applies it.{checks}"),
             ),
             (true, Some(held)) => self.announce(
                 Level::Warning,
@@ -150,7 +157,7 @@ impl Run {
             ),
             (false, None) => self.announce(
                 Level::Hint,
-                &format!("Changes to {files} wait in review. Accept or reject them."),
+                &format!("Changes to {files} wait in review. Accept or reject them.{checks}"),
             ),
             (false, Some(held)) => {
                 self.announce(Level::Warning, &format!("The change set waits in review. {held}"))

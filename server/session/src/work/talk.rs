@@ -41,7 +41,7 @@ impl Run {
             None => None,
         };
         let start = session.view()?;
-        let reach = self.reach(&config, &start).await?;
+        let reach = self.reach(&config, role, &start).await?;
         let (spent, budget_used) = Default::default();
         Ok(Talk {
             run: self.clone(),
@@ -63,7 +63,7 @@ pub(super) struct Talk {
     pub role: Role,
     pub config: Config,
     pub reach: Reach,
-    model: Model,
+    pub model: Model,
     explorer: Option<Model>,
     /// Serves if the editor closes the workspace's last folder meanwhile.
     start: View,

@@ -22,6 +22,11 @@ impl Menu<'_> {
         } else if plan.can_continue() {
             self.add("Go on", "plan.send", []);
         }
+        let can_verify = matches!(status.phase, Phase::Idle | Phase::Review);
+        let can_fix = can_verify && (status.mode != Mode::Plan || status.staged.is_some());
+        if can_fix && status.checks.iter().any(|check| check.verdict.holds()) {
+            self.add("Have the model fix the failed verification", "plan.fix", []);
+        }
         match status.phase {
             Phase::Working => {}
             Phase::Asking if let Some(consent) = &status.consent => {
@@ -72,6 +77,13 @@ impl Menu<'_> {
                     self.add("Build the steps that are left", "plan.exit", [self.as_shown()]);
                 }
             }
+        }
+        if can_verify && !plan::parse(&status.plan).commands().is_empty() {
+            let title = match (status.mode, status.phase) {
+                (Mode::Plan, _) | (_, Phase::Review) => "Verify in the sandbox",
+                _ => "Verify on the real files",
+            };
+            self.add(title, "plan.verify", []);
         }
         if matches!(status.phase, Phase::Working | Phase::Asking) {
             self.add("Cancel", "plan.cancel", []);
@@ -124,6 +136,13 @@ impl Menu<'_> {
             self.add("Export to the workspace", "plan.export", []);
             self.add("Fork", "plan.fork", []);
             self.add("Archive and leave plan mode", "plan.clear", []);
+        }
+        for command in self.connection.session.consents() {
+            self.add(
+                &format!("Withdraw the consent for {command}"),
+                "plan.revoke",
+                [json!(command)],
+            );
         }
         for name in status.profiles.iter().filter(|name| status.profile.as_ref() != Some(name)) {
             self.add(&format!("Use the profile {name}"), "plan.profile", [json!(name)]);

@@ -1,0 +1,62 @@
+//! A process and its descendants, as Linux's `/proc` shows them. Elsewhere the family is empty.
+//!
+//! Control groups would be exact, but an ordinary user cannot count on having one to write to.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+
+use config::Limits;
+
+use crate::Ending;
+
+pub(crate) struct Family {
+    /// Whether each process seen so far belongs, so that strangers are read only once.
+    belongs: HashMap<u32, bool>,
+}
+
+impl Family {
+    pub fn of(root: u32) -> Self {
+        Self { belongs: HashMap::from([(root, true)]) }
+    }
+
+    /// The limit that the family is over now, if any.
+    pub fn excess(&mut self, limits: &Limits) -> Option<Ending> {
+        let listed = fs::read_dir("/proc").ok()?.flatten();
+        let alive: BTreeSet<u32> =
+            listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        self.belongs.retain(|id, _| alive.contains(id));
+        let (mut threads, mut kilobytes) = (0, 0);
+        for id in alive {
+            let Some(status) = self.includes(id).then(|| status(id)).flatten() else { continue };
+            threads += field(&status, "Threads:");
+            kilobytes += field(&status, "RssAnon:") + field(&status, "RssShmem:");
+            if threads > limits.processes {
+                let what = format!("{} processes and threads", limits.processes);
+                return Some(Ending::at_limit(what, "processes"));
+            }
+        }
+        (kilobytes >> 10 > limits.memory_mb)
+            .then(|| Ending::at_limit(format!("{} MB of memory", limits.memory_mb), "memory_mb"))
+    }
+
+    fn includes(&mut self, id: u32) -> bool {
+        if let Some(&known) = self.belongs.get(&id) {
+            return known;
+        }
+        self.belongs.insert(id, false);
+        let parent = status(id).map_or(0, |status| field(&status, "PPid:") as u32);
+        let belongs = parent != 0 && self.includes(parent);
+        self.belongs.insert(id, belongs);
+        belongs
+    }
+}
+
+fn status(id: u32) -> Option<String> {
+    // A process chooses its own name, which need not be UTF-8.
+    Some(String::from_utf8_lossy(&fs::read(format!("/proc/{id}/status")).ok()?).into_owned())
+}
+
+fn field(status: &str, name: &str) -> u64 {
+    let value = status.lines().find_map(|line| line.strip_prefix(name));
+    value.and_then(|value| value.split_whitespace().next()?.parse().ok()).unwrap_or(0)
+}

@@ -1,0 +1,75 @@
+//! Runs a command on the user's real files, as their terminal would, but within limits.
+#![expect(clippy::disallowed_methods, reason = "starting programs is this module's job")]
+
+use std::path::Path;
+use std::process::Stdio;
+
+use config::Limits;
+use tokio::process::Command;
+
+use crate::watch::{OnLine, watch};
+use crate::{Ending, Ran};
+
+/// Ends the process group when standard input closes, which it does even if the server is killed.
+#[cfg(unix)]
+const TETHER: &str =
+    r#"exec 3<&0 </dev/null; ( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-"#;
+/// A command may not take the last of a disk, on which the user's own work must still be saved.
+const SPARE_BYTES: u64 = 256 << 20;
+
+/// It gets the server's environment, less the `withheld` variables.
+pub async fn run_for_real(
+    words: &[String],
+    folder: &Path,
+    withheld: &[String],
+    limits: Limits,
+    on_line: OnLine<'_>,
+) -> Result<Ran, String> {
+    let mut command = command(words);
+    for name in withheld {
+        command.env_remove(name);
+    }
+    command.current_dir(folder);
+    let (folder, before) = (folder.to_owned(), free_bytes(folder));
+    let disk = move || {
+        let (before, now) = (before?, free_bytes(&folder)?);
+        let too_much = before.saturating_sub(now) >> 20 > limits.disk_mb;
+        too_much.then(|| over_disk(&limits)).or_else(|| nearly_full(before, now))
+    };
+    let ran = watch(command, limits, disk, on_line).await;
+    ran.map_err(|error| format!("it could not be started: {error}"))
+}
+
+#[cfg(unix)]
+fn command(words: &[String]) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", TETHER, "sh"]).args(words).stdin(Stdio::piped()).process_group(0);
+    command
+}
+
+#[cfg(not(unix))]
+fn command(words: &[String]) -> Command {
+    // `npm` is `npm.cmd`, which only a search finds.
+    let mut command = Command::new(which::which(&words[0]).unwrap_or(words[0].clone().into()));
+    command.args(&words[1..]).stdin(Stdio::null());
+    command
+}
+
+pub(crate) fn over_disk(limits: &Limits) -> Ending {
+    Ending::at_limit(format!("{} MB of disk", limits.disk_mb), "disk_mb")
+}
+
+pub(crate) fn nearly_full(before: u64, now: u64) -> Option<Ending> {
+    let why = format!("because the disk has under {} MB left", SPARE_BYTES >> 20);
+    (now < SPARE_BYTES && now + (1 << 20) < before).then_some(Ending::Stopped(why))
+}
+
+#[cfg(unix)]
+pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
+    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail * disk.f_frsize)
+}
+
+#[cfg(not(unix))]
+fn free_bytes(_: &Path) -> Option<u64> {
+    None
+}

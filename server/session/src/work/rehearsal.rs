@@ -1,0 +1,184 @@
+//! Runs a plan's Verification commands on a staged change, in the sandbox, and judges what they say.
+
+use std::collections::HashMap;
+
+use config::Config;
+use host::{Ending, Job, Rehearsed};
+use text::ChangeSet;
+use workspace::View;
+
+use super::run_tool::shown;
+use super::{Build, Run, Stop};
+use crate::checks::Results;
+use crate::{Check, Verdict};
+
+/// How much of a failure's output is kept.
+pub(super) const OUTPUT_ROOM: usize = 8_000;
+
+/// What each command did without the change. It is run only to judge a failure, and only once.
+#[derive(Default)]
+pub(super) struct Baseline(HashMap<String, Result<Rehearsed, String>>);
+
+impl Run {
+    /// Leaves the results with the plan, and gives them.
+    pub(super) async fn rehearse(
+        &self,
+        build: &Build,
+        baseline: &mut Baseline,
+    ) -> Result<Vec<Check>, Stop> {
+        // A draft's commands are about work that a direct request does not do.
+        let is_about_plan = build.order.approved || {
+            let work = self.plan.work.lock();
+            !work.built.is_empty() || work.built_text.is_some()
+        };
+        let commands =
+            if is_about_plan { plan::parse(&build.order.plan).commands() } else { Vec::new() };
+        let mut checks = Vec::new();
+        if !commands.is_empty() {
+            let view = self.session.view()?;
+            // A set that overlaps the user's typing is held for that, and one that is empty lands nothing.
+            let net = super::landing::rebase(&view, &build.stage.changes.net()).unwrap_or_default();
+            if !net.is_empty() {
+                checks = self.check_all(&commands, view.with_net(&net), baseline).await?;
+            }
+        }
+        self.keep_results(&checks, Some(&build.stage.changes));
+        Ok(checks)
+    }
+
+    pub(super) fn keep_results(&self, checks: &[Check], rehearsed: Option<&ChangeSet>) {
+        for check in checks {
+            let output: String = check.output.lines().map(|line| format!("\n    {line}")).collect();
+            let place = if rehearsed.is_some() { "In the sandbox" } else { "On your files" };
+            let output = if rehearsed.is_some() && !output.is_empty() {
+                format!("\n{output}")
+            } else {
+                String::new()
+            };
+            self.plan.conversation.notice(&format!("{place}, {check}.{output}"));
+        }
+        self.plan.work.lock().results = Results::new(checks.to_vec(), rehearsed);
+    }
+
+    pub(super) async fn check_all(
+        &self,
+        commands: &[plan::Command],
+        view: View,
+        baseline: &mut Baseline,
+    ) -> Result<Vec<Check>, Stop> {
+        let config = self.session.config()?;
+        let leave = self.session.leave_for(&config, commands);
+        let allowed: Vec<_> =
+            commands.iter().filter_map(|it| Some((it, leave.words(&it.line).ok()?))).collect();
+        let mut runs = self.run_all(&allowed, &view, &config, "").await?;
+
+        // A command may need what an earlier one made, so those run too.
+        let needs_baseline = |(command, _): &(&plan::Command, _)| {
+            let failed = |run: &Rehearsed| matches!(run.ran.ending, Ending::Exit(code) if !command.expects.is_met_by(code));
+            runs[&command.line].as_ref().is_ok_and(failed)
+                && !baseline.0.contains_key(&command.line)
+        };
+        if let Some(last) = allowed.iter().rposition(needs_baseline) {
+            let unchanged = view.clone().with_net(&[]);
+            baseline.0.extend(
+                self.run_all(&allowed[..=last], &unchanged, &config, " without the change").await?,
+            );
+        }
+        let check = |command: &plan::Command| match runs.remove(&command.line) {
+            None => skipped(command),
+            Some(Err(why)) => Check::new(&command.line, Verdict::NotRun, why),
+            Some(Ok(run)) => {
+                let before = baseline.0.get(&command.line).and_then(|before| before.as_ref().ok());
+                let (verdict, note) = judge(command, &run, before);
+                let output = if verdict == Verdict::Passed {
+                    String::new()
+                } else {
+                    shown(&run.ran.output, OUTPUT_ROOM)
+                };
+                Check { output, ..Check::new(&command.line, verdict, note) }
+            }
+        };
+        Ok(commands.iter().map(check).collect())
+    }
+
+    async fn run_all(
+        &self,
+        commands: &[(&plan::Command, Vec<String>)],
+        view: &View,
+        config: &Config,
+        how: &str,
+    ) -> Result<HashMap<String, Result<Rehearsed, String>>, Stop> {
+        let mut runs = HashMap::new();
+        for (command, words) in commands {
+            self.session.editor.progress(Some(&format!("Rehearsing {}{how}", command.line)));
+            let job = Job::new(words.clone(), view.clone(), config, runs.is_empty());
+            let run = async {
+                let sandbox = self
+                    .session
+                    .sandbox()
+                    .await
+                    .map_err(|why| format!("there is no sandbox ({why})"))?;
+                sandbox
+                    .run(job, &mut |_| {})
+                    .await
+                    .map_err(|why| format!("the sandbox failed ({why})"))
+            };
+            runs.insert(
+                command.line.clone(),
+                self.unless_cancelled(async { Ok::<_, Stop>(run.await) }).await?,
+            );
+        }
+        Ok(runs)
+    }
+}
+
+pub(super) fn skipped(command: &plan::Command) -> Check {
+    Check::new(&command.line, Verdict::Skipped, "it is not allowed yet")
+}
+
+/// The verdict by the ending alone.
+pub(super) fn ended(command: &plan::Command, ending: &Ending) -> (Verdict, String) {
+    match *ending {
+        Ending::Stopped(ref why) => (Verdict::Stopped, why.clone()),
+        Ending::Exit(0) if command.expects.is_met_by(0) => (Verdict::Passed, String::new()),
+        Ending::Exit(0) => {
+            (Verdict::Failed, "with exit code 0, where the plan expects another".to_owned())
+        }
+        Ending::Exit(code) if command.expects.is_met_by(code) => {
+            (Verdict::Passed, format!("with exit code {code}, as the plan expects"))
+        }
+        Ending::Exit(code) => (Verdict::Failed, format!("with exit code {code}")),
+    }
+}
+
+/// In doubt a failure is the change's, since any other verdict lets the change land.
+fn judge(
+    command: &plan::Command,
+    run: &Rehearsed,
+    before: Option<&Rehearsed>,
+) -> (Verdict, String) {
+    let (verdict, note) = ended(command, &run.ran.ending);
+    // Also a search that should find nothing ends here: what it found before does not excuse it.
+    let Ending::Exit(code @ 1..) = run.ran.ending else { return (verdict, note) };
+    let obstacle = |run: &Rehearsed| host::obstacle(code, &run.ran.output, &run.hidden);
+    let failed_before =
+        before.filter(|before| ended(command, &before.ran.ending).0 == Verdict::Failed);
+    let is_same = failed_before.is_some_and(|before| {
+        before.ran.ending == run.ran.ending
+            && host::fails_alike(&before.ran.output, &run.ran.output)
+    });
+    match obstacle(run) {
+        // An obstacle that was there without the change does not explain a new failure.
+        Some(found)
+            if is_same || found.certain && before.and_then(obstacle).as_ref() != Some(&found) =>
+        {
+            (Verdict::NotRun, format!("it needs {}, which the sandbox does not give", found.needs))
+        }
+        _ if verdict == Verdict::Passed => (verdict, note),
+        _ if is_same => (Verdict::AlreadyFailing, "before the change, in the same way".to_owned()),
+        _ if failed_before.is_some() => {
+            (verdict, format!("{note} (before the change it failed too, but differently)"))
+        }
+        _ => (verdict, note),
+    }
+}

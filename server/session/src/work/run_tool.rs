@@ -1,0 +1,150 @@
+//! The model's `run` tool.
+
+use agent::{Event, OutsideTool, User};
+use config::{Config, Role};
+use host::{Ending, Job, Ran, Rehearsed};
+use model::{Call, Tool};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+use workspace::View;
+
+use super::leave::Leave;
+use super::{Run, Talk};
+use crate::Level;
+
+const OUTPUT_ROOM: usize = 24_000;
+const NAMED_FILES: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Runner {
+    leave: Leave,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    has_run: bool,
+    /// The calls that would stage what the last command changed.
+    edits: Vec<Call>,
+}
+
+impl Run {
+    /// `None` if no command is allowed, or there is no sandbox.
+    pub(super) async fn runner(
+        &self,
+        config: &Config,
+        role: Role,
+    ) -> Option<(Runner, OutsideTool)> {
+        let building = matches!(role, Role::Build);
+        let leave = match building {
+            true => self.session.leave_for(config, &plan::parse(&self.plan.text()).commands()),
+            false => Leave { listed: config.planner.allow_commands.clone(), ..Leave::default() },
+        };
+        if leave.is_empty() {
+            return None;
+        }
+        if let Err(why) = self.session.sandbox().await {
+            let message = format!("The model cannot run commands, as there is no sandbox: {why}.");
+            self.session.tell_once(Level::Warning, &message);
+            return None;
+        }
+        let mut properties = json!({ "command": { "type": "string" } });
+        let mut on = "a throwaway copy of the workspace";
+        if building {
+            on = "a copy of the workspace with your staged edits";
+            let description = "Stage all the source files that it changes";
+            properties["keep"] = json!({ "type": "boolean", "description": description });
+        }
+        let tool = Tool {
+            name: "run".to_owned(),
+            description: format!(
+                "Run a command on {on}, with no shell or network. {}",
+                leave.describe()
+            ),
+            parameters: json!({ "type": "object", "properties": properties, "required": ["command"] }),
+        };
+        // A builder's runs stage edits, so they keep their order.
+        Some((Runner { leave, state: Mutex::default() }, OutsideTool { tool, harmless: !building }))
+    }
+}
+
+impl Runner {
+    pub fn take_edits(&self) -> Vec<Call> {
+        std::mem::take(&mut self.state.lock().edits)
+    }
+}
+
+impl Talk {
+    pub(super) async fn run_command(&self, call: &Call, view: View) -> Result<String, String> {
+        #[derive(Deserialize)]
+        struct Arguments {
+            command: String,
+            keep: Option<bool>,
+        }
+
+        let Arguments { command, keep } = agent::arguments(call)?;
+        let what = format!("Running {command}");
+        self.tell(Event::Activity(&what));
+        let outcome = self.run_line(command.trim(), keep == Some(true), view).await;
+        agent::trail(self, &what, outcome.as_ref().err());
+        outcome
+    }
+
+    async fn run_line(&self, line: &str, keep: bool, view: View) -> Result<String, String> {
+        let runner = &self.reach.runner;
+        let words = runner.leave.words(line)?;
+        if let Ok([git, rest @ ..]) = host::split(line).as_deref()
+            && git == "git"
+        {
+            let rest = rest.to_vec();
+            let answer = tokio::task::spawn_blocking(move || view.git(&rest)).await;
+            return answer.map_err(|error| error.to_string())?.map_err(|error| error.to_string());
+        }
+        // A generator that finds its files there already might not write them again.
+        let fresh = !std::mem::replace(&mut runner.state.lock().has_run, true) || keep;
+        let job = Job::new(words, view.clone(), &self.config, fresh);
+        let Rehearsed { ran, changed, .. } = self
+            .run
+            .session
+            .sandbox()
+            .await?
+            .run(job, &mut |_| {})
+            .await
+            .map_err(|why| format!("The sandbox could not run it: {why}"))?;
+        let Ran { ending, output } = ran;
+        let output = shown(&output, OUTPUT_ROOM);
+        let mut text = match ending {
+            Ending::Exit(code) => format!("Exit code {code}.\n{output}"),
+            Ending::Stopped(why) => return Err(format!("It was stopped {why}.\n{output}")),
+        };
+
+        let building = matches!(self.role, Role::Build);
+        // A formatter's work on what the model has edited is part of that edit.
+        let (taken, left): (Vec<_>, Vec<_>) = changed
+            .into_iter()
+            .partition(|(path, text)| building && (keep || text.is_some() && view.is_staged(path)));
+        if !left.is_empty() {
+            let names: Vec<_> =
+                left.iter().take(NAMED_FILES).map(|(path, _)| view.name(path)).collect();
+            let how = if building { " To stage that, run it again with `keep`." } else { "" };
+            let files = super::landing::count(left.len(), "file");
+            text += &format!("\n\nIt changed {files} in the copy only: {}.{how}", names.join(", "));
+        }
+        let edit = |(path, text): (std::path::PathBuf, Option<String>)| Call {
+            id: String::new(),
+            name: if text.is_some() { "write_file" } else { "delete_file" }.to_owned(),
+            arguments: json!({ "path": view.name(&path), "content": text }).to_string(),
+        };
+        runner.state.lock().edits = taken.into_iter().map(edit).collect();
+        Ok(text)
+    }
+}
+
+/// Output as a model may see it. It is masked first, since a cut could split a token.
+pub(super) fn shown(output: &str, room: usize) -> String {
+    if workspace::holds_private_key(output.as_bytes()) {
+        return "[The output is withheld, because it holds a private key.]".to_owned();
+    }
+    host::digest(&workspace::mask(output), room)
+}

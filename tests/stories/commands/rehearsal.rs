@@ -1,0 +1,170 @@
+//! The plan's commands run on the staged change, before any of it lands.
+
+use super::*;
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_failure_goes_back_to_the_model_and_a_pass_is_applied() {
+    for client in EDITORS {
+        let story = project(&format!("seq 20000; {CHECK}"));
+        let editor = allowed(&story, client);
+        let (before, gate) = (story.snapshot(), Gate::new());
+        story.model.will([wrong_step().and(second_step()), done(), mend().paused(&gate), done()]);
+        editor.start("plan.exit", ());
+        gate.reached();
+        let request = story.model.last();
+        assert_has!(request.text(), "FAILED: a wrong word");
+        assert!(request.text().len() < 30_000);
+        assert_eq!(story.snapshot(), before);
+        assert_no_edits(&editor);
+
+        gate.release();
+        assert_eq!(editor.settle().is("execute", "idle").verdicts(), ["passed"]);
+        assert_eq!(built(&editor), [true, true]);
+        editor.wait_for_message("`sh check.sh` passed");
+    }
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn after_three_rounds_the_set_waits_in_review_with_the_output() {
+    let story = project(CHECK);
+    let editor = allowed(&story, HELIX);
+    story.model.will([wrong_step(), done()]);
+    for _ in 0..3 {
+        story.model.will([edit("src/greet.rs", "Ahoy", "Ahoy!"), done()]);
+    }
+    let status = editor.run("plan.exit", ()).is("execute", "review");
+    assert_eq!((status.verdicts(), status.held_paths()), (vec!["failed"], vec!["src/greet.rs"]));
+    assert_eq!(story.model.turns_left(), 0);
+    assert_has!(editor.text(&editor.diff()), "FAILED: a wrong word");
+    assert_no_edits(&editor);
+
+    story.model.will([mend(), done()]);
+    let status = editor.pick(&editor.actions(&editor.diff(), "Review"), "fix the failed");
+    assert_eq!((status.verdicts(), status.held_paths()), (vec!["passed"], vec![]));
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn an_old_failure_is_not_blamed_on_the_change_nor_does_it_excuse_a_new_one() {
+    let story = project(&format!("echo \"FAILED: an old test, in 0.$$ s\"; {CHECK}; exit 1"));
+    let editor = allowed(&story, VS_CODE);
+    story.model.will([wrong_step(), done(), mend(), done()]);
+    let status = editor.run("plan.exit", ()).is("execute", "idle");
+    assert!(story.model.heard("failed too, but differently"));
+    assert_eq!(status.verdicts(), ["already_failing"]);
+    assert_eq!(built(&editor), [true, false]);
+    editor.wait_for_message("was already failing");
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn what_cannot_work_in_the_sandbox_is_not_run_and_the_rest_is_skipped() {
+    let story = project("");
+    let port = story.model.url().rsplit(':').next().unwrap().to_owned();
+    story.write("check.sh", format!("exec 3<>/dev/tcp/127.0.0.1/{port}"));
+    story.write(".env", "A=swordfish");
+    story.configure("build.allow_commands = ['bash', 'cat', 'no-such-tool']");
+    let commands = ["bash check.sh", "cat .env", "no-such-tool x", "make all", "cat README.md > f"];
+    let editor = planned_as(&story, VS_CODE, &plan_with(&commands));
+    story.model.will(build());
+    let status = editor.run("plan.exit", ()).is("execute", "idle");
+    assert_eq!(status.verdicts(), ["not_run", "not_run", "not_run", "skipped", "skipped"]);
+    assert_has!(status.checks[1]["note"].as_str().unwrap(), "a secret (.env)");
+    assert_eq!(built(&editor), [true, true]);
+    editor.wait_for_message("plan.verify asks your leave");
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn words_about_the_network_excuse_only_a_failure_that_they_explain() {
+    let offline = "echo 'Could not resolve host: a.invalid'";
+    for (script, verdict) in [
+        (format!("{offline}; {CHECK}"), "failed"),
+        (format!("grep -q Hello src/greet.rs || {{ {offline}; exit 6; }}"), "not_run"),
+    ] {
+        let story = project(&script);
+        let editor = allowed(&story, VS_CODE);
+        story.model.will([wrong_step()]);
+        story.model.otherwise(|_| done());
+        assert_eq!(editor.run("plan.exit", ()).verdicts(), [verdict]);
+    }
+}
+
+#[test]
+fn with_no_sandbox_nothing_runs_until_the_change_is_applied() {
+    let story = project("echo > ran");
+    story.set_env("PATH", "/nowhere");
+    story.configure("build.allow_commands = ['/bin/sh']");
+    let editor = planned_as(&story, VS_CODE, &plan_with(&["/bin/sh check.sh"]));
+    assert_has!(editor.refused("plan.verify", ()), "no sandbox");
+    story.model.will(build());
+    assert_eq!(editor.run("plan.exit", ()).is("execute", "idle").verdicts(), ["not_run"]);
+    assert!(!story.exists("ran"));
+    editor.save("src/greet.rs");
+    editor.save("README.md");
+    assert_eq!(editor.run("plan.verify", ()).verdicts(), ["passed"]);
+    assert!(story.exists("ran"));
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn verify_while_planning_rehearses_the_preview_after_a_consent() {
+    let story = project("");
+    let command = "grep Welcome src/greet.rs > found";
+    let editor = planned_as(&story, HELIX, &plan_with(&[command]));
+    let before = story.snapshot();
+    editor.run("plan.verify", ()).is("plan", "asking");
+    story.model.will(build());
+    let status =
+        editor.pick(&editor.actions(&editor.plan(), "Greet"), &format!("Allow: {command}"));
+    assert_eq!(status.is("plan", "idle").verdicts(), ["passed"]);
+    let diff = editor.text(&editor.diff());
+    assert_has!(diff, format!("`{command}` passed"));
+    assert_has!(diff, "+    format!(\"Welcome");
+    assert_eq!(story.snapshot(), before);
+
+    // The model is not asked again, and neither is the user.
+    assert_eq!(editor.run("plan.exit", ()).is("execute", "idle").verdicts(), ["passed"]);
+    assert_eq!(built(&editor), [true, true]);
+    assert!(!story.exists("found"));
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_preview_that_was_read_is_not_mended_unasked() {
+    let story = project(CHECK);
+    let editor = planned_as(&story, VS_CODE, &plan_with(&["sh check.sh"]));
+    story.model.will([wrong_step(), done()]);
+    assert_eq!(editor.run("plan.preview", ()).verdicts(), ["skipped"]);
+    story.configure("build.allow_commands = ['sh']");
+    assert_eq!(editor.run("plan.verify", ()).is("plan", "idle").verdicts(), ["failed"]);
+    story.model.will([mend(), done()]);
+    assert_eq!(editor.run("plan.fix", ()).is("plan", "idle").verdicts(), ["passed"]);
+    assert_no_edits(&editor);
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_part_of_a_set_is_not_said_to_have_passed() {
+    let story = project(CHECK);
+    let editor = allowed(&story, VS_CODE);
+    story.model.will(build());
+    assert_eq!(editor.run("plan.exit", ["pair"]).is("pair", "review").verdicts(), ["passed"]);
+    assert!(editor.run("plan.reject", [2]).is("pair", "review").checks.is_empty());
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn the_terminal_rehearses_too() {
+    let story = project(CHECK);
+    story.configure("build.allow_commands = ['sh check.sh']");
+    story.model.will(research(&plan_with(&["sh check.sh"])));
+    story.run(&["plan", TASK]).exits(0);
+    let before = story.snapshot();
+    story.model.will([wrong_step(), done(), done()]);
+    assert_has!(story.run(&["verify", "--preview"]).exits(1).stderr, "FAILED: a wrong word");
+    assert_has!(story.run(&["apply", "--yes"]).exits(3).stderr, "`sh check.sh` failed");
+    assert_eq!(story.snapshot(), before);
+}
