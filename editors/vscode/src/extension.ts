@@ -11,7 +11,7 @@ import { codeColumn, keepLayout, showPage } from './layout';
 import { report } from './messages';
 import { Pages } from './pages';
 import { launch } from './program';
-import { react } from './reactions';
+import { announce, react } from './reactions';
 import { Server } from './server';
 import { drawStatus } from './statusBar';
 import { newViews, provideViews } from './views';
@@ -51,6 +51,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     applied: (files) => void landed(files, !attention.typing).catch(report),
     command: (name, args) => obey(attention, () => serverCommand(link, name, args)),
     show: (uri, selection) => showPage(uri, !attention.typing, selection),
+    message: (level, message) => announce(link, level, message),
     crashed: () => pages.rescue(),
   });
   const link: Link = { server, attention };

@@ -1,10 +1,11 @@
 // The column beside the code: the plan above, the conversation below.
 
 import * as vscode from 'vscode';
-import { openDocument, pageKind, type PageKind } from './pages';
+import { openDocument, pageKind, planIdOf, type PageKind } from './pages';
 
 const { tabGroups } = vscode.window;
-const PLAN_SHARE = 0.7;
+const END = new vscode.Range(2 ** 30, 0, 2 ** 30, 0);
+const PLAN_SHARE = 0.66;
 
 /** What `vscode.getEditorLayout` gives. Orientation 0 puts groups side by side. */
 interface Grid {
@@ -33,9 +34,13 @@ export function inView(uri: vscode.Uri): boolean {
   return tabGroups.all.some(({ activeTab }) => uriOf(activeTab)?.toString() === uri.toString());
 }
 
-function showEnd(editor: vscode.TextEditor): void {
-  const { range } = editor.document.lineAt(editor.document.lineCount - 1);
-  editor.revealRange(range);
+export function conversationIsOpen(): boolean {
+  return tabsOf('conversation').length > 0;
+}
+
+/** `showTextDocument` would keep a page open for minutes after its tab has closed. */
+function open(uri: vscode.Uri, options: vscode.TextDocumentShowOptions): Thenable<unknown> {
+  return vscode.commands.executeCommand('vscode.open', uri, options);
 }
 
 /** Saving first spares the user a question about text that is already stored. */
@@ -59,9 +64,10 @@ async function splitUnderPlan(): Promise<void> {
 
 async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range): Promise<void> {
   const kind = pageKind(uri);
+  if (kind === 'conversation') selection ??= END;
   const options = { preserveFocus: !focus, preview: false, selection };
   if (kind !== 'plan' && kind !== 'conversation') {
-    await vscode.window.showTextDocument(uri, { ...options, viewColumn: codeColumn() });
+    await open(uri, { ...options, viewColumn: codeColumn() });
     return;
   }
 
@@ -74,14 +80,9 @@ async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range):
     viewColumn = tabGroups.all.length + 1;
     if (kind === 'conversation') await splitUnderPlan();
   }
-  const editor = await vscode.window.showTextDocument(uri, { ...options, viewColumn });
+  await open(uri, { ...options, viewColumn });
   await close(tabsOf(kind).filter((tab) => uriOf(tab)?.toString() !== uri.toString()));
-  if (kind === 'conversation') {
-    const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
-    editor.selection = new vscode.Selection(end, end);
-    showEnd(editor);
-  }
-  if (conversation && conversation.path.startsWith(uri.path.replace(/[^/]*$/, ''))) {
+  if (conversation && planIdOf(conversation) === planIdOf(uri)) {
     await place(conversation, false);
   }
 }
@@ -93,6 +94,11 @@ export function showPage(uri: vscode.Uri, focus: boolean, selection?: vscode.Ran
   const shown = queue.then(() => place(uri, focus, selection));
   queue = Promise.allSettled([shown]);
   return shown;
+}
+
+/** Waits for the pages that are being opened, which may yet take the focus. */
+export async function settled(): Promise<void> {
+  for (let last; last !== queue;) await (last = queue);
 }
 
 export function keepLayout(): vscode.Disposable {
@@ -114,7 +120,8 @@ export function keepLayout(): vscode.Disposable {
         const reading =
           editor === vscode.window.activeTextEditor &&
           editor.selection.end.isBefore(change.range.start);
-        if (editor.document === document && !reading) showEnd(editor);
+        if (editor.document === document && !reading)
+          editor.revealRange(document.validateRange(END));
       }
     }),
   );

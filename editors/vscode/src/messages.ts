@@ -30,8 +30,8 @@ export function plain(text: string): string {
   return text.replace(/\s+/g, ' ').replaceAll('](', '] (').replaceAll('$(', '$ (');
 }
 
-function reword(message: string): string {
-  return message.replace(
+export function reword(message: string): string {
+  return plain(message).replace(
     /(?<![\w./-])`?plan\.([a-z]+)`?(?![\w/-]|\.\w)/g,
     (whole, name: string) => {
       const known = contributes.commands.find(({ command }) => command === `plan-ls.${name}`);
@@ -44,7 +44,7 @@ export function tell(level: Level, message: string, buttons: Buttons = {}): void
   if (level === 'error' && message.includes('_API_KEY')) {
     buttons = { 'Set API Key': ['plan-ls.setKey'], ...buttons };
   }
-  void SHOW[level](plain(reword(message)), ...Object.keys(buttons)).then((picked) => {
+  void SHOW[level](reword(message), ...Object.keys(buttons)).then((picked) => {
     const command = picked && buttons[picked];
     return command && vscode.commands.executeCommand(...command);
   });

@@ -5,9 +5,12 @@ import * as vscode from 'vscode';
 import { answer, withdrawQuestion } from './asking';
 import { closeDiff, showDiff } from './changes';
 import type { Link } from './forward';
-import { inView, showPage } from './layout';
-import { tell } from './messages';
-import { asShown, type Status } from './protocol';
+import { conversationIsOpen, inView, settled, showPage } from './layout';
+import { report, reword, tell, type Level } from './messages';
+import type { Status } from './protocol';
+
+const NEWS_MS = 10_000;
+let news: vscode.Disposable | undefined;
 
 async function offerDiff({ server, attention }: Link): Promise<void> {
   if (attention.typing) {
@@ -32,18 +35,32 @@ async function offerAnswer(link: Link, { consent, questions }: Status): Promise<
   }
 }
 
+/** Good news goes to the status bar while a notification would cover the conversation. */
+export function announce({ server }: Link, level: Level, message: string): void {
+  const conversation = server.status?.conversationUri;
+  if (level === 'info' && conversation && inView(vscode.Uri.parse(conversation))) {
+    news?.dispose();
+    news = vscode.window.setStatusBarMessage(reword(message), NEWS_MS);
+  } else {
+    tell(level, message);
+  }
+}
+
 export async function react(link: Link, now?: Status, before?: Status): Promise<void> {
   const changed = (field: keyof Status) => !isDeepStrictEqual(now?.[field], before?.[field]);
   if (changed('questions')) withdrawQuestion();
+  if (now?.conversationUri) {
+    const conversation = vscode.Uri.parse(now.conversationUri);
+    const due = changed('conversationUri')
+      ? now.phase === 'working' || conversationIsOpen()
+      : now.phase === 'working' && changed('phase');
+    if (due && !inView(conversation)) showPage(conversation, false).catch(report);
+  }
   if (!now?.staged || now.phase === 'working') await closeDiff();
+  await settled();
+  if (now?.phase !== link.server.status?.phase) return;
 
   switch (now?.phase) {
-    case 'working':
-      if (now.conversationUri && (changed('phase') || changed('conversationUri'))) {
-        const conversation = vscode.Uri.parse(now.conversationUri);
-        if (!inView(conversation)) await showPage(conversation, false);
-      }
-      break;
     case 'asking':
       if (changed('phase') || changed('consent')) await offerAnswer(link, now);
       break;
@@ -53,16 +70,6 @@ export async function react(link: Link, now?: Status, before?: Status): Promise<
     case 'idle':
       if (now.staged && changed('phase') && link.awaited === 'plan.preview') {
         await offerDiff(link);
-      } else if (
-        now.offer &&
-        changed('offer') &&
-        now.planUri &&
-        !inView(vscode.Uri.parse(now.planUri))
-      ) {
-        tell('info', 'The plan is ready.', {
-          'Show Plan': ['plan-ls.show'],
-          'Exit Plan': ['plan.exit', asShown(now)],
-        });
       }
   }
 }

@@ -3,7 +3,7 @@
 import type { ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
-import { Fault, report, SHOW_LOG, tell } from './messages';
+import { Fault, report, SHOW_LOG, tell, type Level } from './messages';
 import { launch } from './program';
 import { appliedNotification, PROTOCOL, statusNotification } from './protocol';
 import type { AppliedFile, Status } from './protocol';
@@ -27,6 +27,7 @@ export interface Handlers {
   /** A command from a code action, lens or key binding. */
   command(name: string, args: unknown[]): unknown;
   show(uri: vscode.Uri, selection?: vscode.Range): Promise<void>;
+  message(level: Level, text: string): void;
   crashed(): void;
 }
 
@@ -193,7 +194,7 @@ export class Server {
     client.onNotification(appliedNotification, ({ files }) => this.handlers.applied(files));
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       const serious = type === lsp.MessageType.Warning ? 'warning' : 'info';
-      tell(type === lsp.MessageType.Error ? 'error' : serious, message);
+      this.handlers.message(type === lsp.MessageType.Error ? 'error' : serious, message);
     });
     return client;
   }

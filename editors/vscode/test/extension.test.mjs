@@ -40,8 +40,8 @@ after(async () => {
 });
 
 function stage(name, body) {
-  test(name, async () => {
-    assert(!failed, 'An earlier stage failed.');
+  test(name, async (context) => {
+    if (failed) return context.skip('an earlier stage failed');
     try {
       await body();
     } catch (error) {
@@ -65,8 +65,13 @@ stage('with no folder, a command says so', async () => {
 });
 
 stage('the walkthrough opens', async () => {
-  await window.command('Plan: Get Started');
-  await window.page.getByText('Store an API key').waitFor();
+  // VS Code registers walkthroughs some seconds after it starts, and shows its own until then.
+  await until('the walkthrough shows', async () => {
+    await window.command('Plan: Get Started');
+    await window.page.locator('.getting-started-step').first().waitFor();
+    return window.page.getByText('Store an API key').isVisible();
+  });
+  await window.page.waitForTimeout(8000);
   await window.screenshot('walkthrough');
 });
 
@@ -129,6 +134,7 @@ stage('the answer leads to a plan beside the code', async () => {
 stage('a note is sent from the title bar', async () => {
   model.will('Doubling is what the plan does.');
   await window.typeAfter(PLAN_PAGE, '2. Create', '\n>> Does the wait grow?');
+  await window.editor(PLAN_PAGE).locator('.detected-link').first().waitFor();
   await window.screenshot('note');
   await window.titleButton('Send');
   await window.shows(CONVERSATION, 'Doubling is what');
@@ -204,6 +210,28 @@ stage('in pair mode a change waits in review', async () => {
   await window.status('Pair');
 });
 
+stage('a file that the request does not name can be rejected alone', async () => {
+  model.will(
+    [edit(SETTINGS, '30.0', '45.0'), call('write_file', { path: 'x.py', content: 'x = 1\n' })],
+    'Done.',
+  );
+  await window.tab(CONVERSATION).click();
+  await window.keyboard.press('ControlOrMeta+End');
+  await window.keyboard.insertText(`Make it 45 s in ${SETTINGS}`);
+  await window.keyboard.press('ControlOrMeta+Enter');
+  await window.tab('Plan review (2 files)').waitFor();
+  await window.titleButton('Reject with a Reason');
+  await window.page.locator('.quick-input-widget').getByText('does not name x.py').waitFor();
+  await window.screenshot('held');
+  await window.pick('x.py');
+  await window.fill('Why?', '');
+  await window.tab('Plan review (1 file)').waitFor();
+  await window.titleButton('Accept All');
+  await until('the change is saved', () => code.read(SETTINGS).includes('45.0'));
+  await window.status('Pair');
+  assert.equal(code.read('x.py'), undefined);
+});
+
 stage('work can be cancelled', async () => {
   model.will(SILENCE);
   await window.command('Plan: New Plan');
@@ -221,7 +249,25 @@ stage('history reopens a plan', async () => {
   await window.screenshot('history');
   await window.pick('Retry failed deliveries');
   await window.shows(PLAN_PAGE, 'Use 5.');
+  await window.shows(CONVERSATION, SETTINGS);
   await window.clearNotifications();
+});
+
+stage('the plan comes back when the window is reloaded', async () => {
+  await window.tab('client.py').click();
+  await window.keyboard.press('ControlOrMeta+S');
+  await until('no work is unsaved', () => code.read(CLIENT).includes('# mine'));
+  await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
+  await window.status('Plan');
+  await window.shows(PLAN_PAGE, 'Use 5.');
+  await window.page.getByText('Exit plan and build').waitFor();
+  await window.clearNotifications();
+});
+
+stage('the setup can be checked', async () => {
+  await window.command('Plan: Check Setup');
+  await window.page.locator('.view-line', { hasText: 'team/scripted' }).first().waitFor();
+  await window.screenshot('doctor');
 });
 
 stage('a crashed server is restarted, with the text of the plan', async () => {
@@ -230,6 +276,7 @@ stage('a crashed server is restarted, with the text of the plan', async () => {
   await onlyMessage('was restarted');
   await window.status('Plan');
   await window.shows(PLAN_PAGE, 'Risks abound');
+  await window.page.getByText('Exit plan and build').waitFor();
 });
 
 stage('a missing program is one message, and a plan closed meanwhile survives', async () => {

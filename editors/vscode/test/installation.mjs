@@ -17,6 +17,7 @@ const SETTINGS = {
   'extensions.autoCheckUpdates': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
   'workbench.colorTheme': 'Dark Modern',
   'workbench.reduceMotion': 'on',

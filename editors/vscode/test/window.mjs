@@ -123,22 +123,35 @@ export class Window {
     return this.page.getByRole('button', { name: label, exact: true }).click();
   }
 
-  /** Reads the notification centre, since a toast may be gone before a slow machine gets to look. */
-  async notifications(expected, act) {
+  get #centre() {
+    return this.page.locator('.notifications-center.visible');
+  }
+
+  async #openCentre() {
     await this.page.locator('[id="status.notifications"]').click();
-    const rows = this.page.locator('.notifications-center .notification-list-item');
+    await this.#centre.waitFor();
+  }
+
+  async #emptyCentre() {
+    const clear = this.#centre.locator('.codicon-notifications-clear-all:not(.disabled)');
+    const hide = this.#centre.locator('.codicon-notifications-hide');
+    await ((await clear.count()) ? clear : hide).click();
+    await this.#centre.waitFor({ state: 'detached' });
+  }
+
+  /** Reads the notification centre, since a toast may be gone before a slow machine gets to look. */
+  async notifications(expected, button) {
+    await this.#openCentre();
+    const rows = this.#centre.locator('.notification-list-item');
     await rows.filter({ hasText: expected }).first().waitFor();
     const messages = await rows.locator('.notification-list-item-message').allInnerTexts();
-    if (act) {
-      await rows.getByRole('button', { name: act }).click();
-    } else {
-      await this.clearNotifications();
-    }
+    await (button ? rows.getByRole('button', { name: button }).click() : this.#emptyCentre());
     return messages;
   }
 
-  clearNotifications() {
-    return this.command('Notifications: Clear All Notifications');
+  async clearNotifications() {
+    await this.#openCentre();
+    await this.#emptyCentre();
   }
 
   /** The pictures are for people to look at; nothing is compared with them. */
