@@ -148,6 +148,7 @@ export function planCommands(link: Link): Record<string, Command> {
     clear: (target) => run('clear', onPage(target)),
     undo: () => run('undo'),
     verify: (target) => run('verify', onPage(target)),
+    fix: () => run('fix'),
     revoke: () => run('revoke'),
     cancel: () => run('cancel'),
     show: () => run('show'),

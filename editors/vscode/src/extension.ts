@@ -38,14 +38,30 @@ async function checkSetup(extension: vscode.ExtensionContext): Promise<void> {
   await vscode.window.showTextDocument(document, { viewColumn: codeColumn() });
 }
 
+/** A new server takes the first plan it hears of as current, which may be one whose tab is closed. */
+async function recover(
+  { server, attention }: Link,
+  pages: Pages,
+  lastPlan?: string,
+): Promise<void> {
+  await pages.handOver();
+  const { planId } = await server.execute('plan.status');
+  if (lastPlan && planId && planId !== lastPlan) {
+    attention.keepFocus();
+    await server.execute('plan.resume', [lastPlan]);
+  }
+}
+
 export function activate(extension: vscode.ExtensionContext): void {
   const { secrets, subscriptions } = extension;
-  const item = vscode.window.createStatusBarItem('mode', vscode.StatusBarAlignment.Left);
+  const item = vscode.window.createStatusBarItem('mode', vscode.StatusBarAlignment.Left, 1);
   const attention = new Attention(subscriptions);
+  let lastPlan: string | undefined;
   const server: Server = new Server(extension, {
     status(now, before) {
       drawStatus(item, now);
-      if (now && !before) pages.handOver().catch(report);
+      if (!now) lastPlan = before?.planId ?? lastPlan;
+      else if (!before) recover(link, pages, lastPlan).catch(report);
       react(link, now, before).catch(report);
     },
     applied: (files) => void landed(files, !attention.typing).catch(report),

@@ -39,7 +39,7 @@ export async function forward(
   const { server, attention } = link;
   const client = await server.ready();
   await client.sendNotification(contextNotification, attention.context(client));
-  if (server.status?.phase === 'idle') link.awaited = name;
+  if (['idle', 'review'].includes(server.status?.phase ?? '')) link.awaited = name;
   try {
     return await server.execute(name, args);
   } catch (error) {

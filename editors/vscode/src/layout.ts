@@ -38,11 +38,6 @@ export function conversationIsOpen(): boolean {
   return tabsOf('conversation').length > 0;
 }
 
-/** `showTextDocument` would keep a page open for minutes after its tab has closed. */
-function open(uri: vscode.Uri, options: vscode.TextDocumentShowOptions): Thenable<unknown> {
-  return vscode.commands.executeCommand('vscode.open', uri, options);
-}
-
 /** Saving first spares the user a question about text that is already stored. */
 async function close(tabs: vscode.Tab[]): Promise<void> {
   for (const uri of tabs.filter((tab) => tab.isDirty).map(uriOf)) {
@@ -67,7 +62,7 @@ async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range):
   if (kind === 'conversation') selection ??= END;
   const options = { preserveFocus: !focus, preview: false, selection };
   if (kind !== 'plan' && kind !== 'conversation') {
-    await open(uri, { ...options, viewColumn: codeColumn() });
+    await vscode.window.showTextDocument(uri, { ...options, viewColumn: codeColumn() });
     return;
   }
 
@@ -80,7 +75,7 @@ async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range):
     viewColumn = tabGroups.all.length + 1;
     if (kind === 'conversation') await splitUnderPlan();
   }
-  await open(uri, { ...options, viewColumn });
+  await vscode.window.showTextDocument(uri, { ...options, viewColumn });
   await close(tabsOf(kind).filter((tab) => uriOf(tab)?.toString() !== uri.toString()));
   if (conversation && planIdOf(conversation) === planIdOf(uri)) {
     await place(conversation, false);

@@ -44,6 +44,7 @@ export function tell(level: Level, message: string, buttons: Buttons = {}): void
   if (level === 'error' && message.includes('_API_KEY')) {
     buttons = { 'Set API Key': ['plan-ls.setKey'], ...buttons };
   }
+  if (/\bplan\.fix\b/.test(message)) buttons = { Fix: ['plan-ls.fix'], ...buttons };
   void SHOW[level](reword(message), ...Object.keys(buttons)).then((picked) => {
     const command = picked && buttons[picked];
     return command && vscode.commands.executeCommand(...command);

@@ -33,6 +33,7 @@ export interface Status {
   questions: Question[];
   consent: { question: string; details: string[] } | null;
   staged: { preview: boolean; steps: number[]; files: StagedFile[] } | null;
+  checks: { command: string; verdict: string }[];
   tokens: { input: number; output: number; cached: number };
   model: string | null;
   profile: string | null;

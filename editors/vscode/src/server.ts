@@ -20,6 +20,12 @@ class Client extends lsp.LanguageClient {
   }
 }
 
+function fits(client: Client): boolean {
+  const offered = client.initializeResult?.capabilities.experimental as
+    { planProtocol?: number } | undefined;
+  return offered?.planProtocol === PROTOCOL;
+}
+
 export interface Handlers {
   /** `undefined` when no server runs. */
   status(now: Status | undefined, before: Status | undefined): void;
@@ -144,13 +150,11 @@ export class Server {
       clearTimeout(limit);
     }
 
-    const { capabilities, serverInfo } = client.initializeResult ?? {};
-    const offered = capabilities?.experimental as { planProtocol?: number } | undefined;
-    if (offered?.planProtocol !== PROTOCOL) {
+    if (!fits(client)) {
+      const serverInfo = client.initializeResult?.serverInfo;
       const { version } = this.extension.extension.packageJSON as { version: string };
       await client.dispose().catch((error: unknown) => this.log.warn(String(error)));
       child.kill();
-      this.setStatus(undefined);
       throw new Fault(
         `${child.spawnfile} is version ${serverInfo?.version ?? 'unknown'}, which does not fit version ${version} of this extension. Update the older one, or clear the setting plan-ls.server.path.`,
         openSetting('server.path'),
@@ -190,7 +194,9 @@ export class Server {
         },
       },
     });
-    client.onNotification(statusNotification, (status) => this.setStatus(status));
+    client.onNotification(statusNotification, (status) => {
+      if (fits(client)) this.setStatus(status);
+    });
     client.onNotification(appliedNotification, ({ files }) => this.handlers.applied(files));
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       const serious = type === lsp.MessageType.Warning ? 'warning' : 'info';

@@ -30,7 +30,7 @@ function describe(status: Status): { icon?: string; word?: string; command?: str
   }
 }
 
-function tooltip({ mode, title, model, profile, error, tokens }: Status): string {
+function tooltip({ mode, title, model, profile, error, tokens, checks }: Status): string {
   const { input, output, cached } = tokens;
   return [
     `${MODES[mode].label} mode. ${MODES[mode].detail}`,
@@ -38,6 +38,7 @@ function tooltip({ mode, title, model, profile, error, tokens }: Status): string
     model && `Model: ${model}`,
     profile && `Profile: ${profile}`,
     input > 0 && `Tokens: ${input} in (${cached} cached), ${output} out`,
+    ...checks.map(({ command, verdict }) => `${command}: ${verdict.replace('_', ' ')}`),
     error,
   ]
     .filter(Boolean)

@@ -71,7 +71,6 @@ stage('the walkthrough opens', async () => {
     await window.page.locator('.getting-started-step').first().waitFor();
     return window.page.getByText('Store an API key').isVisible();
   });
-  await window.page.waitForTimeout(8000);
   await window.screenshot('walkthrough');
 });
 
@@ -181,8 +180,32 @@ stage('undo takes it back, and keeps what was typed', async () => {
   );
   await window.editor(CLIENT).getByText('with_backoff').first().waitFor({ state: 'detached' });
   await window.shows(CLIENT, '# mine');
-  await window.status('(Execute|Plan)');
+  await window.status('Execute');
   await window.screenshot('undo');
+});
+
+stage('verifying offers to save, then asks for consent; dismissing that means no', async () => {
+  const dialog = window.page.locator('.monaco-dialog-box');
+  await window.command('Plan: Verify');
+  await dialog.getByText(CLIENT).waitFor();
+  await window.button('Save and Continue');
+  await dialog.getByText('python3 -m compileall -q courier').waitFor();
+  await window.screenshot('consent');
+  assert.match(code.read(CLIENT), /# mine/);
+  await window.button('Cancel');
+  await window.shows(CONVERSATION, 'You did not allow it.');
+  await window.status('Execute');
+});
+
+stage('a consent is remembered until it is revoked', async () => {
+  await window.command('Plan: Verify');
+  await window.button('Allow');
+  await window.shows(CONVERSATION, 'You allowed it.');
+  await window.status('Execute');
+  await window.command('Plan: Revoke Consents');
+  await window.command('Plan: Verify');
+  await window.button('Cancel');
+  await window.status('Execute');
 });
 
 stage('one key cycles the modes, and builds nothing', async () => {
@@ -254,9 +277,6 @@ stage('history reopens a plan', async () => {
 });
 
 stage('the plan comes back when the window is reloaded', async () => {
-  await window.tab('client.py').click();
-  await window.keyboard.press('ControlOrMeta+S');
-  await until('no work is unsaved', () => code.read(CLIENT).includes('# mine'));
   await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
   await window.status('Plan');
   await window.shows(PLAN_PAGE, 'Use 5.');

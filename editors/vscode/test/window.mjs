@@ -120,7 +120,10 @@ export class Window {
   }
 
   button(label) {
-    return this.page.getByRole('button', { name: label, exact: true }).click();
+    return this.page
+      .locator('.monaco-dialog-box')
+      .getByRole('button', { name: label, exact: true })
+      .click();
   }
 
   get #centre() {
