@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { forward, type Link } from './forward';
 import { codeColumn } from './layout';
-import { Fault, plain } from './messages';
+import { Fault, plain, reword } from './messages';
 import { asShown, type Question, type Status } from './protocol';
 import { newViews } from './views';
 
@@ -69,13 +69,15 @@ function visible(text: string): string {
 
 async function allowed(question: string, details: string): Promise<boolean> {
   const { showTextDocument, showWarningMessage } = vscode.window;
+  // A dialog clips a long heading.
+  const [title = '', ...rest] = reword(question).split(/(?<=\?) /);
   if (details.length <= DIALOG.characters && details.split('\n').length <= DIALOG.lines) {
-    const options = { modal: true, detail: details };
-    return (await showWarningMessage(plain(question), options, 'Allow')) === 'Allow';
+    const options = { modal: true, detail: `${rest.join(' ')}\n\n${details}`.trimStart() };
+    return (await showWarningMessage(title, options, 'Allow')) === 'Allow';
   }
-  const document = newViews('consent')('Consent.txt', `${question}\n\n${details}\n`);
+  const document = newViews('consent')('consent.plan-ls.txt', `${question}\n\n${details}\n`);
   await showTextDocument(document, { viewColumn: codeColumn() });
-  const message = `${plain(question)} Consent.txt shows all of it.`;
+  const message = `${title} The document consent.plan-ls.txt shows all of it.`;
   // An error's notification is the only kind that stays until it is answered.
   return (await vscode.window.showErrorMessage(message, 'Allow', 'Deny')) === 'Allow';
 }

@@ -34,7 +34,7 @@ async function checkSetup(extension: vscode.ExtensionContext): Promise<void> {
     { location: vscode.ProgressLocation.Window, title: 'Checking the setup' },
     () => Promise.all([text(doctor.stdout), text(doctor.stderr)]),
   );
-  const document = newViews('doctor')('plan-ls doctor.txt', output.join(''));
+  const document = newViews('doctor')('setup.plan-ls.txt', output.join(''));
   await vscode.window.showTextDocument(document, { viewColumn: codeColumn() });
 }
 

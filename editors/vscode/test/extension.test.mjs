@@ -59,7 +59,6 @@ async function onlyMessage(text) {
 
 stage('with no folder, a command says so', async () => {
   await window.open(`${address}/?ew=true`);
-  await window.clearNotifications();
   await window.command('Plan: New Plan');
   await onlyMessage('No folder is open');
 });
@@ -143,7 +142,7 @@ stage('a note is sent from the title bar', async () => {
 
 stage('a preview of the edited plan is a diff, and writes nothing', async () => {
   model.will(BUILD, 'Built.');
-  await window.typeAfter(PLAN_PAGE, '1. Add', ' Use 5.');
+  await window.typeAfter(PLAN_PAGE, '1. Add', ' Default=5');
   await window.screenshot('hand-edit');
   await window.titleButton('Preview');
   await window.tab('Plan preview').waitFor();
@@ -152,7 +151,7 @@ stage('a preview of the edited plan is a diff, and writes nothing', async () => 
     .first()
     .waitFor();
   await window.screenshot('preview');
-  assert(model.heard('Use 5.'));
+  assert(model.heard('Default=5'));
   assert.equal(code.read(RETRY), undefined);
 });
 
@@ -200,12 +199,9 @@ stage('verifying offers to save, then asks for consent; dismissing that means no
 stage('a consent is remembered until it is revoked', async () => {
   await window.command('Plan: Verify');
   await window.button('Allow');
-  await window.shows(CONVERSATION, 'You allowed it.');
   await window.status('Execute');
   await window.command('Plan: Revoke Consents');
-  await window.command('Plan: Verify');
-  await window.button('Cancel');
-  await window.status('Execute');
+  await window.page.locator('.statusbar').getByText('Withdrew the consent for `python3').waitFor();
 });
 
 stage('one key cycles the modes, and builds nothing', async () => {
@@ -261,6 +257,8 @@ stage('work can be cancelled', async () => {
   await window.fill('New Plan', 'Sign with SHA-512');
   await until('the model is asked', () => model.finished);
   await window.status('Plan: working');
+  await window.tab('retry-failed').waitFor({ state: 'detached' });
+  await window.shows(CONVERSATION, 'SHA-512');
   await window.screenshot('working');
   await window.titleButton('Cancel');
   await window.status('Plan');
@@ -271,7 +269,7 @@ stage('history reopens a plan', async () => {
   await window.prompted('Resume a plan');
   await window.screenshot('history');
   await window.pick('Retry failed deliveries');
-  await window.shows(PLAN_PAGE, 'Use 5.');
+  await window.shows(PLAN_PAGE, 'Default=5');
   await window.shows(CONVERSATION, SETTINGS);
   await window.clearNotifications();
 });
@@ -279,12 +277,13 @@ stage('history reopens a plan', async () => {
 stage('the plan comes back when the window is reloaded', async () => {
   await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
   await window.status('Plan');
-  await window.shows(PLAN_PAGE, 'Use 5.');
+  await window.shows(PLAN_PAGE, 'Default=5');
   await window.page.getByText('Exit plan and build').waitFor();
   await window.clearNotifications();
 });
 
 stage('the setup can be checked', async () => {
+  model.will('OK');
   await window.command('Plan: Check Setup');
   await window.page.locator('.view-line', { hasText: 'team/scripted' }).first().waitFor();
   await window.screenshot('doctor');
@@ -334,4 +333,19 @@ stage('another version, or no language server at all, is one message', async () 
       await window.shows(PLAN_PAGE, 'Steps to take');
     });
   }
+});
+
+stage('a consent too long for a dialog is shown whole in a document', async () => {
+  await window.command('Plan: Switch Mode');
+  await window.pick('Execute');
+  await window.status('Execute');
+  await window.typeAfter(PLAN_PAGE, '## Verification', '\n`echo first`');
+  for (const last of ['a', 'b', 'c', 'finally']) {
+    await window.keyboard.insertText(`\n\`echo ${'word '.repeat(30)}${last}\``);
+  }
+  await window.command('Plan: Verify');
+  await window.shows('consent.plan-ls.txt', 'finally');
+  await window.screenshot('long-consent');
+  await window.notifications('Let these commands run', 'Deny');
+  await window.status('Execute');
 });

@@ -26,6 +26,8 @@ const SETTINGS = {
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
 };
 
+export const KEYS = { 'notifications.showList': 'F8', 'notifications.clearAll': 'F9' };
+
 export function onPath(name) {
   const files = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
   return (
@@ -53,6 +55,8 @@ export class Installation {
     const at = (path) => join(this.home, path);
     fs.cpSync(join(import.meta.dirname, 'project'), this.project, { recursive: true });
     write(at('data/User/settings.json'), JSON.stringify(SETTINGS));
+    const keys = Object.entries(KEYS).map(([command, key]) => ({ command, key }));
+    write(at('data/User/keybindings.json'), JSON.stringify(keys));
     write(at('data/Machine/settings.json'), JSON.stringify(machineSettings));
     write(at('server/plan-ls'), this.#launcher(resolve(process.env.PLAN_LS_BIN)), 0o755);
     await pack(at('server'), at('plan-ls.vsix'));
@@ -88,7 +92,7 @@ export class Installation {
   /** The package holds this script in the server's place: it is small, and notes the process id. */
   #launcher(...command) {
     const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
-    const note = `echo $$ > ${quoted(join(this.home, 'pid'))}`;
+    const note = `[ "$1" = --stdio ] && echo $$ > ${quoted(join(this.home, 'pid'))}`;
     return `#!/bin/sh\n${note}\nexec ${command.map(quoted).join(' ')} "$@"\n`;
   }
 

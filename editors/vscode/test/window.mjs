@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
-import { onPath } from './installation.mjs';
+import { KEYS, onPath } from './installation.mjs';
 
 const PATIENCE_MS = Number(process.env.PLAN_LS_PATIENCE_MS ?? 180_000);
 
@@ -77,9 +77,20 @@ export class Window {
     return this.#row(label).click();
   }
 
+  /** An editor that takes the focus closes the palette, so it is opened until the row is there. */
   async #quickOpen(text, label) {
-    await this.keyboard.press('F1');
-    await this.#prompt.locator('input[type=text]').fill(text);
+    await until(`the palette offers "${label}"`, async () => {
+      await this.keyboard.press('F1');
+      const briefly = { timeout: 5000 };
+      try {
+        await this.#prompt.locator('input[type=text]').fill(text, briefly);
+        await this.#row(label).waitFor(briefly);
+        return true;
+      } catch (error) {
+        if (error.name !== 'TimeoutError') throw error;
+        return false;
+      }
+    });
     await this.pick(label);
   }
 
@@ -93,7 +104,7 @@ export class Window {
   }
 
   editor(name) {
-    return this.page.locator(`.monaco-editor[data-uri$="${name}"]`);
+    return this.page.locator(`.editor-instance > .monaco-editor[data-uri*="${name}"]`);
   }
 
   shows(name, text) {
@@ -126,35 +137,23 @@ export class Window {
       .click();
   }
 
-  get #centre() {
-    return this.page.locator('.notifications-center.visible');
-  }
-
-  async #openCentre() {
-    await this.page.locator('[id="status.notifications"]').click();
-    await this.#centre.waitFor();
-  }
-
-  async #emptyCentre() {
-    const clear = this.#centre.locator('.codicon-notifications-clear-all:not(.disabled)');
-    const hide = this.#centre.locator('.codicon-notifications-hide');
-    await ((await clear.count()) ? clear : hide).click();
-    await this.#centre.waitFor({ state: 'detached' });
-  }
-
-  /** Reads the notification centre, since a toast may be gone before a slow machine gets to look. */
+  /**
+   * The extension's notifications, once `expected` is among them. They are read in the centre, since
+   * a toast may be gone before a slow machine gets to look. The centre closes whenever it empties.
+   */
   async notifications(expected, button) {
-    await this.#openCentre();
-    const rows = this.#centre.locator('.notification-list-item');
-    await rows.filter({ hasText: expected }).first().waitFor();
+    const rows = this.page.locator('.notifications-center.visible [aria-label*="source: plan-ls"]');
+    await until(`a notification says "${expected}"`, async () => {
+      await this.keyboard.press(KEYS['notifications.showList']);
+      return rows.filter({ hasText: expected }).count();
+    });
     const messages = await rows.locator('.notification-list-item-message').allInnerTexts();
-    await (button ? rows.getByRole('button', { name: button }).click() : this.#emptyCentre());
+    await (button ? rows.getByRole('button', { name: button }).click() : this.clearNotifications());
     return messages;
   }
 
-  async clearNotifications() {
-    await this.#openCentre();
-    await this.#emptyCentre();
+  clearNotifications() {
+    return this.keyboard.press(KEYS['notifications.clearAll']);
   }
 
   /** The pictures are for people to look at; nothing is compared with them. */
