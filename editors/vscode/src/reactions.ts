@@ -9,6 +9,7 @@ import { conversationIsOpen, inView, settled, showPage } from './layout';
 import { report, reword, tell, type Level } from './messages';
 import type { Status } from './protocol';
 
+const NEWS_WIDTH = 120;
 const NEWS_MS = 10_000;
 let news: vscode.Disposable | undefined;
 
@@ -35,10 +36,15 @@ async function offerAnswer(link: Link, { consent, questions }: Status): Promise<
   }
 }
 
-/** Good news goes to the status bar while a notification would cover the conversation. */
+/** Short news goes to the status bar while a notification would cover the conversation. */
 export function announce({ server }: Link, level: Level, message: string): void {
   const conversation = server.status?.conversationUri;
-  if (level === 'info' && conversation && inView(vscode.Uri.parse(conversation))) {
+  if (
+    level === 'info' &&
+    message.length <= NEWS_WIDTH &&
+    conversation &&
+    inView(vscode.Uri.parse(conversation))
+  ) {
     news?.dispose();
     news = vscode.window.setStatusBarMessage(reword(message), NEWS_MS);
   } else {

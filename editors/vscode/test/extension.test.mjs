@@ -340,9 +340,8 @@ stage('a consent too long for a dialog is shown whole in a document', async () =
   await window.pick('Execute');
   await window.status('Execute');
   await window.typeAfter(PLAN_PAGE, '## Verification', '\n`echo first`');
-  for (const last of ['a', 'b', 'c', 'finally']) {
-    await window.keyboard.insertText(`\n\`echo ${'word '.repeat(30)}${last}\``);
-  }
+  const more = [...'abcdefghijkl', 'finally'].map((word) => `\n\`echo ${word}\``);
+  await window.keyboard.insertText(more.join(''));
   await window.command('Plan: Verify');
   await window.shows('consent.plan-ls.txt', 'finally');
   await window.screenshot('long-consent');
