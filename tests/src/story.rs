@@ -124,7 +124,9 @@ impl Story {
 
     /// Whether a file in the state folder holds this text, which should be plain ASCII words.
     pub fn stored(&self, text: &str) -> bool {
-        snapshot(&self.state).values().any(|content| content.contains(text))
+        // A temporary file is not stored until it is renamed.
+        let mut files = snapshot(&self.state).into_iter();
+        files.any(|(name, content)| !name.contains("/.tmp") && content.contains(text))
     }
 
     /// Opens an editor window on the workspace, with a server of its own.

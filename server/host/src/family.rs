@@ -12,18 +12,25 @@ use crate::Ending;
 pub(crate) struct Family {
     /// Whether each process seen so far belongs, so that strangers are read only once.
     belongs: HashMap<u32, bool>,
+    machine_mb: u64,
 }
 
 impl Family {
-    pub fn of(root: u32) -> Self {
-        Self { belongs: HashMap::from([(root, true)]) }
+    /// To be called before the command starts: whatever runs already is a stranger.
+    pub fn unborn() -> Self {
+        let memory = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+        let belongs = alive().into_iter().map(|id| (id, false)).collect();
+        Self { belongs, machine_mb: field(&memory, "MemTotal:") >> 10 }
+    }
+
+    pub fn of(mut self, root: u32) -> Self {
+        self.belongs.insert(root, true);
+        self
     }
 
     /// The limit that the family is over now, if any.
     pub fn excess(&mut self, limits: &Limits) -> Option<Ending> {
-        let listed = fs::read_dir("/proc").ok()?.flatten();
-        let alive: BTreeSet<u32> =
-            listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let alive = alive();
         self.belongs.retain(|id, _| alive.contains(id));
         let (mut threads, mut kilobytes) = (0, 0);
         for id in alive {
@@ -35,8 +42,10 @@ impl Family {
                 return Some(Ending::at_limit(what, "processes"));
             }
         }
-        (kilobytes >> 10 > limits.memory_mb)
-            .then(|| Ending::at_limit(format!("{} MB of memory", limits.memory_mb), "memory_mb"))
+        // On a small machine, the editor would be starved before the setting is reached.
+        let most = limits.memory_mb.min(self.machine_mb / 4 * 3);
+        (kilobytes >> 10 > most)
+            .then(|| Ending::at_limit(format!("{most} MB of memory"), "memory_mb"))
     }
 
     fn includes(&mut self, id: u32) -> bool {
@@ -49,6 +58,11 @@ impl Family {
         self.belongs.insert(id, belongs);
         belongs
     }
+}
+
+fn alive() -> BTreeSet<u32> {
+    let listed = fs::read_dir("/proc").into_iter().flatten().flatten();
+    listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 fn status(id: u32) -> Option<String> {

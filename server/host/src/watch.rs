@@ -47,6 +47,7 @@ pub(crate) async fn watch(
 ) -> io::Result<Ran> {
     let (reader, writer) = io::pipe()?;
     command.stdout(writer.try_clone()?).stderr(Stdio::from(writer)).kill_on_drop(true);
+    let family = crate::family::Family::unborn();
     let mut child = command.spawn()?;
     // It holds the pipe's writing end, which must close for the output to end.
     drop(command);
@@ -54,14 +55,15 @@ pub(crate) async fn watch(
     let mut chunks = read(reader);
 
     let (strain, mut strained) = mpsc::channel(1);
-    let mut family = crate::family::Family::of(child.id().unwrap_or_default());
+    let mut family = family.of(child.id().unwrap_or_default());
     std::thread::spawn(move || {
+        std::thread::sleep(TICK);
         while !strain.is_closed() {
-            std::thread::sleep(TICK);
             if let Some(ending) = family.excess(&limits).or_else(&mut disk) {
                 let _ = strain.blocking_send(ending);
                 return;
             }
+            std::thread::sleep(TICK);
         }
     });
 

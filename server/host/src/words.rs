@@ -32,8 +32,15 @@ pub fn allows(entries: &[String], words: &[String]) -> bool {
 
 /// The words that have the system's shell run a line. Only for a line that the user has read.
 pub fn in_shell(line: &str) -> Vec<String> {
-    let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["/bin/sh", "-c"] };
-    shell.into_iter().chain([line]).map(String::from).collect()
+    // `cargo test | tail` must not pass because `tail` does.
+    let last = line.rsplit_once(" | ").and_then(|(_, last)| last.split_whitespace().next());
+    let only_trims = matches!(last, Some("tail" | "head" | "tee" | "cat"));
+    let shell: &[&str] = match (cfg!(windows), only_trims) {
+        (true, _) => &["cmd", "/C"],
+        (_, true) => &["bash", "-o", "pipefail", "-c"],
+        _ => &["/bin/sh", "-c"],
+    };
+    shell.iter().chain([&line]).map(|word| word.to_string()).collect()
 }
 
 #[cfg(test)]

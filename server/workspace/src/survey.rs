@@ -22,8 +22,7 @@ use crate::{View, secret};
 
 /// How far into a file a private key is looked for, and a secret file's values.
 const KEY_BYTES: u64 = 1 << 20;
-/// File times are coarse, so a verdict on something this new could miss its next change.
-const SETTLED: Duration = Duration::from_secs(2);
+
 /// What builds and tools leave, even where no ignore file says so.
 const CACHES: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv"];
 /// A shorter value, such as `true` or `8080`, is everywhere.
@@ -62,7 +61,7 @@ impl View {
     pub fn survey(&self, top: &Path) -> io::Result<Survey> {
         let mut listings = self.workspace.listings.0.lock();
         let mut survey = Survey { hidden: Vec::new(), changed: SystemTime::UNIX_EPOCH };
-        let settled = SystemTime::now() - SETTLED;
+        let now = SystemTime::now();
         let mut pending = vec![(top.to_owned(), false)];
         while let Some((folder, is_foreign)) = pending.pop() {
             let listing = listings.entry(folder.clone()).or_default();
@@ -70,7 +69,7 @@ impl View {
                 let stamp = stamp(&found);
                 if listing.stamp != Some(stamp) {
                     self.list(&folder, is_foreign, listing)?;
-                    listing.stamp = Some(stamp).filter(|_| stamp.0 < settled);
+                    listing.stamp = Some(stamp).filter(|_| is_settled(stamp, now));
                 }
                 Ok(stamp.0)
             });
@@ -92,7 +91,7 @@ impl View {
                 survey.changed = survey.changed.max(stamp.0);
                 let known = verdict.filter(|(then, _)| *then == stamp);
                 let is_key = known.map_or_else(|| holds_key(&path), |(_, is_key)| is_key);
-                *verdict = Some((stamp, is_key)).filter(|_| stamp.0 < settled);
+                *verdict = Some((stamp, is_key)).filter(|_| is_settled(stamp, now));
                 survey.hidden.extend(is_key.then_some(path));
             }
         }
@@ -188,6 +187,14 @@ impl View {
         }
         Ok(values)
     }
+}
+
+/// File times move in ticks, or on some file systems in seconds. A verdict on something newer than
+/// that could miss its next change.
+fn is_settled((changed, _): Stamp, now: SystemTime) -> bool {
+    let is_fine =
+        changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() > 0);
+    changed + Duration::from_millis(if is_fine { 50 } else { 2000 }) < now
 }
 
 fn values_in(line: &str) -> impl Iterator<Item = &str> {

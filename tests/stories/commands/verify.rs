@@ -71,6 +71,16 @@ fn a_plan_from_the_repository_grants_nothing() {
 }
 
 #[test]
+fn a_pipe_that_only_trims_the_output_hides_no_failure() {
+    let story = project("echo error; exit 1");
+    let commands = ["sh check.sh | tail -1", "sh check.sh | grep error"];
+    let editor = planned_as(&story, VS_CODE, &plan_with(&commands));
+    editor.run("plan.leave", ());
+    editor.run("plan.verify", ());
+    assert_eq!(editor.run("plan.accept", ()).verdicts(), ["failed", "passed"]);
+}
+
+#[test]
 fn stale_files_are_not_tested() {
     let story = project("touch ran");
     let editor = allowed(&story, VS_CODE);

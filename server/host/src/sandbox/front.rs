@@ -90,7 +90,8 @@ fn prune(area: &Area, folder: &Path, wanted: &mut Wanted) -> io::Result<()> {
             || wanted.range(within.clone()..).next().is_some_and(|(it, _)| it.starts_with(&within));
         if wanted.contains_key(&within) {
             continue;
-        } else if entry.file_type()?.is_dir() {
+        }
+        if entry.file_type()?.is_dir() {
             prune(area, &within, wanted)?;
             // It stays unless it is empty.
             let _ = fs::remove_dir(entry.path());

@@ -84,7 +84,8 @@ impl Sandbox {
         let bwrap = which::which_all("bwrap").into_iter().flatten().find(outside);
         let bwrap = bwrap.ok_or(format!("`bwrap` is not on PATH. {INSTALL}"))?;
         let folder = std::path::absolute(folder).map_err(|error| error.to_string())?;
-        let sandbox = Self { bwrap, folder };
+        // Apart, so that it need not wait for a command in another window.
+        let sandbox = Self { bwrap, folder: folder.join("trial") };
         let unusable = |error| sandbox.unusable(error);
         let _lock = sandbox.lock().await.map_err(unusable)?;
         let (layers, lower) = (sandbox.folder.join("probe"), sandbox.folder.join("probe/lower"));
@@ -101,7 +102,7 @@ impl Sandbox {
         let limits = Limits { seconds: 30, ..Limits::default() };
         let ran = sandbox.start(&arguments, &lower, &words, limits, &mut |_| {}).await;
         match ran {
-            Ok(Ran { ending: Ending::Exit(0), .. }) => Ok(sandbox),
+            Ok(Ran { ending: Ending::Exit(0), .. }) => Ok(Self { folder, ..sandbox }),
             Ok(Ran { ending, output }) => Err(format!("its trial ended in {ending:?}: {output}")),
             Err(said) if said.contains("Unknown option") => Err(format!("{said}. {INSTALL}")),
             Err(said) if said.contains("prlimit") => Err(format!("{said}. Install util-linux")),

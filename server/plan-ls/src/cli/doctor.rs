@@ -109,7 +109,7 @@ async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
 }
 
 async fn sandbox() -> Result<Check> {
-    let folder = config::state_dir().join("sandbox-trial");
+    let folder = config::state_dir().join("sandbox");
     Ok(match host::Sandbox::probe(folder, &std::env::current_dir()?).await {
         Ok(_) => Check::Good("bubblewrap works".into()),
         Err(why) => Check::Lacking(format!(

@@ -87,7 +87,8 @@ impl Talk {
         let what = format!("Running {command}");
         self.tell(Event::Activity(&what));
         let outcome = self.run_line(command.trim(), keep == Some(true), view).await;
-        agent::trail(self, &what, outcome.as_ref().err());
+        let exit = outcome.as_ref().ok().filter(|text| text.starts_with("Exit code"));
+        agent::trail(self, &what, outcome.as_ref().err().or(exit));
         outcome
     }
 
