@@ -14,8 +14,8 @@ pub(crate) struct Abilities {
     pub max_output: Option<u64>,
     /// It is too small for the `tools` strategy, or cannot call tools.
     pub needs_guidance: bool,
-    /// The server ignores a schema on every wire but chat, as llama.cpp does.
-    pub constrains_only_chat: bool,
+    /// llama.cpp obeys a schema only on chat, and does not report a cut-off on responses.
+    pub is_llama_cpp: bool,
     /// A local server says that the model thinks before it answers.
     pub thinks: bool,
     pub thinking: Thinking,
@@ -57,7 +57,7 @@ impl Abilities {
             context,
             max_output: None,
             needs_guidance: false,
-            constrains_only_chat: false,
+            is_llama_cpp: false,
             thinks: false,
             thinking,
             efforts,

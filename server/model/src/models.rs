@@ -50,7 +50,7 @@ impl Models {
         };
         let mut abilities = self.abilities(&endpoint, &id).await;
         let is_guided = abilities.lock().strategy(settings.strategy) == Strategy::Guided;
-        if is_guided && abilities.lock().constrains_only_chat {
+        if is_guided && abilities.lock().is_llama_cpp {
             let server = Server { api: Api::Chat, ..endpoint.server.clone() };
             endpoint = self.endpoint(server, config).await?;
             abilities = self.abilities(&endpoint, &id).await;

@@ -80,7 +80,7 @@ async fn local(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotRe
     let abilities = Abilities {
         context,
         needs_guidance: small || lacks_tools,
-        constrains_only_chat: model["owned_by"] == "llamacpp",
+        is_llama_cpp: model["owned_by"] == "llamacpp",
         thinks: text(&props["chat_template"]).contains("think"),
         ..Abilities::assumed(endpoint.server.api)
     };

@@ -42,6 +42,8 @@ impl Wire for Chat {
             "stream_options": {"include_usage": true},
             "store": false,
             "cache_control": is_claude.then(|| json!({"type": "ephemeral"})),
+            // Only a local server's model is known to take it; hosted ones that reason do not.
+            "temperature": (request.greedy && request.abilities.needs_guidance).then_some(0),
             "reasoning_effort": request.effort,
             "chat_template_kwargs": stop_thinking.then(|| json!({"enable_thinking": false})),
             "max_tokens": request.max_output,

@@ -25,6 +25,8 @@ impl Wire for Responses {
         // Requests with the same instructions are routed to the same cache.
         let mut instructions = DefaultHasher::new();
         request.system().hash(&mut instructions);
+        // With no cap of ours, llama.cpp stops at one of its own and calls the reply complete.
+        let whole_context = request.context.filter(|_| request.abilities.is_llama_cpp);
         object(json!({
             "model": request.model,
             "stream": true,
@@ -32,7 +34,7 @@ impl Wire for Responses {
             "include": ["reasoning.encrypted_content"],
             "prompt_cache_key": format!("plan-ls-{:x}", instructions.finish()),
             "reasoning": request.effort.map(|effort| json!({"effort": effort})),
-            "max_output_tokens": request.max_output,
+            "max_output_tokens": request.max_output.or(whole_context),
             "text": request.schema.map(|schema| json!({"format": {
                 "type": "json_schema", "name": "reply", "strict": is_strict(schema), "schema": schema,
             }})),

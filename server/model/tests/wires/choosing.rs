@@ -123,5 +123,16 @@ async fn llama_cpp_is_guided_over_the_only_wire_on_which_it_obeys_a_schema() {
         let mut config = provider(Api::Messages, &server.url, "");
         config.planner.strategy = strategy;
         assert_eq!(Talk::new(open(&config).await.unwrap()).reply().await.text, "Hi");
+        assert_eq!(server.bodies()[0]["temperature"] == 0, strategy.is_none());
     }
+}
+
+#[tokio::test]
+async fn llama_cpp_is_given_a_cap_on_responses_where_its_own_would_go_unreported() {
+    let list = json!({"data": [{"id": "x", "owned_by": "llamacpp", "meta": {"n_params": 8e9}}]});
+    let props = json!({"default_generation_settings": {"n_ctx": 4096}});
+    let server = Server::start([says(Api::Responses, "Hi")]).await;
+    let server = server.page("/v1/models", list).page("/props", props);
+    Talk::with(Api::Responses, &server, "").await.reply().await;
+    assert_eq!(server.bodies()[0]["max_output_tokens"], 4096);
 }
