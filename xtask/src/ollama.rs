@@ -76,6 +76,8 @@ impl Cli<'_> {
             .env("OLLAMA_MODELS", self.cache.join("models"));
         // The model stays loaded while the user reads the plan.
         command.env("OLLAMA_NO_CLOUD", "1").env("OLLAMA_KEEP_ALIVE", "1h");
+        // The older engine splits an imported model's prompt at the wrong places, which garbles code.
+        command.env("OLLAMA_NEW_ENGINE", "1");
         command
     }
 

@@ -5,6 +5,7 @@ mod task;
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -115,10 +116,8 @@ async fn attempt(
             let plan = process::read(&mut plan).await.unwrap_or_default();
             writeln!(log, "{plan}")?;
             let named = plan::parse(&plan).files();
-            real_files = Some(
-                !named.is_empty()
-                    && named.iter().all(|name| task.real_files().any(|real| real == name)),
-            );
+            let is_real = |name| task.real_files().any(|real| Path::new(real).ends_with(name));
+            real_files = Some(!named.is_empty() && named.iter().all(is_real));
             let mut apply = setup.plan_ls(&project);
             apply.args(["apply", "--yes"]).stdin(std::process::Stdio::null());
             apply.stdout(log.try_clone()?).stderr(log.try_clone()?).status().await?;
