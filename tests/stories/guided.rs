@@ -38,7 +38,7 @@ fn form(value: Value) -> Turn {
 fn draft(steps: &[Value]) -> Turn {
     form(json!({
         "title": "Guard the mean",
-        "current_state": "It divides by zero.",
+        "problem": "It divides by zero.",
         "steps": steps,
         "approach": "Fix it at the source.",
         "risk": "Zero hides missing data.",
@@ -274,4 +274,49 @@ fn talk_after_the_code_is_not_waited_for() {
     editor.run("plan.exit", ()).is("execute", "idle");
     assert_has!(editor.text("stats.py"), "else 0");
     gate.release();
+}
+
+#[test]
+fn only_the_named_function_is_rewritten_and_its_new_import_goes_to_the_top() {
+    let story = project();
+    let before = format!("{}\n\ndef spread(values):\n    return 1\n", story.read("stats.py"));
+    story.write("stats.py", &before);
+    let body = "def mean(values):\n    return statistics.mean(values)\n";
+    story.model.will([code(&format!("import statistics\n\n{body}\n# Example usage\nmean([])\n"))]);
+
+    story.run(&["do", "In stats.py, have mean() call statistics", "--yes"]).exits(0);
+
+    assert_lacks!(story.model.last().text(), "spread");
+    let after = before.replace("math\n", "math\nimport statistics\n");
+    let after = after.replace("sum(values) / len(values)", "statistics.mean(values)");
+    assert_eq!(story.read("stats.py"), after);
+}
+
+#[test]
+fn a_plain_rename_reaches_every_use_without_the_model() {
+    let story = project();
+    story.write("cli.py", "import stats\n# What do you mean?\nprint(stats.mean([1]), meaning)\n");
+
+    story.run(&["plan", "Rename the function mean to average, and update its callers."]).exits(0);
+    story.run(&["apply", "--yes"]).exits(0);
+
+    assert_has!(story.read("stats.py"), "def average(values)");
+    assert_lacks!(story.read("report.py"), "mean");
+    assert_has!(story.read("cli.py"), "you mean?\nprint(stats.average([1]), meaning)");
+    assert_eq!(story.model.asked(), 0);
+}
+
+#[test]
+fn a_rename_that_is_in_doubt_goes_to_the_model() {
+    for (other, task) in [
+        ("import numpy\nnumpy.mean([1])\n", "Rename mean to average"),
+        ("def mean(): pass\n", "Rename mean to average"),
+        ("", "Rename mean to summary"),
+        ("", "Rename mean to average, and guard it"),
+    ] {
+        let story = project();
+        story.write("other.py", other);
+        story.model.will([draft(&[step("stats.py", "Rename it.")])]);
+        assert_has!(story.run(&["plan", task]).exits(0).stdout, "Rename it.");
+    }
 }

@@ -84,6 +84,19 @@ impl View {
         parsed.mentions(name).into_iter().map(place).collect()
     }
 
+    /// The source files whose code has this name, outside comments and strings.
+    pub fn users(&self, name: &str) -> Vec<PathBuf> {
+        let holders = self.holders(Walk::of_repositories(self), name, |_| false).into_iter();
+        let paths = holders.map(|holder| holder.path);
+        paths.filter(|path| language::is_code(path) && !self.uses(path, name).is_empty()).collect()
+    }
+
+    /// The lines, from 1, on which a file's code has this name.
+    pub fn uses(&self, path: &Path, name: &str) -> Vec<usize> {
+        let uses = |text: &str| Parsed::new(path, &mask(text)).mentions(name);
+        self.readable(path).map(|text| uses(&text)).unwrap_or_default()
+    }
+
     /// Whether any file has this name in it. The files in `first` are looked at first.
     pub fn has_symbol(&self, name: &str, first: &[PathBuf]) -> bool {
         !self.first_holders(last_part(name), first, |_| true).is_empty()

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::Next;
 use super::ask::{Asker, object};
 use super::chores::{self, Brief, Chore, Work};
+use super::rename::Rename;
 use super::rewrite;
 use super::sources::{self, Topic};
 use super::steps::Step;
@@ -133,6 +134,17 @@ async fn locate(
         steps: Vec<Step>,
     }
 
+    let write = |step: Step| {
+        let brief = Brief {
+            change: step.change.clone(),
+            background: brief.words().trim().to_owned(),
+            ..brief.clone()
+        };
+        Work::Write(step.name().to_owned(), brief)
+    };
+    if let Some((_, steps)) = Rename::planned(asker, &brief.change).await {
+        return Ok(steps.into_iter().map(write).collect());
+    }
     let files = nearby.into_iter().map(|name| (name, None)).collect();
     let sources = sources::gather(asker, Topic { words: brief.change.clone(), files }).await;
     let prompt = format!("{}Task: {}", sources.quoted, brief.change);
@@ -145,13 +157,5 @@ async fn locate(
     let sound = |located: &Located| located.steps.iter().all(|step| step.is_sound(&sources, &view));
     let located =
         asker.fill(include_str!("../../prompts/guided/locate.md"), &prompt, &schema, sound).await?;
-    let write = |step: Step| {
-        let brief = Brief {
-            change: step.change.clone(),
-            background: brief.words().trim().to_owned(),
-            ..brief.clone()
-        };
-        Work::Write(step.name().to_owned(), brief)
-    };
     Ok(Step::merged(located.steps, &view).into_iter().map(write).collect())
 }

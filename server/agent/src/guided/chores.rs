@@ -35,6 +35,8 @@ pub(super) struct Brief {
     pub change: String,
     /// The larger task, or what the plan says outside its steps.
     pub background: String,
+    /// The background ends in the user's reason for rejecting an earlier try.
+    pub is_corrected: bool,
     /// Files that the words point to without changing them.
     pub references: Vec<String>,
     pub selected: Option<Lines>,
@@ -111,12 +113,13 @@ fn of_steps(
         let is_untouched =
             notes.is_empty() && drafted.lines().any(|line| wording::marker(line).1 == words);
         let background = if is_untouched { task } else { wording::clip(&notes, NOTES_BYTES) };
-        let work = of_words(
-            view,
-            plan,
-            &step.range,
-            format!("{background} {correction}").trim().to_owned(),
-        );
+        let background = format!("{background} {correction}").trim().to_owned();
+        let mut work = of_words(view, plan, &step.range, background);
+        for work in &mut work {
+            if let Work::Write(_, brief) = work {
+                brief.is_corrected = !correction.is_empty();
+            }
+        }
         chores.extend(work.into_iter().map(|work| Chore { step: Some(step.number), work }));
     }
     chores
@@ -176,7 +179,7 @@ fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) 
         }
     }
 
-    let brief = Brief { change: change.to_owned(), background, references, selected: None };
+    let brief = Brief { change: change.to_owned(), background, references, ..Brief::default() };
     let operation = |operation: &FileOperation| match operation {
         FileOperation::Delete(name) => FileOperation::Delete(locate(name)),
         FileOperation::Move { from, to } => {

@@ -10,10 +10,12 @@ mod building;
 mod chores;
 mod pieces;
 mod planning;
+mod rename;
 mod rewrite;
 mod sources;
 mod splice;
 mod steps;
+mod tidy;
 mod wording;
 
 use async_trait::async_trait;

@@ -38,6 +38,12 @@ impl Source {
         })
     }
 
+    #[cfg(test)]
+    pub fn of(text: &str) -> Self {
+        let lines = text.lines().map(str::to_owned).collect();
+        Self { name: String::new(), fingerprint: 0, lines, definitions: Vec::new() }
+    }
+
     pub fn all(&self) -> Lines {
         0..self.lines.len()
     }
@@ -67,6 +73,20 @@ impl Source {
             .filter(|&index| !holds_next(index))
             .map(|index| named[index].clone())
             .collect()
+    }
+
+    /// The lines of the one function that `words` name, if they speak of no other definition.
+    pub fn only_function(&self, words: &str) -> Option<Lines> {
+        let [lines] = &self.named(words)[..] else { return None };
+        let holds = |it: &Definition| it.line - 1 <= lines.start && lines.end <= it.end_line;
+        let is_function = |it: &Definition| {
+            it.line - 1 == lines.start
+                && it.signature.contains('(')
+                && !["class", "struct"].iter().any(|kind| wording::has_word(&it.signature, kind))
+        };
+        let is_alone =
+            self.definitions.iter().all(|it| holds(it) || !wording::has_word(words, &it.name));
+        (is_alone && self.definitions.iter().any(is_function)).then(|| lines.clone())
     }
 
     /// In order. Each fits, so a line too long for that is in none.
@@ -183,16 +203,11 @@ pub(super) fn overlap(a: &Lines, b: &Lines) -> bool {
 mod tests {
     use super::*;
 
-    fn source(text: &str) -> Source {
-        let lines = text.lines().map(str::to_owned).collect();
-        Source { name: String::new(), fingerprint: 0, lines, definitions: Vec::new() }
-    }
-
     #[test]
     fn a_long_class_is_cut_between_its_methods() {
         let method =
             |n| format!("  // Number {n}.\n  method{n}() {{\n    one();\n\n    two();\n  }}\n\n");
-        let source = source(&format!(
+        let source = Source::of(&format!(
             "use a;\nuse b;\n\nclass A {{\n{}}}\n",
             (10..30).map(method).collect::<String>()
         ));
@@ -206,7 +221,8 @@ mod tests {
     #[test]
     fn every_line_that_can_fit_is_in_one_piece() {
         let stairs: String = (0..300).map(|depth| format!("{}é {{\n", " ".repeat(depth))).collect();
-        let source = source(&format!("{stairs}{}\n{}", "x".repeat(3000), "a = 1\n".repeat(100)));
+        let source =
+            Source::of(&format!("{stairs}{}\n{}", "x".repeat(3000), "a = 1\n".repeat(100)));
         let pieces = source.pieces();
         assert!(pieces.iter().all(|piece| source.fits(piece)));
         let covered: Vec<_> = pieces.into_iter().flatten().collect();

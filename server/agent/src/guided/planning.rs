@@ -9,6 +9,7 @@ use text::Edit;
 
 use super::Next;
 use super::ask::{Asker, list, object, string};
+use super::rename::Rename;
 use super::sources::{self, Sources, Topic};
 use super::steps::{Step, line};
 use super::wording::{self, FileOperation};
@@ -123,12 +124,29 @@ fn shown(asker: &Asker<'_>, plan: &Plan) -> String {
 #[derive(Deserialize)]
 struct Draft {
     title: String,
-    current_state: String,
+    /// Asked for the "current state", a small model describes the state that it wants.
+    problem: String,
     steps: Vec<Step>,
     approach: String,
     risk: String,
     mitigation: String,
     verification: String,
+}
+
+impl Draft {
+    fn of_rename(Rename { old, new }: Rename, steps: Vec<Step>) -> Self {
+        Self {
+            title: format!("Rename {old} to {new}"),
+            problem: format!(
+                "`{old}` is defined once, and the steps list every file that uses it."
+            ),
+            steps,
+            approach: "Replace the name wherever the code uses it.".to_owned(),
+            risk: "Comments, strings and other projects keep the old name.".to_owned(),
+            mitigation: "Search for it afterwards.".to_owned(),
+            verification: "Build the project and run its tests.".to_owned(),
+        }
+    }
 }
 
 async fn draft(
@@ -142,7 +160,7 @@ async fn draft(
     // The steps come before the approach, which would otherwise talk the model into more of them.
     let schema = object([
         ("title", string(80)),
-        ("current_state", string(240)),
+        ("problem", string(240)),
         ("steps", Step::list_schema(sources, least)),
         ("approach", string(240)),
         ("risk", string(200)),
@@ -153,8 +171,11 @@ async fn draft(
     let sound = |draft: &Draft| {
         draft.steps.len() >= least && draft.steps.iter().all(|step| step.is_sound(sources, &view))
     };
-    let draft =
-        asker.fill(include_str!("../../prompts/guided/plan.md"), prompt, &schema, sound).await?;
+    let system = include_str!("../../prompts/guided/plan.md");
+    let draft = match Rename::planned(asker, task).await {
+        Some((rename, steps)) => Draft::of_rename(rename, steps),
+        None => asker.fill(system, prompt, &schema, sound).await?,
+    };
 
     let mut steps = Vec::new();
     let mut edits = Step::merged(draft.steps, &view);
@@ -175,7 +196,7 @@ async fn draft(
         "# {}\n\n## Current state\n\n{}\n\n## Approach\n\n{}\n\n## Steps\n\n{}\n\n## Risks\n\n- {} Mitigation: {}\n\n\
          ## Verification\n\n- {}\n",
         line(&draft.title),
-        line(&draft.current_state),
+        line(&draft.problem),
         line(&draft.approach),
         steps.join("\n"),
         line(&draft.risk),

@@ -9,7 +9,8 @@ use workspace::View;
 use super::ask::{Asker, list, object};
 use super::chores::Brief;
 use super::pieces::{Lines, Source, overlap};
-use super::{sources, splice, wording};
+use super::rename::Rename;
+use super::{sources, splice, tidy, wording};
 use crate::Event;
 use crate::turn::Error;
 
@@ -35,10 +36,16 @@ pub(super) async fn file(
         .await
         .map_err(Error::Unbuildable)?;
     let mut changed = source.clone();
-    // From the end, so that the lines of the other parts stay where they are.
-    for part in parts(asker, &source, brief).await?.into_iter().rev() {
-        let lines = rewritten(asker, &changed, &part, brief, &references).await?;
-        changed.lines.splice(part, lines);
+    if let Some(rename) = Rename::of_step(&brief.change).filter(|_| !brief.is_corrected) {
+        changed = asker.look(move |view| rename.applied(view, changed)).await;
+    } else {
+        let mut imports = Vec::new();
+        // From the end, so that the lines of the other parts stay where they are.
+        for part in parts(asker, &source, brief).await?.into_iter().rev() {
+            let lines = rewritten(asker, &changed, &part, brief, &references, &mut imports).await?;
+            changed.lines.splice(part, lines);
+        }
+        tidy::add_imports(&mut changed, &imports);
     }
     Ok((changed.lines != source.lines).then(|| changed.text(&changed.all())))
 }
@@ -112,7 +119,9 @@ async fn parts(asker: &mut Asker<'_>, source: &Source, brief: &Brief) -> Result<
 fn settled(source: &Source, brief: &Brief) -> Result<Vec<Lines>, Vec<Lines>> {
     let words = brief.words();
     if source.lines.len() <= SHORT_LINES && source.fits(&source.all()) {
-        return Ok(vec![source.all()]);
+        // What the model is not shown, it cannot change by the way.
+        let function = source.only_function(&words).filter(|_| !wording::reaches_further(&words));
+        return Ok(vec![function.unwrap_or(source.all())]);
     }
     let pieces = |keep: &dyn Fn(&Lines) -> bool| {
         source.pieces().into_iter().filter(keep).collect::<Vec<_>>()
@@ -140,13 +149,14 @@ fn request(brief: &Brief) -> String {
     }
 }
 
-/// The new lines of one part. A refused reply is asked for once more, with the reason.
+/// The new lines of one part, less the `imports` above it. A refused reply is asked for once more, with the reason.
 async fn rewritten(
     asker: &mut Asker<'_>,
     source: &Source,
     part: &Lines,
     brief: &Brief,
     references: &str,
+    imports: &mut Vec<String>,
 ) -> Result<Vec<String>, Error> {
     let name = &source.name;
     let (margin, old) = splice::dedent(&source.text(part));
@@ -167,7 +177,12 @@ async fn rewritten(
     let mut is_last = false;
     loop {
         let said = asker.code(&prompt, old.len() + GROWTH_BYTES).await?;
-        let new = splice::indent(&splice::fit(&old, &said.text, name, may_remove), &margin);
+        let code = splice::fit(&old, &said.text, name, may_remove);
+        let code = tidy::without_demo(&code, &format!("{name}\n{old}{}", brief.words()));
+        let is_whole = *part == source.all();
+        let (above, code) =
+            if is_whole { (vec![], &*code) } else { tidy::split_imports(&old, &code) };
+        let new = splice::indent(&tidy::with_old_spacing(&old, code), &margin);
         let refusal = if !said.whole {
             Some("it was cut off".to_owned())
         } else {
@@ -175,7 +190,14 @@ async fn rewritten(
             asker.look(move |view| refusal(view, source, part, new, may_remove)).await
         };
         match refusal {
-            None => return Ok(new),
+            None => {
+                imports.extend(above.into_iter().map(str::to_owned));
+                return Ok(new);
+            }
+            Some(why) if why == UNCHANGED && !above.is_empty() => {
+                imports.extend(above.into_iter().map(str::to_owned));
+                return Ok(source.lines[part.clone()].to_vec());
+            }
             Some(why) if !is_last => {
                 asker.user.tell(Event::Trail(&format!(
                     "Refused the edit to {name}, and asked again: {why}"
@@ -202,7 +224,8 @@ fn refusal(
     may_remove: bool,
 ) -> Option<String> {
     let (before, old, code) = (source.text(&source.all()), source.text(&part), new.join("\n"));
-    let is_filled = |line: &&str| !line.trim().is_empty();
+    let is_filled =
+        |line: &&str| !line.trim().is_empty() && text::placeholder(&before, line).is_none();
     if code.lines().filter(is_filled).eq(old.lines().filter(is_filled)) {
         return Some(UNCHANGED.to_owned());
     }

@@ -8,7 +8,7 @@ use workspace::{Kind, View};
 
 use super::ask::Asker;
 use super::pieces::{Lines, Source};
-use super::splice;
+use super::{splice, wording};
 use crate::{Event, WorkspaceFacts};
 
 const MOST_FILES: usize = 4;
@@ -102,8 +102,13 @@ fn likely(view: &View, words: &str) -> Vec<String> {
         files.sort_by_key(|name| (name.starts_with('.'), name.matches('/').count()));
         return files.into_iter().take(2 * MOST_FILES).collect();
     };
+    // A file that defines a name of the request matters, however few other words it shares.
+    let is_code =
+        |word: &&str| wording::names(words, word) || wording::renamed(words) == Some(word);
+    let names: Vec<_> = wording::words(words).filter(is_code).collect();
+    let defines = |path| view.outline(path).iter().any(|it| names.contains(&&*it.name));
     hits.iter()
-        .filter(|hit| hit.score >= best.score * WEAKEST_MATCH)
+        .filter(|hit| hit.score >= best.score * WEAKEST_MATCH || defines(&hit.path))
         .map(|hit| view.name(&hit.path))
         .collect()
 }

@@ -32,6 +32,11 @@ enum Size {
 }
 
 impl Step {
+    pub fn edit(file: &str, change: &str) -> Self {
+        let (file, change) = (Some(file.to_owned()), change.to_owned());
+        Self { file, new_file: None, change, size: Size::Small, creates: false }
+    }
+
     /// The forms of a step, each starting with the fields in `head`: for a listed file, and for a new one.
     pub fn schemas(sources: &Sources, head: &[(&str, Value)]) -> Vec<Value> {
         let listed: Vec<_> = sources.missing.iter().chain(&sources.files).collect();

@@ -1,18 +1,17 @@
 //! What the server can tell from the words of a request, where a small model would guess.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use plan::{Plan, Target};
-use regex::Regex;
 
 macro_rules! pattern {
     ($pattern:expr) => {{
-        static PATTERN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
         &*PATTERN
     }};
 }
+pub(super) use pattern;
 
 /// "Can you add…?" and "When it fails, retry" are requests.
 pub(super) fn is_question(words: &str) -> bool {
@@ -50,6 +49,15 @@ pub(super) fn removes(words: &str) -> bool {
     verbs.is_match(words) || pattern!(r"(?i-u)\breplac(e|ing) (the|all|every)\b").is_match(words)
 }
 
+/// Whether this may need code outside the function that it names.
+pub(super) fn reaches_further(words: &str) -> bool {
+    let adds = pattern!(
+        r"(?i-u)\b(add|create|define|implement|introduce|write) ([!-~]+ ){0,3}(function|method|class|struct|variant|field|helper|test)s?\b"
+    );
+    let outside = pattern!(r"(?i-u)\b(export|constant|global|callers?|call sites?|top of|module)");
+    adds.is_match(words) || outside.is_match(words) || removes(words)
+}
+
 /// The old name in "rename the function `old` to `new`".
 pub(super) fn renamed(text: &str) -> Option<&str> {
     let phrase = pattern!(r"(?i)\brename (.{1,80}?) to\b").captures(text)?.get(1)?.as_str();
@@ -76,20 +84,24 @@ pub(super) fn has_word(text: &str, name: &str) -> bool {
 
 /// Whether `text` spells `name` as code, so that a method `open` is not found in "open the file".
 pub(super) fn names(text: &str, name: &str) -> bool {
-    let is_odd = name.contains('_') || name.chars().skip(1).any(char::is_uppercase);
     let marked = text.match_indices(name).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         let whole = !before.ends_with(is_word) && !after.starts_with(is_word);
         whole && (before.ends_with(['`', '.', ':']) || after.starts_with('('))
     });
-    marked || is_odd && has_word(text, name)
+    marked || is_odd(name) && has_word(text, name)
+}
+
+/// Whether a name cannot be a word of English.
+pub(super) fn is_odd(name: &str) -> bool {
+    name.contains('_') || name.chars().skip(1).any(char::is_uppercase)
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
 
-fn is_word(c: char) -> bool {
+pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

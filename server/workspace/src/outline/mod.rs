@@ -29,7 +29,7 @@ pub struct Definition {
 
 impl Definition {
     /// An `impl` block bears its type's name, but is not where the type is defined.
-    pub(crate) fn defines(&self, name: &str) -> bool {
+    pub fn defines(&self, name: &str) -> bool {
         let first_word = self.signature.trim_start_matches("unsafe ").split([' ', '<']).next();
         self.name == name && first_word != Some("impl")
     }
