@@ -433,5 +433,6 @@ fn reach(config: &Config) -> workspace::Settings {
         read_roots: config.read_roots.clone(),
         secret_patterns: config.secret_patterns.clone(),
         private: vec![config::state_dir(), config::user_file()],
+        indexes: Some(config::state_dir().join("index")),
     }
 }

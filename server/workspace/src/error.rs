@@ -53,6 +53,8 @@ pub enum Error {
     Regex(String),
     #[error("`{pattern}` is not a valid glob ({reason}); write one such as `src/**/*.{{ts,tsx}}`")]
     Glob { pattern: String, reason: String },
+    #[error("the index could not be written to the state folder ({0}); searches work without it")]
+    Index(String),
     #[error("git: {0}.")]
     Git(String),
     #[error(

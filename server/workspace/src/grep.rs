@@ -9,7 +9,7 @@ use crate::glob::Pattern;
 use crate::page::Page;
 use crate::pattern::Finder;
 use crate::scan::scan;
-use crate::walk::{Batch, Walk};
+use crate::walk::{Batch, Entry, Walk};
 use crate::{Error, Kind, View};
 
 const PAGE_MATCHES: usize = 500;
@@ -97,6 +97,7 @@ impl View {
         unread: &mut usize,
     ) -> Result<Vec<Matches>, Error> {
         let selects = self.selector(grep.glob.as_deref(), start)?;
+        let sieve = &self.workspace.index.sieve(&finder.need);
         let (count, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let worker = || {
             let (finder, mut reader) = (finder.clone(), Reader::default());
@@ -104,7 +105,11 @@ impl View {
             let (selects, count, failures) = (&selects, &count, &failures);
             move |batch: Batch<'_>, found: &mut Vec<Matches>| {
                 let mut in_batch = 0;
-                for file in batch.files.iter().filter(|file| selects(&file.path)) {
+                for file in batch
+                    .files()
+                    .iter()
+                    .filter(|file| selects(&batch, file) && sieve.passes(&batch, file))
+                {
                     if batch.open(file).is_some_and(&mut rules_out) {
                         continue;
                     }
@@ -113,7 +118,7 @@ impl View {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => {
                             in_batch += lines.len();
-                            found.push(Matches { path: file.path.clone(), lines });
+                            found.push(Matches { path: batch.path(file), lines });
                         }
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                         Err(_) => _ = failures.fetch_add(1, Relaxed),
@@ -135,7 +140,7 @@ impl View {
         &self,
         glob: Option<&str>,
         start: Option<&Path>,
-    ) -> Result<impl Fn(&Path) -> bool + use<>, Error> {
+    ) -> Result<impl Fn(&Batch<'_>, &Entry) -> bool + use<>, Error> {
         let glob = glob.filter(|glob| !glob.is_empty());
         let negated = glob.is_some_and(|glob| glob.starts_with('!'));
         let pattern = glob.map(|glob| Pattern::new(glob.trim_start_matches('!'))).transpose()?;
@@ -145,6 +150,8 @@ impl View {
         if glob.is_some_and(|glob| Path::new(glob).is_absolute()) {
             bases = vec![PathBuf::new()];
         }
-        Ok(move |path: &Path| pattern.as_ref().is_none_or(|it| it.matches(path, &bases) != negated))
+        Ok(move |batch: &Batch<'_>, file: &Entry| {
+            pattern.as_ref().is_none_or(|it| it.matches(&batch.path(file), &bases) != negated)
+        })
     }
 }

@@ -19,6 +19,11 @@ const MAX_IGNORE_BYTES: usize = 1 << 20;
 pub(crate) struct Rules(Arc<[Arc<Gitignore>]>);
 
 impl Rules {
+    /// Rules are compiled once for each text, so the same text gives the very same rules.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.0.iter().map(Arc::as_ptr).eq(other.0.iter().map(Arc::as_ptr))
+    }
+
     pub(crate) fn ignore(&self, path: &Path, is_folder: bool) -> bool {
         let mut verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())

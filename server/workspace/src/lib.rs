@@ -10,6 +10,7 @@ mod git;
 mod glob;
 mod grep;
 mod ignores;
+mod index;
 mod language;
 mod mask;
 mod outline;
@@ -31,6 +32,7 @@ mod walk;
 
 pub use error::Error;
 pub use grep::Grep;
+pub use index::Indexed;
 pub use mask::{mask, replace_masked, unmask};
 pub use outline::Definition;
 pub use read::Excerpt;

@@ -13,6 +13,7 @@ use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
 
 use crate::disk::MAX_FILE_BYTES;
+use crate::index::Need;
 use crate::mask::{self, STAND_IN};
 use crate::page::clip;
 use crate::{Error, secret};
@@ -26,6 +27,7 @@ pub(crate) struct Finder {
     exact: RegexMatcher,
     /// `None` if it is too large to compile.
     loose: Option<RegexMatcher>,
+    pub need: Need,
 }
 
 impl Finder {
@@ -40,7 +42,7 @@ impl Finder {
             true => Some(exact.clone()),
             false => matcher(&loosened.to_string(), false).ok(),
         };
-        Ok(Self { exact, loose })
+        Ok(Self { exact, loose, need: Need::pattern(&loosened) })
     }
 
     /// Tells whether a file surely has no match, as most have not. Streaming them through one

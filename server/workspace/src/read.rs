@@ -80,8 +80,8 @@ impl View {
     }
 
     fn listing(&self, folder: &Allowed) -> String {
-        let line = |entry: &crate::walk::Entry<'_>| {
-            self.name(&entry.path) + if entry.is_folder() { "/\n" } else { "\n" }
+        let line = |(path, kind): &(PathBuf, Kind)| {
+            self.name(path) + if *kind == Kind::Folder { "/\n" } else { "\n" }
         };
         Walk::list(self, folder).iter().map(line).collect()
     }

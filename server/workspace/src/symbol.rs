@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::disk::{MAX_FILE_BYTES, Reader};
+use crate::index::Need;
 use crate::outline::{self, Definition, Parsed, whole_words};
 use crate::page::{Page, clip};
 use crate::scan::scan;
@@ -131,12 +132,13 @@ impl View {
 
     /// In the walk's order, and at least as far as the first that `is_last`.
     fn holders(&self, walk: Walk<'_>, name: &str, is_last: fn(&Holder) -> bool) -> Vec<Holder> {
+        let sieve = &self.workspace.index.sieve(&Need::text(name.as_bytes()));
         let enough = &AtomicBool::new(false);
         let worker = || {
             let mut reader = Reader::default();
             move |batch: Batch<'_>, found: &mut Vec<Holder>| {
-                for file in &batch.files {
-                    let look = |content: &[u8]| holder(&file.path, content, name);
+                for file in batch.files().iter().filter(|file| sieve.passes(&batch, file)) {
+                    let look = |content: &[u8]| holder(&batch.path(file), content, name);
                     if let Ok(Some(holder)) = batch.read(file, (&mut reader, MAX_FILE_BYTES), look)
                     {
                         enough.fetch_or(is_last(&holder), Relaxed);

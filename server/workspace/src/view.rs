@@ -10,7 +10,9 @@ use ropey::Rope;
 use crate::files::RecentFiles;
 use crate::git::KnownSecrets;
 use crate::ignores::Ignores;
+use crate::index::{Index, Limits};
 use crate::policy::{Allowed, Machine, Policy};
+use crate::walk::Kept;
 use crate::{Error, disk, paths, secret};
 
 #[derive(Debug, Clone)]
@@ -28,6 +30,8 @@ pub struct Settings {
     pub secret_patterns: Vec<String>,
     /// Our own configuration and state, which are never readable.
     pub private: Vec<PathBuf>,
+    /// Where the indexes of large trees are kept.
+    pub indexes: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +45,8 @@ pub struct Workspace {
     pub(crate) policy: Policy,
     pub(crate) ignores: Ignores,
     pub(crate) recent_files: RecentFiles,
+    pub(crate) kept: Kept,
+    pub(crate) index: Index,
     pub(crate) git_secrets: KnownSecrets,
     pub(crate) listings: crate::survey::Listings,
 }
@@ -48,16 +54,23 @@ pub struct Workspace {
 impl Workspace {
     /// Scans nothing. Relative paths are relative to the first folder.
     pub fn open(folders: &[PathBuf], settings: Settings) -> Result<Arc<Self>, Error> {
-        Self::open_on(Machine::from_environment(), folders, &settings)
+        Self::open_on(Machine::from_environment(), folders, &settings, Limits::default())
     }
 
     pub(crate) fn open_on(
         machine: Machine,
         folders: &[PathBuf],
         settings: &Settings,
+        limits: Limits,
     ) -> Result<Arc<Self>, Error> {
+        let policy = Policy::new(folders, settings, machine)?;
+        // These decide which files are indexed, and under which names.
+        let identity =
+            format!("{:?}", (&policy.folders, &policy.repositories, &settings.secret_patterns));
         Ok(Arc::new(Self {
-            policy: Policy::new(folders, settings, machine)?,
+            policy,
+            kept: Kept::new(limits.watches),
+            index: Index::new(settings.indexes.clone(), &identity, limits),
             ignores: Ignores::default(),
             recent_files: RecentFiles::default(),
             git_secrets: KnownSecrets::default(),
@@ -255,7 +268,7 @@ impl View {
         })
     }
 
-    fn held(&self, path: &Path) -> Option<Held<'_>> {
+    pub(crate) fn held(&self, path: &Path) -> Option<Held<'_>> {
         match self.staged.get(path) {
             Some(staged) => Some(staged.as_ref().map_or(Held::Deleted, Held::Staged)),
             None => self.buffers.get(path).map(|buffer| Held::Buffer(&buffer.text)),

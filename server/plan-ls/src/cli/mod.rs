@@ -121,6 +121,8 @@ pub enum Task {
         #[arg(long, default_value_t = 10, value_name = "N")]
         limit: usize,
     },
+    /// Index a large folder now; otherwise that is done in the background during research
+    Index,
     /// Check the config, the model, the sandbox and the editors
     Doctor,
     /// Set an editor up for plan-ls
@@ -176,6 +178,7 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
             let view = flow()?.session.view()?;
             done(print::hits(&view, &view.search(&words(query)?, limit, None), json))
         }
+        Task::Index => done(print::indexed(flow()?.session.view()?.index()?)),
         Task::Doctor => doctor::run(profile).await,
         Task::Setup(editor) => setup::run(editor).await,
         Task::Completions { shell } => {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 use session::{Entry, Level, Staged};
-use workspace::{Hit, View};
+use workspace::{Hit, Indexed, View};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -98,4 +98,14 @@ pub fn hits(view: &View, hits: &[Hit], as_json: bool) -> io::Result<()> {
         return writeln!(out, "{}", json!(hits));
     }
     hits.iter().try_for_each(|hit| writeln!(out, "{}", text::printable(&view.name(&hit.path))))
+}
+
+pub fn indexed(indexed: Option<Indexed>) -> std::io::Result<()> {
+    let mut out = std::io::stdout();
+    match indexed {
+        Some(Indexed { files, bytes }) => {
+            writeln!(out, "The index holds {files} files in {:.1} MB.", bytes as f64 / 1e6)
+        }
+        None => writeln!(out, "This folder is small enough to need no index."),
+    }
 }

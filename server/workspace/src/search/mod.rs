@@ -3,6 +3,7 @@
 //! One pass over the source (`survey`) picks a few dozen files, and a closer look at those
 //! (`study`) orders them. No signal knows a project or a language.
 
+mod count;
 mod place;
 mod query;
 mod study;
@@ -14,9 +15,13 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use self::count::MAX_BYTES;
+pub(crate) use self::place::{prior, stem};
+pub(crate) use self::query::Keyed;
 use self::query::Query;
 use self::study::{Study, study};
 use self::survey::{Candidate, Survey, survey};
+pub(crate) use self::words::each_key;
 use crate::scan::scan;
 use crate::{View, mask};
 
@@ -51,18 +56,25 @@ impl View {
             return Vec::new();
         }
         let Survey { candidates, weights } = survey(self, &query, budget);
-        let mut shortlist = first_scores(candidates);
-        shortlist.sort_by(|a, b| b.0.total_cmp(&a.0));
-        shortlist.truncate(limit.max(STUDIED_FILES));
+        let mut shortlist = first_scores(&candidates);
+        let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let wanted = limit.max(STUDIED_FILES);
+        if shortlist.len() > wanted {
+            shortlist.select_nth_unstable_by(wanted, order);
+            shortlist.truncate(wanted);
+        }
+        shortlist.sort_by(order);
 
         let studied = scan(
             shortlist.into_iter(),
             || false,
             || {
-                |(score, file): (f32, Candidate), studied: &mut Vec<_>| {
+                |(score, number): (f32, usize), studied: &mut Vec<_>| {
+                    let file = &candidates[number];
+                    let path = file.spot.path();
                     // This is also where a file that holds a private key drops out.
-                    if let Some(text) = self.readable(&file.path) {
-                        let study = study(&file.path, &mask(&text), &query, &weights);
+                    if let Some(text) = self.readable(&path) {
+                        let study = study(&path, &mask(&text), &query, &weights);
                         studied.push(Studied { score, file, study });
                     }
                 }
@@ -77,11 +89,12 @@ impl View {
 
 struct Studied<'a> {
     score: f32,
-    file: Candidate,
+    file: &'a Candidate,
     study: Study<'a>,
 }
 
-fn first_scores(files: Vec<Candidate>) -> Vec<(f32, Candidate)> {
+/// Each with its place among the files.
+fn first_scores(files: &[Candidate]) -> Vec<(f32, usize)> {
     let words = best(files.iter().map(|it| it.words * it.prior));
     let title_words = best(files.iter().map(|it| it.title_words));
     let path_words = best(files.iter().map(|it| it.path_words * it.prior));
@@ -93,7 +106,7 @@ fn first_scores(files: Vec<Candidate>) -> Vec<(f32, Candidate)> {
             + PATH_WORDS * file.path_words / path_words
             + MENTION * file.mentioned / mentions
     };
-    files.into_iter().map(|file| (file.prior * score(&file), file)).collect()
+    files.iter().map(|file| file.prior * score(file)).zip(0..).collect()
 }
 
 fn final_scores(files: &[Studied<'_>], query: &Query<'_>) -> Vec<Hit> {
@@ -110,7 +123,7 @@ fn final_scores(files: &[Studied<'_>], query: &Query<'_>) -> Vec<Hit> {
             + SYMBOLS * symbols / (symbols + 1.0)
             + PHRASES * phrases / (phrases + 3.0);
         Hit {
-            path: file.path.clone(),
+            path: file.spot.path(),
             score: score + file.prior * added,
             lines: study.lines.clone(),
         }

@@ -22,10 +22,10 @@ const SIDE_FOLDERS: &[&str] = &[
     "vendor",
 ];
 /// Files that stand for their folder.
-const FOLDER_FILES: &[&str] = &["__init__", "index", "mod"];
+pub(super) const FOLDER_FILES: &[&str] = &["__init__", "index", "mod"];
 
 /// From 0 to 1; `None` for a file that is not worth reading.
-pub(super) fn prior(name: &str) -> Option<f32> {
+pub(crate) fn prior(name: &str) -> Option<f32> {
     let content = language::content(Path::new(name))?;
     let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
     let is_in = |names: &[&str]| folders.split('/').any(|it| names.contains(&it.trim_matches('_')));
@@ -43,6 +43,11 @@ pub(super) fn prior(name: &str) -> Option<f32> {
         _ if is_in(SIDE_FOLDERS) => 0.5,
         _ => 1.0,
     })
+}
+
+/// The part of a file's name whose words count.
+pub(crate) fn stem(name: &str) -> &[u8] {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem).as_bytes()
 }
 
 /// How surely one of `paths` means this file, from 0 to 1: as `b/c.rs`, `c.rs`, `b::c` or `b.c.Name`.

@@ -16,7 +16,7 @@ const STOP_WORDS: &str = "a about after also am an and any are as at be because 
     that the their them then there these they this to up us was we were what when where which while \
     who why will with would you your";
 
-type Keyed<T> = HashMap<u64, T, BuildHasherDefault<Unhashed>>;
+pub(crate) type Keyed<T> = HashMap<u64, T, BuildHasherDefault<Unhashed>>;
 
 pub(super) struct Query<'a> {
     /// How much each term matters to the task.
@@ -72,7 +72,7 @@ impl<'a> Query<'a> {
         self.weights.push(0.0);
         for form in forms(&String::from_utf8_lossy(word).to_ascii_lowercase()) {
             self.terms.entry(key(form.as_bytes())).or_insert(term);
-            let (letter, length) = slot(form.as_bytes());
+            let (letter, length) = slot(form.replace('_', "").as_bytes());
             self.lengths[letter] |= length;
         }
         term
@@ -87,6 +87,13 @@ impl<'a> Query<'a> {
     pub(super) fn term_of(&self, word: &[u8], is_part: bool) -> Option<usize> {
         let (letter, length) = slot(word);
         if is_part && self.lengths[letter] & length == 0 { None } else { self.term(word) }
+    }
+
+    /// For each term, the keys of its forms.
+    pub(super) fn keys(&self) -> Vec<Vec<u64>> {
+        let mut keys = vec![Vec::new(); self.weights.len()];
+        self.terms.iter().for_each(|(&key, &term)| keys[term].push(key));
+        keys
     }
 
     pub(super) fn has_phrase(&self, phrase: u64) -> bool {
@@ -133,7 +140,7 @@ fn paths(text: &str) -> Vec<Vec<&str>> {
 
 /// The keys are hashes already.
 #[derive(Default)]
-struct Unhashed(u64);
+pub(crate) struct Unhashed(u64);
 
 impl Hasher for Unhashed {
     fn write(&mut self, bytes: &[u8]) {

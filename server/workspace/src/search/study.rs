@@ -3,8 +3,9 @@
 
 use std::path::Path;
 
+use super::count::Tally;
 use super::query::Query;
-use super::survey::{Tally, bm25, total};
+use super::survey::bm25;
 use super::words::{Phrase, each_word};
 use crate::outline;
 
@@ -33,7 +34,8 @@ pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f
     let definitions = outline::scan(path, text);
     for definition in &definitions {
         tally.add_text(query, definition.name.as_bytes());
-        study.name_words = study.name_words.max(total(tally.take(), weights));
+        let held = tally.take().map(|(term, _)| weights[term as usize]).sum();
+        study.name_words = study.name_words.max(held);
         study.symbols.extend(query.symbols.get_key_value(definition.name.as_str()).map(|it| it.0));
     }
 

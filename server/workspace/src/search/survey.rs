@@ -1,27 +1,26 @@
-//! The first look: BM25 over every source file, counting only the query's terms.
+//! The first look: BM25 over every source file.
+//!
+//! Scores are summed term by term, so they are the same to the last bit with and without an index.
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::collections::HashSet;
+use std::time::Duration;
 
+use super::count::{Counted, Counts, count};
 use super::place;
 use super::query::Query;
-use super::words::each_word;
-use crate::disk::Reader;
+use crate::View;
+use crate::index::{MAX_COUNT, Posting, Shelf};
 use crate::scan::scan;
-use crate::walk::{Batch, Walk};
-use crate::{View, secret};
+use crate::walk::Spot;
 
-/// Larger files are generated, or data.
-const MAX_BYTES: usize = 1 << 20;
-/// Read whatever the budget, so that a small tree ranks the same on a busy machine.
-const SURE_FILES: usize = 300;
 // BM25's k1 and b.
 const SATURATION: f32 = 1.5;
 const LENGTH_EFFECT: f32 = 0.6;
+/// How many terms' postings are in memory at once.
+const TERMS_AT_ONCE: usize = 32;
 
 pub(super) struct Candidate {
-    pub path: PathBuf,
+    pub spot: Spot,
     pub prior: f32,
     /// BM25 of its text.
     pub words: f32,
@@ -39,124 +38,112 @@ pub(super) struct Survey {
     pub weights: Vec<f32>,
 }
 
-/// How often each term came up, cheap to empty when the query is long and the text short.
-pub(super) struct Tally {
-    counts: Vec<u32>,
-    seen: Vec<usize>,
-}
-
-impl Tally {
-    pub(super) fn new(query: &Query<'_>) -> Self {
-        Self { counts: vec![0; query.weights.len()], seen: Vec::new() }
-    }
-
-    pub(super) fn add(&mut self, term: usize) {
-        if self.counts[term] == 0 {
-            self.seen.push(term);
-        }
-        self.counts[term] += 1;
-    }
-
-    /// Counts the terms in `text`, and gives its length in words.
-    pub(super) fn add_text(&mut self, query: &Query<'_>, text: &[u8]) -> u32 {
-        let mut length = 0;
-        each_word(text, |_, word, is_part| {
-            length += 1;
-            if let Some(term) = query.term_of(word, is_part) {
-                self.add(term);
-            }
-        });
-        length
-    }
-
-    /// Each term with its count; leaves the tally empty.
-    pub(super) fn take(&mut self) -> impl Iterator<Item = (u32, u32)> {
-        self.seen.drain(..).map(|term| (term as u32, std::mem::take(&mut self.counts[term])))
-    }
-}
-
 /// `length` is relative to the average.
 pub(super) fn bm25(counts: impl Iterator<Item = (u32, u32)>, weights: &[f32], length: f32) -> f32 {
     let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
     counts.map(|(term, n)| weights[term as usize] * n as f32 / (n as f32 + damping)).sum()
 }
 
-/// The weight of the terms that came up, however often.
-pub(super) fn total(counts: impl Iterator<Item = (u32, u32)>, weights: &[f32]) -> f32 {
-    counts.map(|(term, _)| weights[term as usize]).sum()
-}
-
-struct Counted {
-    path: PathBuf,
-    prior: f32,
-    mentioned: f32,
-    length: u32,
-    in_text: Vec<(u32, u32)>,
-    in_path: Vec<(u32, u32)>,
-}
-
 pub(super) fn survey(view: &View, query: &Query<'_>, budget: Option<Duration>) -> Survey {
-    let (started, reached) = (Instant::now(), &AtomicUsize::new(0));
-    let has_spent = move |share: f32| {
-        let is_late =
-            |budget: Duration| started.elapsed().as_secs_f32() >= budget.as_secs_f32() * share;
-        reached.load(Relaxed) >= SURE_FILES && budget.is_some_and(is_late)
+    loop {
+        let shelf = view.workspace.index.shelf();
+        if let Some(mut survey) = score(count(view, &shelf, query, budget), &shelf, query) {
+            note_mentions(view, query, &mut survey.candidates);
+            return survey;
+        }
+        view.workspace.index.discard_damaged(&shelf);
+    }
+}
+
+/// `None` if the index turns out to be damaged.
+fn score(counted: Vec<Counted>, shelf: &Shelf, query: &Query<'_>) -> Option<Survey> {
+    let total = counted.len() as f32;
+    let average = counted.iter().map(|file| u64::from(file.length)).sum::<u64>() as f32 / total;
+    // From the shelf's numbers to ours, and for each term, the files that were read.
+    let (mut ours, mut read) = (vec![u32::MAX; shelf.len()], vec![Vec::new(); query.weights.len()]);
+    let mut lengths = Vec::with_capacity(counted.len());
+    let candidate = |(Counted { spot, prior, length, counts }, file)| {
+        match counts {
+            Counts::OnShelf(number) => ours[number] = file,
+            Counts::Read(postings) => {
+                postings.iter().for_each(|it| read[it.file as usize].push(Posting { file, ..*it }));
+            }
+        }
+        lengths.push(length as f32 / average);
+        Candidate { spot, prior, words: 0.0, title_words: 0.0, path_words: 0.0, mentioned: 0.0 }
     };
-    let worker = || {
-        let (mut reader, mut tally) = (Reader::default(), Tally::new(query));
-        move |batch: Batch<'_>, counted: &mut Vec<Counted>| {
-            // When time runs short, only files whose paths hold a term are read.
-            let hurried = has_spent(0.3);
-            reached.fetch_add(batch.files.len(), Relaxed);
-            for file in &batch.files {
-                let name = view.name(&file.path);
-                let Some(prior) = place::prior(&name) else { continue };
-                let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-                tally.add_text(query, stem.as_bytes());
-                let in_path: Vec<_> = tally.take().collect();
-                if hurried && in_path.is_empty() {
-                    continue;
-                }
-                let count = |text: &[u8]| tally.add_text(query, &secret::searchable(text));
-                if let Ok(length @ 1..) = batch.read(file, (&mut reader, MAX_BYTES), count) {
-                    let mentioned = if in_path.is_empty() {
-                        0.0
-                    } else {
-                        place::mentioned(&name, &query.paths)
-                    };
-                    let (path, in_text) = (file.path.clone(), tally.take().collect());
-                    counted.push(Counted { path, prior, mentioned, length, in_text, in_path });
-                }
+    let mut candidates: Vec<_> = counted.into_iter().zip(0..).map(candidate).collect();
+
+    let mut weights = Vec::new();
+    let mut terms = query.keys().into_iter().zip(read).peekable();
+    while terms.peek().is_some() {
+        let worker = || {
+            let (mut places, ours) = (vec![u32::MAX; lengths.len()], &ours);
+            move |(keys, read): (Vec<u64>, Vec<Posting>), found: &mut Vec<_>| {
+                found.push(holders(shelf, ours, &keys, read, &mut places));
+            }
+        };
+        for holders in scan(terms.by_ref().take(TERMS_AT_ONCE), || false, worker) {
+            let (holders, term) = (holders?, weights.len() as u32);
+            let weigh = |holds: fn(&&Posting) -> bool| {
+                let count = holders.iter().filter(holds).count() as f32;
+                query.weights[term as usize] * ((total + 1.0) / (count + 0.5)).ln()
+            };
+            let (weight, path_weight) = (weigh(|it| it.count > 0), weigh(|it| it.in_path));
+            weights.push(weight);
+            for Posting { file, count, in_path } in holders {
+                let (candidate, length) = (&mut candidates[file as usize], lengths[file as usize]);
+                candidate.words +=
+                    bm25([(term, count.min(MAX_COUNT))].into_iter(), &weights, length);
+                candidate.title_words +=
+                    if count > 0 && term < query.title_terms { weight } else { 0.0 };
+                candidate.path_words += if in_path { path_weight } else { 0.0 };
+            }
+        }
+    }
+    candidates.retain(|file| file.words > 0.0 || file.path_words > 0.0);
+    Some(Survey { candidates, weights })
+}
+
+/// One posting for each file that has any form of a term. `places` is scratch, and left as found.
+fn holders(
+    shelf: &Shelf,
+    ours: &[u32],
+    keys: &[u64],
+    read: Vec<Posting>,
+    places: &mut [u32],
+) -> Option<Vec<Posting>> {
+    let mut holders: Vec<Posting> = Vec::new();
+    let mut add = |posting: Posting| {
+        let Some(place) = places.get_mut(posting.file as usize) else { return };
+        match holders.get_mut(*place as usize) {
+            Some(known) => {
+                known.count += posting.count;
+                known.in_path |= posting.in_path;
+            }
+            None => {
+                *place = holders.len() as u32;
+                holders.push(posting);
             }
         }
     };
-    // The rest of the budget is for the second look.
-    let counted = scan(Walk::of_folders(view).shallow_first(), || has_spent(0.8), worker);
+    read.into_iter().for_each(&mut add);
+    let renumbered =
+        |it: Posting| Posting { file: *ours.get(it.file as usize).unwrap_or(&u32::MAX), ..it };
+    let sound = keys.iter().try_for_each(|&key| shelf.postings(key, |it| add(renumbered(it))));
+    holders.iter().for_each(|it| places[it.file as usize] = u32::MAX);
+    sound.map(|()| holders)
+}
 
-    let files = counted.len() as f32;
-    let average = counted.iter().map(|file| file.length as f32).sum::<f32>() / files;
-    let weigh = |terms: fn(&Counted) -> &[(u32, u32)]| -> Vec<f32> {
-        let mut holders = vec![0.0_f32; query.weights.len()];
-        counted.iter().flat_map(terms).for_each(|&(term, _)| holders[term as usize] += 1.0);
-        let rarity = |holders: f32| ((files + 1.0) / (holders + 0.5)).ln();
-        holders.into_iter().zip(&query.weights).map(|(n, weight)| weight * rarity(n)).collect()
-    };
-    let (weights, path_weights) = (weigh(|file| &file.in_text), weigh(|file| &file.in_path));
-    let candidates = counted
-        .into_iter()
-        .filter(|file| !(file.in_text.is_empty() && file.in_path.is_empty()))
-        .map(|file| Candidate {
-            title_words: total(
-                file.in_text.iter().copied().filter(|it| it.0 < query.title_terms),
-                &weights,
-            ),
-            words: bm25(file.in_text.into_iter(), &weights, file.length as f32 / average),
-            path_words: total(file.in_path.into_iter(), &path_weights),
-            path: file.path,
+fn note_mentions(view: &View, query: &Query<'_>, candidates: &mut [Candidate]) {
+    let parts: HashSet<&str> = query.paths.iter().flatten().copied().collect();
+    for file in candidates.iter_mut().filter(|file| !parts.is_empty() && file.path_words > 0.0) {
+        // A mention has the file's own name in it, or for one that stands for its folder, the folder's.
+        let own = file.spot.name().rsplit('.').nth(1).unwrap_or(file.spot.name());
+        if parts.contains(own) || place::FOLDER_FILES.contains(&own) {
+            file.mentioned = place::mentioned(&view.name(&file.spot.path()), &query.paths);
             // A test or a page that the task names is no longer so unlikely.
-            prior: file.prior + (1.0 - file.prior) * file.mentioned * 0.4,
-            mentioned: file.mentioned,
-        })
-        .collect();
-    Survey { candidates, weights }
+            file.prior += (1.0 - file.prior) * file.mentioned * 0.4;
+        }
+    }
 }

@@ -63,6 +63,11 @@ pub(super) fn key(word: &[u8]) -> u64 {
     })
 }
 
+/// Calls `found` with the key of each word.
+pub(crate) fn each_key(text: &[u8], mut found: impl FnMut(u64)) {
+    each_word(text, |_, word, _| found(key(word)));
+}
+
 /// The usual forms of an English word. The query is expanded, so that files need no stemming.
 pub(super) fn forms(word: &str) -> Vec<String> {
     if word.len() < 4 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {

@@ -3,6 +3,7 @@
 
 mod finding;
 mod guards;
+mod index;
 mod masks;
 mod outlines;
 mod ranking;
@@ -14,6 +15,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::index::Limits;
 use crate::policy::Machine;
 use crate::{Buffer, Grep, Settings, View, Workspace};
 
@@ -67,11 +69,18 @@ impl Fixture {
     }
 
     fn view_of(&self, folders: &[&str], settings: &Settings) -> View {
+        self.view_on(&self.open(folders, settings, Limits::default()))
+    }
+
+    fn view_on(&self, workspace: &Arc<Workspace>) -> View {
+        workspace.view(Arc::new(self.buffers.clone())).with_staged(self.staged.clone())
+    }
+
+    fn open(&self, folders: &[&str], settings: &Settings, limits: Limits) -> Arc<Workspace> {
         let caches = vec![self.path("~/.cargo/registry/src")];
         let machine = Machine { home: Some(self.home.clone()), caches };
         let folders: Vec<_> = folders.iter().map(|name| self.path(name)).collect();
-        let workspace = Workspace::open_on(machine, &folders, settings).unwrap();
-        workspace.view(Arc::new(self.buffers.clone())).with_staged(self.staged.clone())
+        Workspace::open_on(machine, &folders, settings, limits).unwrap()
     }
 }
 
