@@ -1,18 +1,25 @@
 //! Benchmarks of the real binary against a model that takes no time, printed beside their targets.
 //!
-//! `cargo bench -p plan-ls-tests -- [NAME…] [--tree PATH]` runs those whose names hold a NAME, or all.
-//! `--tree` researches that folder, which is only read, instead of a generated repository.
+//! `cargo xtask bench [NAME…] [TREE…]` runs those whose names hold a NAME, or all. A TREE is only
+//! read. docs/performance.md has the options and the method.
 
+mod commands;
 mod exit;
+mod idle;
 mod instructions;
 mod keystroke;
 mod sandbox;
+mod process;
+mod ranking;
+mod research;
 mod soak;
 mod start;
 mod table;
 mod tree;
 mod turn;
+mod typing;
 
+use std::path::{Path, PathBuf};
 use table::Table;
 
 type Benchmark = fn(&mut Table);
@@ -20,27 +27,37 @@ type Benchmark = fn(&mut Table);
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("start", start::run),
     ("turn", turn::run),
+    ("research", research::run),
+    ("idle", idle::run),
+    ("typing", typing::run),
     ("instructions", instructions::run),
     ("exit", exit::run),
     ("keystroke", keystroke::run),
     ("sandbox", sandbox::run),
+    ("commands", commands::run),
     ("soak", soak::run),
 ];
 
 fn main() {
-    let mut names = Vec::new();
+    let (mut names, mut trees, mut histories, mut issues) =
+        (Vec::new(), Vec::new(), Vec::new(), None);
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
+        let mut path =
+            || existing(&arguments.next().unwrap_or_else(|| panic!("{argument} lacks a path")));
         match &*argument {
-            "--tree" => tree::choose(&arguments.next().expect("--tree needs a path")),
+            "--issues" => issues = Some((path(), path())),
+            "--history" => histories.push(path()),
             // Cargo passes this to every benchmark.
             "--bench" => {}
+            tree if Path::new(tree).is_absolute() => trees.push(existing(tree)),
             _ => names.push(argument),
         }
     }
+    tree::give(trees);
     let chosen = |name: &str| names.is_empty() || names.iter().any(|part| name.contains(part));
     assert!(
-        BENCHMARKS.iter().any(|(name, _)| chosen(name)),
+        chosen("ranking") || BENCHMARKS.iter().any(|(name, _)| chosen(name)),
         "no benchmark is named like {names:?}"
     );
 
@@ -50,4 +67,14 @@ fn main() {
     for (_, run) in BENCHMARKS.iter().filter(|(name, _)| chosen(name)) {
         run(&mut table);
     }
+    if let Some((tasks, repositories)) = issues.filter(|_| chosen("ranking")) {
+        ranking::of_issues(&mut table, &tasks, &repositories);
+    }
+    if chosen("ranking") && !histories.is_empty() {
+        ranking::of_history(&mut table, &histories);
+    }
+}
+
+fn existing(path: &str) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|error| panic!("cannot use {path}: {error}"))
 }

@@ -1,7 +1,7 @@
 //! A long day: 10,000 model turns and a million keystrokes in one server. Linux only.
 
 use crate::table::Table;
-use crate::tree;
+use crate::{process, tree};
 use plan_ls_tests::*;
 
 const ROUNDS: usize = 500;
@@ -56,10 +56,7 @@ pub fn run(table: &mut Table) {
 /// Resident kilobytes, threads and open files.
 fn used(editor: &Editor) -> [f64; 3] {
     let process = format!("/proc/{}", editor.process_id());
-    let status = std::fs::read_to_string(format!("{process}/status")).unwrap();
-    let field = |name| {
-        status.split(name).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
-    };
+    let field = |name| process::field(editor, "status", name);
     [
         field("VmRSS:"),
         field("Threads:"),

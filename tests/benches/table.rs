@@ -16,11 +16,29 @@ impl Table {
 
     /// A figure that should be at most its target, if it has one.
     pub fn row(&mut self, what: &str, measured: f64, target: Option<f64>, unit: &str) {
-        let verdict = target.map_or("", |target| if measured <= target { "met" } else { "MISSED" });
+        self.print(what, measured, target, unit, f64::le);
+    }
+
+    /// A percentage that should be at least its target.
+    pub fn share(&mut self, what: &str, measured: f64, target: Option<f64>) {
+        self.print(what, measured, target, "%", f64::ge);
+    }
+
+    fn print(
+        &self,
+        what: &str,
+        measured: f64,
+        target: Option<f64>,
+        unit: &str,
+        meets: fn(&f64, &f64) -> bool,
+    ) {
+        let verdict =
+            target.map_or("", |target| if meets(&measured, &target) { "met" } else { "MISSED" });
+        let digits = if measured < 1.0 { 3 } else { 1 };
         let target = target.map_or(String::new(), |target| format!("{target} {unit}"));
         println!(
             "| {what:<68} | {:>10} | {target:>10} | {verdict:<6} |",
-            format!("{measured:.1} {unit}")
+            format!("{measured:.digits$} {unit}")
         );
     }
 

@@ -1,7 +1,7 @@
-//! The repository that benchmarks research: a generated one of 250 files, or the user's choice.
+//! The trees that benchmarks research: a generated one of 250 files, and those given by path.
 
 use plan_ls_tests::*;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub const TASK: &str = "Why does the retry limit of the upload queue ignore the timeout?";
@@ -12,22 +12,32 @@ const WORDS: [&str; 25] = [
     "schema", "session", "stream", "timeout", "token", "upload",
 ];
 
-static CHOSEN: OnceLock<PathBuf> = OnceLock::new();
+static GIVEN: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
-pub fn choose(path: &str) {
-    let folder = dunce::canonicalize(path)
-        .unwrap_or_else(|error| panic!("cannot use {path}: {error}. Give an absolute path."));
-    CHOSEN.set(folder).expect("one --tree");
+pub fn give(trees: Vec<PathBuf>) {
+    GIVEN.get_or_init(|| trees);
 }
 
-/// A story whose workspace is the tree.
+pub fn given() -> &'static [PathBuf] {
+    GIVEN.get().map_or(&[], |trees| trees)
+}
+
+/// A story whose workspace is the generated tree.
 pub fn story() -> Story {
-    let mut story = Story::new("");
-    match CHOSEN.get() {
-        Some(folder) => story.root = folder.clone(),
-        None => (0..250).for_each(|number| story.write(name(number), source(number, 30))),
-    }
+    let story = Story::new("");
+    (0..250).for_each(|number| story.write(name(number), source(number, 30)));
     story
+}
+
+pub fn story_in(folder: &Path) -> Story {
+    let mut story = Story::new("");
+    story.root = folder.to_owned();
+    story
+}
+
+/// In the first given tree, or else the generated one.
+pub fn largest() -> Story {
+    given().first().map_or_else(story, |folder| story_in(folder))
 }
 
 pub fn name(number: usize) -> String {

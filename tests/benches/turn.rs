@@ -8,7 +8,7 @@ const TURNS: usize = 28;
 
 pub fn run(table: &mut Table) {
     let story = tree::story();
-    let files = files(&story);
+    let files = (0..TURNS).map(tree::name).collect::<Vec<_>>();
     let measure = |ask: &dyn Fn()| {
         // The mean within a run, so that work which only some turns do is counted.
         median((0..5).map(|_| {
@@ -27,13 +27,4 @@ pub fn run(table: &mut Table) {
     table.time("Overhead per turn that reads 200 lines, through LSP", editor, Some(3.0));
     let terminal = measure(&|| drop(story.run(&["plan", tree::TASK]).exits(0)));
     table.time("Overhead per turn that reads 200 lines, on the command line", terminal, Some(3.0));
-}
-
-/// Source files of the tree, whichever it is.
-fn files(story: &Story) -> Vec<String> {
-    let found =
-        story.run(&["search", "--json", "--limit", &TURNS.to_string(), tree::TASK]).exits(0).stdout;
-    let found: Vec<Value> = serde_json::from_str(&found).unwrap();
-    assert_eq!(found.len(), TURNS, "the tree has too few source files");
-    found.iter().map(|hit| hit["path"].as_str().unwrap().to_owned()).collect()
 }

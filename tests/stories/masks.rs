@@ -51,6 +51,9 @@ fn a_token_is_masked_on_every_route() {
         editor.run("plan.enter", arguments);
         assert_has!(story.model.last().text(), "1|TOKEN = \"MASKED_TOKEN_");
     }
+    editor.replace("client.py", "rotate", &format!("rotate {}", token()));
+    editor.pick(&editor.actions("client.py", "TODO"), "Plan this TODO");
+    assert_has!(story.model.last().text(), "comment: TODO: rotate MASKED_TOKEN_");
     assert!(!story.model.heard("Swordfish"));
 }
 

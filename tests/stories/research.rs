@@ -245,3 +245,38 @@ fn the_sources_of_dependencies_are_read_by_path() {
     assert_has!(results(&story, &editor, read("~/.cargo/config.toml"))[0], "outside");
     assert!(!story.model.heard("swordfish"));
 }
+
+#[test]
+fn the_first_request_quotes_the_likeliest_part_of_a_long_file() {
+    let story = Story::new("");
+    let filler = "// Filler.\n".repeat(200);
+    story.write("long.rs", format!("{filler}let visitors = 41; // miscounted\n{filler}"));
+    story.model.will([done()]);
+
+    story.open(HELIX).run("plan.enter", ["Why are visitors miscounted?"]);
+
+    let opening = story.model.request(0).text();
+    assert_has!(opening, "201|let visitors = 41;");
+    assert!(opening.matches("Filler").count() < 50);
+}
+
+#[test]
+fn a_large_tree_is_indexed_outside_itself_and_a_fresh_file_is_still_found() {
+    let story = Story::new("");
+    assert_has!(story.run(&["index"]).exits(0).stdout, "need no index");
+    (0..1200).for_each(|it| story.write(format!("{}/{it}.rs", it % 7), format!("// hay {it}\n")));
+    let before = story.snapshot();
+    // Files are indexed once they are two seconds old.
+    let indexed = || story.run(&["index"]).exits(0).stdout;
+    let count = |said: String| said.split(' ').find_map(|word| word.parse::<usize>().ok());
+    poll("the index", || count(indexed()).filter(|files| *files > 1100));
+    let editor = story.open(HELIX);
+    assert_has!(results(&story, &editor, grep("hay 700$|needle"))[0], "0/700.rs");
+    assert_eq!(story.snapshot(), before);
+
+    story.write("0/7.rs", "// needle");
+
+    for found in results(&story, &editor, grep("needle").and(search("needle"))) {
+        assert_has!(found, "0/7.rs");
+    }
+}

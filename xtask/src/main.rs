@@ -37,7 +37,7 @@ enum Task {
     Eval(eval::Options),
     /// Run the benchmarks
     Bench {
-        /// Source trees to measure on
+        /// Source trees to measure on, names of benchmarks, and the options in docs/performance.md
         #[arg(allow_hyphen_values = true)]
         trees: Vec<String>,
     },

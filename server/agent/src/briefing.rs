@@ -4,18 +4,21 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use workspace::{Excerpt, View};
+use workspace::{Excerpt, Hit, View};
 
 use crate::memory::Read;
 use crate::tools::blocking;
 use crate::tools::research::{ReadFile, outlines};
 use crate::turn::{Goal, Job, Role, Turn};
 use crate::user::paragraph;
-use crate::{Message, Order};
+use crate::{Message, Order, trail};
 
 const LIKELY_FILES: usize = 6;
 /// On a huge tree the model starts with the best files found in this time.
 const RANKING_BUDGET: Duration = Duration::from_millis(90);
+const QUOTED_FILES: usize = 3;
+const PART_LINES: usize = 40;
+const PARTS_BYTES: usize = 6000;
 const CONCLUSIONS: usize = 3;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
 
@@ -42,7 +45,7 @@ pub(crate) async fn opening(
     };
     // An approved plan says where to work.
     let rank = room > 0 && planned.is_empty();
-    let (likely, excerpts) = {
+    let (likely, parts, excerpts) = {
         let (view, reads) = (view.clone(), memory.reads);
         blocking(move || {
             let hits = if rank {
@@ -50,7 +53,12 @@ pub(crate) async fn opening(
             } else {
                 Vec::new()
             };
-            (outlines(&view, &hits), excerpts(&view, &planned, &reads, room))
+            let excerpts = excerpts(&view, &planned, &reads, room);
+            let left = room - excerpts.iter().map(|(_, excerpt)| excerpt.text.len()).sum::<usize>();
+            let is_new = |hit: &&Hit| excerpts.iter().all(|(_, excerpt)| excerpt.path != hit.path);
+            let parts =
+                parts(&view, hits.iter().take(QUOTED_FILES).filter(is_new), left.min(PARTS_BYTES));
+            (outlines(&view, &hits), parts, excerpts)
         })
         .await
     };
@@ -63,6 +71,10 @@ pub(crate) async fn opening(
     let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
     section(&mut text, "What research concluded", &memory.conclusions[recent..].join("\n\n"));
     section(&mut text, "Likely files, best first", &likely);
+    for (name, part) in parts {
+        trail(turn.user, &format!("Quoting a part of {name}"), None);
+        section(&mut text, &format!("The likeliest part of {name}"), &part);
+    }
     for (read, excerpt) in excerpts {
         turn.show(&view, &read, &excerpt);
         section(&mut text, &format!("{}, as it is now", read.path), &excerpt.text);
@@ -114,6 +126,24 @@ pub(crate) fn section(text: &mut String, title: &str, body: &str) {
         let _ = write!(text, "=== {title} ===\n{body}");
         text.push_str(if body.ends_with('\n') { "\n" } else { "\n\n" });
     }
+}
+
+/// The lines around each file's best one, as far as they fit. A short file has no part that stands
+/// out, and its outline says most of what is in it.
+fn parts<'a>(
+    view: &View,
+    hits: impl Iterator<Item = &'a Hit>,
+    mut room: usize,
+) -> Vec<(String, String)> {
+    let part = |hit: &Hit| {
+        view.text(&hit.path).ok()?.lines().nth(PART_LINES)?;
+        let (name, first) =
+            (view.name(&hit.path), hit.lines.first()?.saturating_sub(PART_LINES / 4));
+        let excerpt = view.read(&name, Some(first), Some(PART_LINES)).ok()?;
+        room = room.checked_sub(excerpt.text.len())?;
+        Some((name, excerpt.text))
+    };
+    hits.filter_map(part).collect()
 }
 
 /// Fresh text of the planned files, then of what research read, latest first, as far as it fits.

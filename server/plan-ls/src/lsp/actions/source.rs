@@ -9,6 +9,8 @@ use crate::lsp::documents::Key;
 
 const DIAGNOSTICS: usize = 3;
 const QUOTED: usize = 500;
+/// Several times the longest private key, in bytes.
+const AROUND: usize = 32 << 10;
 const DO_SELECTION: &str = "Make the small change that the selected code calls for, such as what a comment in it asks. If that is not plain, ask me.";
 
 impl Menu<'_> {
@@ -28,7 +30,7 @@ impl Menu<'_> {
             && text.byte_slice(start..end).chars().filter(|c| !c.is_whitespace()).nth(1).is_some();
         let todo = text
             .get_line(range.start.line as usize)
-            .and_then(|line| todo(&line.chars().take(QUOTED).collect::<String>()));
+            .and_then(|line| todo(&quoted(&line.chars().take(AROUND).collect::<String>(), QUOTED)));
         let diagnostics = &self.params.context.diagnostics;
         let diagnostics: Vec<_> = diagnostics
             .iter()
@@ -37,11 +39,13 @@ impl Menu<'_> {
             .collect();
 
         // A comment or a diagnostic can quote its file, so a secret file gets no actions.
+        // Only the text around the place is checked for a key, as this runs on every cursor move.
         let readable = || {
-            self.connection
-                .session
-                .view()
-                .is_ok_and(|view| view.read(&path.to_string_lossy(), None, Some(1)).is_ok())
+            let view = self.connection.session.view();
+            let [from, to] = [start.saturating_sub(AROUND), text.len_bytes().min(start + AROUND)];
+            let around = String::from(text.slice(text.byte_to_char(from)..text.byte_to_char(to)));
+            view.is_ok_and(|view| view.kind(path) == Some(workspace::Kind::File))
+                && !workspace::holds_private_key(around.as_bytes())
         };
         if !(selected || todo.is_some() || !diagnostics.is_empty()) || !readable() {
             return;
@@ -49,10 +53,7 @@ impl Menu<'_> {
         let uri = &self.params.text_document.uri;
         let at = |range: Range| json!({ "uri": uri, "range": range });
         for diagnostic in diagnostics {
-            let task = format!(
-                "Fix this problem: {}",
-                diagnostic.message.chars().take(8 * QUOTED).collect::<String>()
-            );
+            let task = format!("Fix this problem: {}", quoted(&diagnostic.message, 8 * QUOTED));
             let action = self.add(
                 &format!("Plan a fix for: {}", diagnostic.message),
                 "plan.enter",
@@ -81,6 +82,11 @@ impl Menu<'_> {
             self.add(title, "plan.do", [json!(DO_SELECTION), at(range)]).kind = rewrite;
         }
     }
+}
+
+/// The task goes to the model as the user's words. A token that is cut could not be masked.
+fn quoted(text: &str, most: usize) -> String {
+    workspace::mask(text).chars().take(most).collect()
 }
 
 /// A marker such as `TODO`, and the rest of its line.
