@@ -90,8 +90,11 @@ fn text(rng: &mut Rng) -> String {
 fn regex(rng: &mut Rng, depth: u8) -> String {
     match rng.u8(..if depth == 0 { 3 } else { 8 }) {
         0 | 1 => regex::escape(pick(rng, &WORDS[..12])),
-        2 => pick(rng, &[r"\b", "^", "$", ".", r"\s*", r"(?-u:\w)+", "[a-c]", "[^ ]", r"[ .\d]", "(?i)"])
-            .to_owned(),
+        2 => pick(
+            rng,
+            &[r"\b", "^", "$", ".", r"\s*", r"(?-u:\w)+", "[a-c]", "[^ ]", r"[ .\d]", "(?i)"],
+        )
+        .to_owned(),
         3 => format!("({}|{})", regex(rng, depth - 1), regex(rng, depth - 1)),
         4 => format!(
             "(?:{}x?){}",
