@@ -339,8 +339,8 @@ stage('a consent too long for a dialog is shown whole in a document', async () =
   await window.command('Plan: Switch Mode');
   await window.pick('Execute');
   await window.status('Execute');
-  await window.typeAfter(PLAN_PAGE, '## Verification', '\n`echo first`');
-  const more = [...'abcdefghijkl', 'finally'].map((word) => `\n\`echo ${word}\``);
+  await window.typeAfter(PLAN_PAGE, '## Verification', '\n- `echo first`');
+  const more = [...'abcdefghijkl', 'finally'].map((word) => `\n- \`echo ${word}\``);
   await window.keyboard.insertText(more.join(''));
   await window.command('Plan: Verify');
   await window.shows('consent.plan-ls.txt', 'finally');
