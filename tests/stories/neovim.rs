@@ -136,6 +136,25 @@ fn exit_builds_what_was_just_typed_and_saves_only_clean_buffers() {
 
 #[test]
 #[ignore = "needs nvim"]
+fn saving_adds_no_final_newline() {
+    let story = Story::new(PROJECT);
+    story.write("old.txt", "one\ntwo");
+    story.model.will([edit("old.txt", "one", "1").and(write("new.txt", "three")), done()]);
+    let neovim = Neovim::start(&story, &init(""), "src/greet.rs");
+
+    neovim.ex("Plan do Change old.txt and add new.txt");
+
+    poll("both files", || {
+        (story.exists("new.txt")
+            && story.read("new.txt").contains("three")
+            && story.read("old.txt").contains('1'))
+        .then_some(())
+    });
+    assert_eq!([story.read("old.txt"), story.read("new.txt")], ["1\ntwo", "three"]);
+}
+
+#[test]
+#[ignore = "needs nvim"]
 fn exit_in_an_earlier_plan_does_not_build_the_current_one() {
     let story = Story::new(PROJECT);
     let neovim = with_plan(&story, "");

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use session::{ApplyError, Command, Editor, Guard, Landed, Level, Options, Phase, Session};
+use plan_ls_session::{ApplyError, Command, Editor, Guard, Landed, Level, Options, Phase, Session};
 use text::Change;
 
 struct Printer;

@@ -60,7 +60,7 @@ function M.apply(workspace, edit)
   return { applied = applied, failureReason = reason }
 end
 
----@param files { uri: string, action: string, line?: integer, clean: boolean }[]
+---@param files { uri: string, action: string, line?: integer, clean: boolean, openEnded: boolean }[]
 function M.applied(files)
   local save, items, unsaved = require('plan-ls.settings').get().save, {}, {}
   for _, file in ipairs(files) do
@@ -71,6 +71,10 @@ function M.applied(files)
     else
       local buffer = vim.fn.bufadd(path)
       table.insert(items, { bufnr = buffer, lnum = (file.line or 0) + 1, text = file.action })
+      if file.openEnded then
+        -- No edit can say this, and saving would add a newline that the diff did not show.
+        vim.bo[buffer].endofline, vim.bo[buffer].fixendofline = false, false
+      end
       if save and file.clean and vim.bo[buffer].modified then
         api.nvim_buf_call(buffer, function()
           if not pcall(vim.cmd.update, { mods = { silent = true } }) then

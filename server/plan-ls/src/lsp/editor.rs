@@ -103,7 +103,7 @@ impl LspEditor {
             before.lines().zip(after.lines()).take_while(|(before, after)| before == after).count();
         let line =
             if before == after { 0 } else { line.min(after.lines().count().saturating_sub(1)) };
-        json!({ "uri": self.documents.uri(&Key::File(change.path().to_owned())), "action": Action::of(change), "line": line, "clean": clean })
+        json!({ "uri": self.documents.uri(&Key::File(change.path().to_owned())), "action": Action::of(change), "line": line, "clean": clean, "openEnded": !after.is_empty() && !after.ends_with('\n') })
     }
 }
 
