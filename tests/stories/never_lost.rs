@@ -130,6 +130,24 @@ fn a_kill_halfway_through_a_revision_leaves_a_whole_plan() {
 }
 
 #[test]
+fn half_a_revision_does_not_reach_the_file_of_a_closed_plan() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, HELIX);
+    let (plan, gate) = (editor.plan(), Gate::new());
+    let revision = PLAN.replace("plain word", "dull word").replace("Swap", "Trade");
+    story.model.will([write_plan(&revision).paused_after("## Approach", &gate)]);
+    editor.start("plan.send", ["Again"]);
+    editor.wait_for_text(&plan, "dull word");
+
+    editor.close(&plan);
+    editor.status();
+    drop(editor);
+
+    assert_eq!(story.run(&["show"]).exits(0).stdout, PLAN);
+    assert_eq!(story.open(HELIX).run("plan.show", ()).plan, PLAN);
+}
+
+#[test]
 fn history_lists_every_plan_and_each_resumes_whole() {
     for client in EDITORS {
         let story = Story::new(PROJECT);

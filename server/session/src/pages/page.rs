@@ -38,8 +38,31 @@ struct State {
     on_disk: Option<Arc<str>>,
     /// What the page held lately while closed, which an editor may be about to open.
     earlier: VecDeque<Arc<str>>,
-    /// While a revision streams: the draft that the text has taken in, and the whole text before it.
-    draft: Option<(String, String)>,
+    /// While a revision streams: the draft that the text has taken in, and any that is on its way.
+    drafts: Vec<Draft>,
+    /// While a buffer that was opened with an old text catches up.
+    behind: Option<Draft>,
+}
+
+pub(super) struct Draft {
+    pub shown: String,
+    /// The whole text that it stands in for.
+    pub whole: String,
+}
+
+impl State {
+    fn lasting_text(&self) -> Arc<str> {
+        let distance = |draft: &&Draft| -> usize {
+            text::diff(&draft.shown, &self.text)
+                .iter()
+                .map(|edit| edit.range.len() + edit.new.len())
+                .sum()
+        };
+        match self.drafts.iter().chain(&self.behind).min_by_key(distance) {
+            Some(draft) => plan::merge(&draft.shown, &self.text, &draft.whole).text.into(),
+            None => self.text.clone(),
+        }
+    }
 }
 
 impl Page {
@@ -70,13 +93,11 @@ impl Page {
     pub fn lasting_text(&self) -> Arc<str> {
         let mut state = self.state.lock();
         self.refresh(&mut state);
-        let undrafted =
-            state.draft.as_ref().map(|(draft, before)| plan::merge(draft, &state.text, before));
-        undrafted.map_or_else(|| state.text.clone(), |merged| merged.text.into())
+        state.lasting_text()
     }
 
-    pub(super) fn set_draft(&self, draft: Option<(String, String)>) {
-        self.state.lock().draft = draft;
+    pub(super) fn set_drafts(&self, drafts: Vec<Draft>) {
+        self.state.lock().drafts = drafts;
     }
 
     pub fn is_open(&self) -> bool {
@@ -104,15 +125,24 @@ impl Page {
         let Some(buffer) = self.editor.page_buffer(&self.path) else { return };
         let theirs: Arc<str> = buffer.text.to_string().into();
         let mut state = self.state.lock();
+        let whole = state.lasting_text().to_string();
         let ours = std::mem::replace(&mut state.text, theirs.clone());
         let known = theirs.trim().is_empty()
-            || state.earlier.iter().any(|earlier| same_text(earlier, &theirs));
+            || state
+                .earlier
+                .iter()
+                .chain(&state.on_disk)
+                .any(|earlier| same_text(earlier, &theirs));
         state.buffer = Some((buffer.version, theirs.clone()));
         state.earlier.clear();
         if known && !same_text(&ours, &theirs) {
             // Taken now, so that no later change is worked out on the old text.
             let page = self.clone();
-            let mut catch_up = Box::pin(async move { page.merge(&theirs, &ours).await });
+            state.behind = Some(Draft { shown: theirs.to_string(), whole });
+            let mut catch_up = Box::pin(async move {
+                page.merge(&theirs, &ours).await;
+                page.state.lock().behind = None;
+            });
             drop(state);
             if futures::FutureExt::now_or_never(&mut catch_up).is_none() {
                 tokio::spawn(catch_up);
@@ -194,11 +224,14 @@ impl Page {
 
     /// An open page's file is left alone: Helix refuses to save a file that changed under it.
     fn mirror(&self, state: &mut State) {
-        let due = state.buffer.is_none()
-            && self.editor.pages_are_files()
-            && state.on_disk.as_ref() != Some(&state.text);
-        if due && self.store.write(&self.path, &state.text, Keep::Atomic) {
-            state.on_disk = Some(state.text.clone());
+        if state.buffer.is_some() || !self.editor.pages_are_files() {
+            return;
+        }
+        let text = state.lasting_text();
+        if state.on_disk.as_ref() != Some(&text)
+            && self.store.write(&self.path, &text, Keep::Atomic)
+        {
+            state.on_disk = Some(text);
         }
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, watch};
 
 use super::Page;
+use super::page::Draft;
 
 /// Between two drafts, so that a stream makes a few undo steps and not hundreds.
 const BEAT: Duration = Duration::from_millis(120);
@@ -24,6 +25,28 @@ struct Texts {
     settled: String,
     /// `settled`, or a draft spliced into it.
     shown: String,
+}
+
+impl Texts {
+    fn draft(&self) -> Draft {
+        Draft { shown: self.shown.clone(), whole: self.settled.clone() }
+    }
+
+    /// Moves the page on to `next`. It may be stored at any moment meanwhile, so it is told of both.
+    async fn advance(
+        &mut self,
+        page: &Page,
+        next: Self,
+        change: impl Future<Output = bool>,
+    ) -> bool {
+        page.set_drafts(vec![self.draft(), next.draft()]);
+        let landed = self.shown == next.shown || change.await;
+        if landed {
+            *self = next;
+        }
+        page.set_drafts(Vec::from_iter((self.shown != self.settled).then(|| self.draft())));
+        landed
+    }
 }
 
 impl Reviser {
@@ -51,12 +74,9 @@ impl Reviser {
         // In a task of its own: a cancel must not leave `shown` out of step with the page.
         let landing = tokio::spawn(async move {
             let new = revision.unwrap_or_else(|| texts.settled.clone());
-            page.set_draft(None);
-            let landed = texts.shown == new || page.merge(&texts.shown, &new).await;
-            if landed {
-                *texts = Texts { settled: new.clone(), shown: new };
-            }
-            landed
+            let (shown, next) =
+                (texts.shown.clone(), Texts { settled: new.clone(), shown: new.clone() });
+            texts.advance(&page, next, page.merge(&shown, &new)).await
         });
         landing.await.unwrap_or(false)
     }
@@ -77,12 +97,11 @@ async fn follow(
             continue;
         }
         // A draft that clashes with typing waits: only a whole revision may raise a conflict.
+        let (shown, next) =
+            (texts.shown.clone(), Texts { settled: texts.settled.clone(), shown: wanted.clone() });
         let merge =
-            |now: &str| Some(plan::merge(&texts.shown, now, &wanted)).filter(|merged| merged.clean);
-        if page.change(|now| merge(now).map(|merged| merged.text)).await {
-            page.set_draft(Some((wanted.clone(), texts.settled.clone())));
-            texts.shown = wanted;
-        }
+            |now: &str| Some(plan::merge(&shown, now, &wanted)).filter(|merged| merged.clean);
+        texts.advance(&page, next, page.change(|now| merge(now).map(|merged| merged.text))).await;
         drop(texts);
         tokio::time::sleep(BEAT).await;
     }
