@@ -68,3 +68,19 @@ fn a_changed_config_takes_effect_without_a_restart() {
 
     assert_eq!(model_and_effort(&story), ["model", "low"]);
 }
+
+#[test]
+fn with_no_config_a_running_ollama_is_found_and_the_user_is_told() {
+    let story = Story::new(PROJECT);
+    story.use_ollama(30_000_000_000, &["completion", "tools"]);
+    story.model.serves("/api/tags", json!({"models": [{"name": "coder:30b", "size": 1}]}));
+    story.write(&story.config, "");
+    story.set_env("PLAN_LS_DISCOVER", "ollama");
+    story.set_env("OLLAMA_HOST", story.model.url());
+    story.model.will(research(PLAN));
+
+    let outcome = story.run(&["plan", TASK]).exits(0);
+
+    assert_has!(outcome.stderr, "Using the model ollama/coder:30b");
+    assert_has!(outcome.stdout, PLAN);
+}
