@@ -65,6 +65,10 @@ pub fn files<'a>(reply: &str, task: &'a Task) -> Vec<(&'a str, String)> {
         }
         let name =
             heading.or_else(|| named(label)).or_else(|| named(pair[0])).or_else(|| most_like(code));
+        // A small model often repeats the project before it answers.
+        if task.files().any(|(_, text)| text.trim() == code.trim()) {
+            continue;
+        }
         // A later block for the same file is most often an example of its use.
         if let Some(name) = name.filter(|name| files.iter().all(|(earlier, _)| earlier != name)) {
             files.push((name, code.to_owned()));
@@ -86,6 +90,7 @@ mod tests {
             "```python\n# receipt.py\ndef footer(items):\n```",
             "```\ndef footer(items):\n```",
             "def footer(items):",
+            "cart.py:\n```\ndef calc(items):\n    return sum(price * count for price, count in items)\n```\nreceipt.py:\n```\ndef footer(items):\n```",
         ] {
             assert_eq!(
                 files(reply, &task),
