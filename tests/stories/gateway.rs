@@ -1,4 +1,6 @@
 //! A team's gateway: real TLS under a company's own authority, reached directly or through a proxy.
+//!
+//! Linux only: other systems have their own store, and their own rules for a certificate's life.
 
 use crate::sample::*;
 use parking_lot::Mutex;

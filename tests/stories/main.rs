@@ -11,6 +11,7 @@ mod diagnostics;
 mod explore;
 mod export;
 mod flow;
+#[cfg(target_os = "linux")]
 mod gateway;
 mod git;
 mod guided;
