@@ -174,3 +174,35 @@ fn a_budget_stops_a_runaway_and_sending_goes_on() {
         assert_has!(story.model.last().text(), "pub fn visitors() -> usize {");
     }
 }
+
+#[test]
+fn what_a_search_found_is_no_guess_and_reaches_the_builder() {
+    let filler = "// A line that has nothing to do with it.\n".repeat(2000);
+    for search in [grep("salute"), call("symbols", json!({"name": "salute"}))] {
+        let story = Story::new(PROJECT);
+        story.write("src/long.rs", format!("{filler}fn main() {{ salute(); }}\n"));
+        let plan = PLAN.replace(SECOND_STEP, "2. Rename the call in `src/long.rs` (1 line).\n");
+        story.model.will([search, write_plan(&plan), done(), done()]);
+        let editor = story.open(VS_CODE);
+
+        editor.run("plan.enter", [TASK]).is("plan", "idle");
+        assert_has!(story.model.results()[1], "never read src/greet.rs");
+        assert_lacks!(story.model.results()[1], "src/long.rs");
+
+        editor.run("plan.exit", ());
+        assert_has!(story.model.last().text(), "src/long.rs\n2001|fn main() { salute(); }");
+        assert_lacks!(story.model.last().text(), "nothing to do with it");
+    }
+}
+
+#[test]
+fn a_branch_review_starts_with_no_ranked_files() {
+    for (task, ranked) in [("Review this branch against main", false), ("Review main", true)] {
+        let story = Story::new(PROJECT);
+        story.model.will([say("It is fine.")]);
+
+        story.open(HELIX).run("plan.enter", [task]).is("plan", "idle");
+
+        assert_eq!(story.model.last().text().contains("src/main.rs"), ranked, "{task}");
+    }
+}

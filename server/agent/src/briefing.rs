@@ -2,13 +2,15 @@
 //! builder, and carries on after a compaction or a change of model.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use workspace::{Excerpt, Hit, View};
+use regex::Regex;
+use workspace::{Excerpt, Grep, Hit, View};
 
-use crate::memory::Read;
+use crate::memory::Memory;
 use crate::tools::blocking;
-use crate::tools::research::{ReadFile, outlines};
+use crate::tools::research::{ReadFile, matched_files, outlines};
 use crate::turn::{Goal, Job, Role, Turn};
 use crate::user::paragraph;
 use crate::{Message, Order, trail};
@@ -19,8 +21,16 @@ const RANKING_BUDGET: Duration = Duration::from_millis(90);
 const QUOTED_FILES: usize = 3;
 const PART_LINES: usize = 40;
 const PARTS_BYTES: usize = 6000;
+/// The top of a larger file is seldom where the change is.
+const WHOLE_FILE_BYTES: usize = 24_000;
+const MATCHES_BYTES: usize = 8000;
 const CONCLUSIONS: usize = 3;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
+
+static BRANCH_REVIEW: LazyLock<Regex> = LazyLock::new(|| {
+    let review = r"(?i-u)^\s*(please )?review (\w+ ){0,3}(branch|diff|commits?|changes|PR)\b";
+    Regex::new(review).expect("a valid pattern")
+});
 
 /// `room` bounds the code that is quoted, in bytes. The plan and the user's words always go whole.
 pub(crate) async fn opening(
@@ -43,22 +53,23 @@ pub(crate) async fn opening(
         Goal::Plan(_) => Vec::new(),
         Goal::Build(order, _) => order.files.clone(),
     };
-    // An approved plan says where to work.
-    let rank = room > 0 && planned.is_empty();
-    let (likely, parts, excerpts) = {
-        let (view, reads) = (view.clone(), memory.reads);
+    // An approved plan says where to work, and a branch's diff says what to review.
+    let rank = room > 0 && planned.is_empty() && !BRANCH_REVIEW.is_match(&message.words);
+    let (likely, parts, excerpts, matches) = {
+        let (view, memory) = (view.clone(), memory.clone());
         blocking(move || {
             let hits = if rank {
                 view.search(&query, LIKELY_FILES, Some(RANKING_BUDGET))
             } else {
                 Vec::new()
             };
-            let excerpts = excerpts(&view, &planned, &reads, room);
+            let excerpts = excerpts(&view, &planned, &memory, room);
             let left = room - excerpts.iter().map(|(_, excerpt)| excerpt.text.len()).sum::<usize>();
+            let matches = matches(&view, &planned, &memory, &excerpts, left.min(MATCHES_BYTES));
             let is_new = |hit: &&Hit| excerpts.iter().all(|(_, excerpt)| excerpt.path != hit.path);
             let parts =
                 parts(&view, hits.iter().take(QUOTED_FILES).filter(is_new), left.min(PARTS_BYTES));
-            (outlines(&view, &hits), parts, excerpts)
+            (outlines(&view, &hits), parts, excerpts, matches)
         })
         .await
     };
@@ -72,7 +83,8 @@ pub(crate) async fn opening(
     section(&mut text, "What research concluded", &memory.conclusions[recent..].join("\n\n"));
     section(&mut text, "Likely files, best first", &likely);
     for (name, part) in parts {
-        trail(turn.user, &format!("Quoting a part of {name}"), None);
+        trail(turn.user, &format!("Skimming {name}"), None);
+        turn.memory.lock().glimpse(&name, None);
         section(&mut text, &format!("The likeliest part of {name}"), &part);
     }
     for (read, excerpt) in excerpts {
@@ -80,6 +92,7 @@ pub(crate) async fn opening(
         section(&mut text, &format!("{}, as it is now", read.path), &excerpt.text);
         turn.instruct(&view, excerpt.path.parent().unwrap_or(view.root()), &mut text);
     }
+    section(&mut text, "Lines that research found in files not given whole", &matches);
     match &goal {
         Goal::Plan(plan) => {
             section(&mut text, "The plan as it stands", plan);
@@ -150,12 +163,23 @@ fn parts<'a>(
 fn excerpts(
     view: &View,
     planned: &[String],
-    reads: &[Read],
+    memory: &Memory,
     mut room: usize,
 ) -> Vec<(ReadFile, Excerpt)> {
-    let whole =
-        planned.iter().map(|name| ReadFile { path: name.clone(), offset: None, limit: None });
-    let (own, other): (Vec<_>, Vec<_>) = reads
+    let has_known_parts = |name: &String| {
+        memory.reads.iter().any(|read| read.name == *name)
+            || memory.glimpsed.get(name).is_some_and(|patterns| !patterns.is_empty())
+    };
+    let is_large = |name: &String| {
+        let text = view.resolve(name).and_then(|path| view.text(&path));
+        text.is_ok_and(|text| text.len() > WHOLE_FILE_BYTES)
+    };
+    let whole = planned
+        .iter()
+        .filter(|name| !(has_known_parts(name) && is_large(name)))
+        .map(|name| ReadFile { path: name.clone(), offset: None, limit: None });
+    let (own, other): (Vec<_>, Vec<_>) = memory
+        .reads
         .iter()
         .rev()
         .map(|read| ReadFile { path: read.name.clone(), offset: read.offset, limit: read.limit })
@@ -175,6 +199,32 @@ fn excerpts(
         }
     }
     excerpts
+}
+
+/// Research's searches, made again in the planned files that are not quoted whole.
+fn matches(
+    view: &View,
+    planned: &[String],
+    memory: &Memory,
+    excerpts: &[(ReadFile, Excerpt)],
+    mut room: usize,
+) -> String {
+    let is_quoted = |name: &String| {
+        excerpts.iter().any(|(read, excerpt)| {
+            read.path == *name
+                && view.text(&excerpt.path).is_ok_and(|all| excerpt.text.len() >= all.len())
+        })
+    };
+    let search = |name: &String| {
+        let patterns = memory.glimpsed.get(name).filter(|patterns| !patterns.is_empty())?;
+        let pattern = patterns.iter().cloned().collect::<Vec<_>>().join("|");
+        let found =
+            view.grep(&Grep { pattern, path: Some(name.clone()), ..Grep::default() }).ok()?;
+        matched_files(&found).next()?;
+        room = room.checked_sub(found.len())?;
+        Some(found)
+    };
+    planned.iter().filter(|name| !is_quoted(name)).filter_map(search).collect()
 }
 
 /// Lines are numbered, so an excerpt that holds another's first and last line holds all of it.

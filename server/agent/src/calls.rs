@@ -8,7 +8,7 @@ use serde::Deserialize;
 use workspace::{Excerpt, View};
 
 use crate::briefing::section;
-use crate::tools::research::{Found, Lookup, ReadFile};
+use crate::tools::research::{Found, Lookup, ReadFile, matched_files};
 use crate::tools::{self, Outcome, arguments, blocking};
 use crate::turn::{Job, Turn};
 use crate::{Event, User, explorer, instructions};
@@ -115,6 +115,11 @@ impl Turn<'_> {
     fn present(&mut self, view: &View, found: Found) -> String {
         match found {
             Found::Text(text) => text,
+            Found::Matches { pattern, text } => {
+                let mut memory = self.memory.lock();
+                matched_files(&text).for_each(|name| memory.glimpse(name, [pattern.clone()]));
+                text
+            }
             Found::Excerpt(read, excerpt) if self.show(view, &read, &excerpt) => {
                 let mut text = String::new();
                 self.instruct(view, excerpt.path.parent().unwrap_or(view.root()), &mut text);

@@ -47,7 +47,11 @@ pub(crate) fn explore<'a>(
         let summary = turn.run(Box::new(Chat::default()), &mut Explorer, Message::new(&task)).await;
         let summary = summary.map_err(|error| format!("The sub-agent failed: {error}"));
 
-        for read in memory.into_inner().reads {
+        let Memory { reads, glimpsed, .. } = memory.into_inner();
+        for (name, patterns) in glimpsed {
+            parent.memory.lock().glimpse(&name, patterns);
+        }
+        for read in reads {
             parent.memory.lock().saw(&read.name, read.offset, read.limit, read.fingerprint);
         }
         let (Ok(said) | Err(said)) = &summary;

@@ -47,7 +47,12 @@ impl Facts for WorkspaceFacts<'_> {
             if memory.said.is_empty() {
                 return Reading::Unknown;
             }
-            memory.reads.iter().rfind(|read| read.name == name).map(|read| read.fingerprint)
+            let read = memory.reads.iter().rfind(|read| read.name == name);
+            // Its matching lines are all that a rename needs of a file.
+            if read.is_none() && memory.glimpsed.contains_key(&name) {
+                return Reading::Unknown;
+            }
+            read.map(|read| read.fingerprint)
         };
         match (read, self.view.text(&path)) {
             (_, Err(_)) => Reading::Unknown,

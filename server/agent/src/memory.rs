@@ -13,6 +13,10 @@ pub struct Memory {
     pub(crate) said: Vec<String>,
     /// Oldest first.
     pub(crate) reads: Vec<Read>,
+    /// The files of which the model saw some lines without reading them, each with the patterns
+    /// that matched there.
+    #[serde(default)]
+    pub(crate) glimpsed: BTreeMap<String, BTreeSet<String>>,
     /// What the model said last in each turn of planning.
     pub(crate) conclusions: Vec<String>,
     /// The task, and the plan that the guided strategy first wrote for it.
@@ -39,6 +43,10 @@ impl Memory {
     ) {
         self.reads.retain(|read| (&*read.name, read.offset, read.limit) != (name, offset, limit));
         self.reads.push(Read { name: name.to_owned(), offset, limit, fingerprint });
+    }
+
+    pub(crate) fn glimpse(&mut self, name: &str, patterns: impl IntoIterator<Item = String>) {
+        self.glimpsed.entry(name.to_owned()).or_default().extend(patterns);
     }
 
     pub(crate) fn hear(&mut self, words: &str) {

@@ -64,7 +64,7 @@ impl<'a> Planner<'a> {
             return Ok("The plan is written.".to_owned());
         }
         Ok(format!(
-            "The plan is written, and a check found this:\n- {}\nMend what is really wrong with one more plan_write, before the user sees it.",
+            "The plan is written, and a check found this:\n- {}\nLook into these before you end your turn. Write the plan again only if it is really wrong.",
             findings.join("\n- ")
         ))
     }
@@ -99,7 +99,7 @@ impl Job for Planner<'_> {
             "exit_plan_mode" => {
                 self.page.offer();
                 self.reminded = true;
-                Ok("The plan will be offered. You are still in plan mode: end your turn with one line.".to_owned())
+                Ok("The plan will be offered when you end your turn, with a reply of one line. You are still in plan mode.".to_owned())
             }
             _ => Err(tools::blocked(turn, Role::Planner, call)),
         }

@@ -63,6 +63,11 @@ pub(crate) enum Lookup {
 
 pub(crate) enum Found {
     Excerpt(ReadFile, Excerpt),
+    /// Numbered lines under their files' names.
+    Matches {
+        pattern: String,
+        text: String,
+    },
     Text(String),
 }
 
@@ -70,7 +75,7 @@ impl Found {
     pub fn text(&self) -> &str {
         match self {
             Self::Excerpt(_, excerpt) => &excerpt.text,
-            Self::Text(text) => text,
+            Self::Matches { text, .. } | Self::Text(text) => text,
         }
     }
 }
@@ -120,17 +125,27 @@ impl Lookup {
                 .map(|excerpt| Found::Excerpt(read, excerpt)),
             Self::Grep(grep) => view
                 .grep(&workspace::Grep {
-                    pattern: grep.pattern,
+                    pattern: grep.pattern.clone(),
                     path: given(grep.path),
                     glob: given(grep.glob),
                     ignore_case: grep.ignore_case.unwrap_or(false),
                     offset: grep.offset.unwrap_or(0),
                 })
-                .map(Found::Text),
+                .map(|text| {
+                    let flags = if grep.ignore_case == Some(true) { "i" } else { "" };
+                    Found::Matches { pattern: format!("(?{flags}:{})", grep.pattern), text }
+                }),
             Self::Glob(glob) => view.glob(&glob.pattern, glob.offset.unwrap_or(0)).map(Found::Text),
-            Self::Symbols(Symbols { name, path, offset }) => view
-                .symbols(&name.unwrap_or_default(), &path.unwrap_or_default(), offset.unwrap_or(0))
-                .map(Found::Text),
+            Self::Symbols(Symbols { name, path, offset }) => {
+                let name = name.unwrap_or_default();
+                let found = view.symbols(&name, &path.unwrap_or_default(), offset.unwrap_or(0));
+                found.map(|text| match name.rsplit(['.', ':']).next() {
+                    None | Some("") => Found::Text(text),
+                    Some(word) => {
+                        Found::Matches { pattern: format!(r"\b{}\b", regex::escape(word)), text }
+                    }
+                })
+            }
             Self::Git(git) => {
                 let words = shlex::split(&git.command)
                     .ok_or("The command has a quote that is not closed.")?;
@@ -151,6 +166,15 @@ impl Lookup {
         }
         .map_err(|error| error.to_string())
     }
+}
+
+/// The names of the files in a list of matches.
+pub(crate) fn matched_files(matches: &str) -> impl Iterator<Item = &str> {
+    let is_match = |line: &str| {
+        line.split_once('|').is_some_and(|(number, _)| number.parse::<usize>().is_ok())
+    };
+    let pairs = matches.lines().zip(matches.lines().skip(1));
+    pairs.filter(move |(line, next)| !is_match(line) && is_match(next)).map(|(name, _)| name)
 }
 
 /// Each file's name and its definitions; of a long outline, those nearest to the best lines.

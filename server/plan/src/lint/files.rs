@@ -132,7 +132,7 @@ fn unread(mention: &Mention, name: &str, facts: &dyn Facts) -> Option<Finding> {
         Reading::Never if is_edited => (
             Severity::Warning,
             "unread-file",
-            format!("Research never read {name}, so this step is a guess. Have the model read it."),
+            format!("Research never read {name}, so this step is a guess."),
         ),
         Reading::Changed => (
             Severity::Warning,
