@@ -16,9 +16,11 @@ fn pick_first(helix: &Helix, title: &str) {
     helix.press("Enter");
 }
 
-fn save_until(helix: &Helix, story: &Story, file: &str, text: &str) {
+/// Helix moves a file aside while it saves, so for a moment there is none.
+pub fn save_until(helix: &Helix, story: &Story, file: &str, text: &str) {
     helix.type_text(" mw");
-    poll("the save", || story.read(file).contains(text).then_some(()));
+    let saved = || std::fs::read_to_string(story.path(file)).ok();
+    poll("the save", || saved().filter(|saved| saved.contains(text)));
 }
 
 #[test]

@@ -316,3 +316,19 @@ fn the_plugin_installs_from_a_git_url_with_its_help_and_health_check() {
     let committed = story.read(repository().join("editors/nvim/doc/tags"));
     assert_eq!(story.read(tags.as_str().unwrap()), committed, "run :helptags editors/nvim/doc");
 }
+
+#[test]
+#[ignore = "needs nvim and tmux"]
+fn an_answer_with_no_plan_gets_the_room_until_a_plan_comes() {
+    let story = Story::new(PROJECT);
+    let points: String = (1..=14).map(|number| format!("- Point {number}.\n")).collect();
+    story.model.will([say(&points)].into_iter().chain(research(PLAN)));
+    let screen = on_screen(&story);
+
+    screen.command("Plan enter What does it do?");
+    screen.wait_for("No plan yet");
+    assert_has!(screen.wait_for("Point 14."), "Point 1.");
+
+    screen.command(&format!("Plan send {TASK}"));
+    assert_has!(screen.wait_for("Ready ·"), "## Steps");
+}

@@ -110,3 +110,29 @@ fn the_builder_may_ask_too() {
     assert_eq!(built(&editor), [true, true]);
     assert_lacks!(editor.plan_text(), "Which word?");
 }
+
+#[test]
+fn code_actions_go_through_several_questions() {
+    let story = Story::new(PROJECT);
+    let questions = json!([
+        {"question": "Which word?", "options": ["Yes", "Howdy"]},
+        {"question": "Keep the comma?", "options": ["No", "Yes"]},
+        {"question": "Shout?", "options": ["Yes", "No"]},
+    ]);
+    story.model.will([call("ask_user", json!({"questions": questions}))]);
+    story.model.will(research(PLAN));
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", [TASK]).is("plan", "asking");
+    editor.wait_for_text(&editor.plan(), "Shout?");
+
+    for (answer, phase) in
+        [("1 of 3: Howdy", "asking"), ("2 of 3: Yes", "asking"), ("3 of 3: No", "idle")]
+    {
+        let actions = editor.actions(&editor.plan(), "Questions");
+        assert_has!(actions[0]["title"].to_string(), "Answer");
+        editor.pick(&actions, answer).is("plan", phase);
+    }
+
+    assert_eq!(story.model.results()[0], "Which word? Howdy\n\nKeep the comma? Yes\n\nShout? No");
+    assert_eq!(editor.plan_text(), PLAN);
+}

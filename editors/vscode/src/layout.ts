@@ -6,6 +6,7 @@ import { openDocument, pageKind, planIdOf, type PageKind } from './pages';
 const { tabGroups } = vscode.window;
 const END = new vscode.Range(2 ** 30, 0, 2 ** 30, 0);
 const PLAN_SHARE = 0.66;
+const EMPTY_PLAN_SHARE = 0.18;
 
 /** What `vscode.getEditorLayout` gives. Orientation 0 puts groups side by side. */
 interface Grid {
@@ -46,14 +47,47 @@ async function close(tabs: vscode.Tab[]): Promise<void> {
   if (tabs.length > 0) await tabGroups.close(tabs, true);
 }
 
+/** The plan's share of its column, as it was last set here. */
+let share = PLAN_SHARE;
+
 /** Makes an empty group under the plan, if that is the last column. */
 async function splitUnderPlan(): Promise<void> {
   if (tabsOf('plan')[0]?.group.viewColumn !== tabGroups.all.length) return;
   const grid = await vscode.commands.executeCommand<Grid>('vscode.getEditorLayout');
   const last = grid.groups?.at(-1);
   if (grid.orientation === 0 && last && !last.groups) {
-    last.groups = [{ size: PLAN_SHARE }, { size: 1 - PLAN_SHARE }];
-    await vscode.commands.executeCommand('vscode.setEditorLayout', grid);
+    await divide(grid, last, wantedShare());
+  }
+}
+
+async function divide(grid: Grid, column: Grid, planShare: number): Promise<void> {
+  share = planShare;
+  column.groups = [{ size: share }, { size: 1 - share }];
+  await vscode.commands.executeCommand('vscode.setEditorLayout', grid);
+}
+
+/** An empty plan leaves its room to the conversation, where an answer or a review is read. */
+function wantedShare(): number {
+  const uri = uriOf(tabsOf('plan')[0]);
+  return uri && openDocument(uri)?.getText().trim() === '' ? EMPTY_PLAN_SHARE : PLAN_SHARE;
+}
+
+/** The user's own sizes last until the plan gets or loses its text. */
+async function balance(): Promise<void> {
+  const [plan, conversation] = [tabsOf('plan')[0], tabsOf('conversation')[0]];
+  const count = tabGroups.all.length;
+  const stacked = plan?.group.viewColumn === count - 1 && conversation?.group.viewColumn === count;
+  if (!stacked || wantedShare() === share) return;
+  const grid = await vscode.commands.executeCommand<Grid>('vscode.getEditorLayout');
+  const last = grid.groups?.at(-1);
+  if (grid.orientation !== 0 || last?.groups?.length !== 2) return;
+  await divide(grid, last, wantedShare());
+  for (const editor of vscode.window.visibleTextEditors) {
+    if (
+      pageKind(editor.document.uri) === 'conversation' &&
+      editor !== vscode.window.activeTextEditor
+    )
+      editor.revealRange(editor.document.validateRange(END));
   }
 }
 
@@ -80,15 +114,20 @@ async function place(uri: vscode.Uri, focus: boolean, selection?: vscode.Range):
   if (conversation && planIdOf(conversation) === planIdOf(uri)) {
     await place(conversation, false);
   }
+  await balance();
 }
 
 let queue: Promise<unknown> = Promise.resolve();
 
 /** One at a time, as each looks at the groups that the last one left. */
+function inTurn(arrange: () => Promise<void>): Promise<void> {
+  const done = queue.then(arrange);
+  queue = Promise.allSettled([done]);
+  return done;
+}
+
 export function showPage(uri: vscode.Uri, focus: boolean, selection?: vscode.Range): Promise<void> {
-  const shown = queue.then(() => place(uri, focus, selection));
-  queue = Promise.allSettled([shown]);
-  return shown;
+  return inTurn(() => place(uri, focus, selection));
 }
 
 /** Waits for the pages that are being opened, which may yet take the focus. */
@@ -110,6 +149,7 @@ export function keepLayout(): vscode.Disposable {
       }
     }),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change] }) => {
+      if (pageKind(document.uri) === 'plan') void inTurn(balance);
       if (!change || pageKind(document.uri) !== 'conversation') return;
       for (const editor of vscode.window.visibleTextEditors) {
         const reading =

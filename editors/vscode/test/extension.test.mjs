@@ -240,7 +240,7 @@ stage('a file that the request does not name can be rejected alone', async () =>
   await window.keyboard.press('ControlOrMeta+Enter');
   await window.tab('Plan review (2 files)').waitFor();
   await window.titleButton('Reject with a Reason');
-  await window.page.locator('.quick-input-widget').getByText('does not name x.py').waitFor();
+  await window.page.locator('.quick-input-widget').getByText('does not name it').waitFor();
   await window.screenshot('held');
   await window.pick('x.py');
   await window.fill('Why?', '');
@@ -249,6 +249,26 @@ stage('a file that the request does not name can be rejected alone', async () =>
   await until('the change is saved', () => code.read(SETTINGS).includes('45.0'));
   await window.status('Pair');
   assert.equal(code.read('x.py'), undefined);
+});
+
+stage('an answer with no plan gets the room, until a plan comes', async () => {
+  const height = async (name) => (await window.editor(name).boundingBox())?.height;
+  model.will('It posts each parcel once.');
+  await window.command('Plan: New Plan');
+  await window.fill('New Plan', 'What does deliver do?');
+  await window.shows(CONVERSATION, 'each parcel once');
+  await window.status('Plan');
+  await window.screenshot('answer');
+  assert((await height(CONVERSATION)) > 2 * (await height(PLAN_PAGE)));
+
+  model.will([call('plan_write', { content: '# Post twice\n' })], 'Ready.');
+  await window.command('Plan: Send');
+  await window.fill('Send', 'Post twice');
+  await window.status('Plan: ready');
+  await until(
+    'the plan has the room',
+    async () => (await height(PLAN_PAGE)) > (await height(CONVERSATION)),
+  );
 });
 
 stage('work can be cancelled', async () => {

@@ -26,7 +26,7 @@ pub use lint::{Finding, Fix, Severity, lint};
 pub use merge::{Merged, merge};
 pub use notes::{Note, without_notes};
 pub use progress::{Outcome, StepReport, record_progress};
-pub use questions::{Question, answers, with_questions, without_questions};
+pub use questions::{Question, answers, tick, with_questions, without_questions};
 pub use read::parse;
 pub use request::{reason_to_plan, slug};
 pub use steps::{drop_step, select_steps};

@@ -65,6 +65,15 @@ pub fn answers(text: &str, questions: &[Question]) -> Vec<Option<String>> {
         .collect()
 }
 
+/// Ticks the box of one of a question's options.
+pub fn tick(text: &str, question: &Question, option: &str) -> Option<text::Edit> {
+    let (title, option) = (question.title(), one_line(option));
+    let mut below = lines::of(text).skip_while(|line| !line.text.trim().starts_with(&title));
+    let line = below.find(|line| lines::checkbox(line.text) == Some((false, &option)))?;
+    let inside = line.start + line.text.find('[')? + 1..line.start + line.text.find(']')?;
+    Some(text::Edit { range: inside, new: "x".to_owned() })
+}
+
 /// Removes what [`with_questions`] added, with the answers given on its lines. Any other line that
 /// the user typed there stays.
 pub fn without_questions(text: &str, questions: &[Question]) -> String {

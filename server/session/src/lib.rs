@@ -22,7 +22,7 @@ pub use config::Mode;
 pub use editor::{Editor, Level, Showing};
 pub use landing::{ApplyError, Landed, Rewrite};
 pub use open_plan::OpenPlan;
-pub use pages::{PageKind, compose_start};
+pub use pages::{PageKind, compose_start, latest_line};
 pub use session::{Options, Session};
 pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
 pub use store::Entry;

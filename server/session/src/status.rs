@@ -49,6 +49,17 @@ pub struct Consent {
     pub details: Vec<String>,
 }
 
+impl Consent {
+    /// Numbered, since a mark between two commands would read as a part of one.
+    pub fn details_in_line(&self) -> String {
+        if let [only] = &self.details[..] {
+            return only.clone();
+        }
+        let numbered = (1..).zip(&self.details).map(|(number, it)| format!("({number}) {it}"));
+        numbered.collect::<Vec<_>>().join(" ")
+    }
+}
+
 /// A change set that waits as a preview or in review.
 #[derive(Clone, Debug, Serialize)]
 pub struct Staged {

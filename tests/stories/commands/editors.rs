@@ -1,6 +1,7 @@
 //! Consent, rehearsal and verification in the real editors.
 
 use super::*;
+use crate::helix::save_until;
 use plan_ls_tests::real::Helix;
 
 /// A turn's last message shows a moment before the turn ends, so a command may come too early.
@@ -31,9 +32,8 @@ fn helix_consents_rehearses_and_verifies() {
     helix.wait_for("# In the sandbox, `sh check.sh` passed.");
     choose(&helix, 'x', "2 files unsaved");
     choose(&helix, 't', "not saved");
-    helix.type_text(" mw");
-    poll("the save", || story.read("README.md").contains("welcome").then_some(()));
-    poll("the save", || story.read("src/greet.rs").contains("Welcome").then_some(()));
+    save_until(&helix, &story, "README.md", "welcome");
+    save_until(&helix, &story, "src/greet.rs", "Welcome");
     helix.type_text(" mt");
     poll("the record", || story.stored("Last verified").then_some(()));
     helix.type_text("ge");
@@ -62,4 +62,37 @@ fn neovim_offers_to_save_asks_for_consent_and_shows_the_result() {
     screen.type_text("1\r");
     screen.wait_for(":Plan fix");
     screen.wait_for("FAILED: a wrong word");
+}
+
+#[test]
+#[ignore = "needs nvim, tmux and bwrap"]
+fn neovim_keeps_commands_apart_and_shows_their_verdicts_over_the_preview() {
+    let story = project(CHECK);
+    story.model.will(research(&plan_with(&["sh check.sh", "ls src"])).into_iter().chain(build()));
+    let screen = crate::neovim::on_screen(&story);
+    screen.command(&format!("Plan enter {TASK}"));
+    screen.wait_for("Ready ·");
+
+    screen.command("Plan verify");
+    assert_has!(screen.wait_for("1: Allow").replace('\n', ""), "(1) sh check.sh (2) ls src");
+    screen.type_text("1\r");
+
+    screen.wait_for("Preview · Commands: 2 passed");
+}
+
+#[test]
+#[ignore = "needs hx and tmux"]
+fn helix_shows_a_consent_at_the_end_of_a_long_conversation() {
+    let story = project(CHECK);
+    story.run(&["setup", "helix"]).exits(0);
+    let [read, write, _] = research(&plan_with(&["sh check.sh", "ls src"]));
+    story.model.will([read, write, say(&"It is ready.\n".repeat(200))]);
+    let helix = Helix::start(&story, "src/greet.rs");
+    helix.type_text(&format!(" mp{TASK}\r"));
+    helix.wait_for("The plan is ready");
+
+    choose(&helix, 't', ">     ls src");
+
+    helix.type_text(" a");
+    helix.wait_for("Allow: (1) sh check.sh (2) ls src");
 }

@@ -108,6 +108,21 @@ function show(index)
   api.nvim_win_set_cursor(shown.windows.list, { shown.index, 0 })
 end
 
+---How the plan's commands went, as in `Commands: 2 passed, 1 failed · `.
+---@param workspace plan.Workspace
+---@return string
+local function verdicts(workspace)
+  local counts = {}
+  for _, check in ipairs(vim.tbl_get(workspace, 'status', 'checks') or {}) do
+    counts[check.verdict] = (counts[check.verdict] or 0) + 1
+  end
+  local said = {}
+  for verdict, count in vim.spairs(counts) do
+    said[#said + 1] = count .. ' ' .. verdict:gsub('_', ' ')
+  end
+  return #said > 0 and 'Commands: ' .. table.concat(said, ', ') .. ' · ' or ''
+end
+
 ---@param workspace plan.Workspace
 ---@param changes plan.Change[]
 local function draw(workspace, changes)
@@ -137,8 +152,10 @@ local function draw(workspace, changes)
     held = held or change.held and index
   end
   local bar = vim.tbl_get(workspace, 'status', 'phase') == 'review'
-      and 'Review · :Plan accept | reject'
-    or 'Preview · :Plan exit applies it'
+      and 'Review · %s:Plan accept | reject'
+    or held and 'Preview · %s:Plan exit sends it to review'
+    or 'Preview · %s:Plan exit applies it'
+  bar = bar:format(verdicts(workspace))
   fill(view, 'list', lines, bar .. ' · <Tab> next file · q closes')
   local options = vim.wo[list][0]
   options.cursorline, options.winfixheight = true, true

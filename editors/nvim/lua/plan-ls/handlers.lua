@@ -59,7 +59,9 @@ function M.of(workspace)
       edits.applied(M.without_nulls(params.files))
     end,
     ['workspace/applyEdit'] = function(_, params)
-      return edits.apply(workspace, params.edit)
+      local result = edits.apply(workspace, params.edit)
+      panel.balance()
+      return result
     end,
     ['window/showMessage'] = function(_, params)
       local serious = params.type <= vim.lsp.protocol.MessageType.Warning

@@ -25,6 +25,7 @@ local M = {}
 ---@field offer? boolean
 ---@field questions? plan.Question[]
 ---@field staged? plan.Staged
+---@field checks? { verdict: string }[]
 ---@field profiles? string[]
 ---@field model? string
 

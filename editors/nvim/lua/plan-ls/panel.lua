@@ -6,6 +6,8 @@ local workspaces = require('plan-ls.workspace')
 
 local api = vim.api
 
+local PLAN_SHARE, EMPTY_PLAN_SHARE = 0.68, 0.12
+
 local M = {}
 
 api.nvim_set_hl(0, 'PlanMode', { link = 'Search', default = true })
@@ -47,14 +49,42 @@ local function split(buffer, upper)
     local width = math.min(math.floor(vim.o.columns / 2), 100)
     return api.nvim_open_win(buffer, false, { split = 'right', win = -1, width = width })
   end
-  local height = math.floor(api.nvim_win_get_height(other) * (upper and 0.68 or 0.32))
+  local share = upper and PLAN_SHARE or 1 - PLAN_SHARE
+  local height = math.floor(api.nvim_win_get_height(other) * share)
   local place = { split = upper and 'above' or 'below', win = other, height = math.max(height, 2) }
   local window = api.nvim_open_win(buffer, false, place)
   if upper then
+    vim.w[other].plan_share = nil
     pages.show_end(other)
   end
   return window
 end
+
+---An empty plan leaves its room to the conversation, where an answer or a review is read. The
+---user's own sizes last until that changes.
+function M.balance()
+  local upper, lower = find(true), find(false)
+  if not (upper and lower) or vim.fn.win_screenpos(upper)[2] ~= vim.fn.win_screenpos(lower)[2] then
+    return
+  end
+  local text = table.concat(api.nvim_buf_get_lines(api.nvim_win_get_buf(upper), 0, -1, true))
+  local share = text:find('%S') and PLAN_SHARE or EMPTY_PLAN_SHARE
+  if share ~= (vim.w[lower].plan_share or PLAN_SHARE) then
+    vim.w[lower].plan_share = share
+    local both = api.nvim_win_get_height(upper) + api.nvim_win_get_height(lower)
+    api.nvim_win_set_height(upper, math.max(math.floor(both * share), 2))
+    if lower ~= api.nvim_get_current_win() then
+      pages.show_end(lower)
+    end
+  end
+end
+
+api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, {
+  pattern = 'plan:/*.plan.md',
+  callback = function()
+    M.balance()
+  end,
+})
 
 ---Shows one of the server's pages in its place.
 ---@param workspace plan.Workspace
@@ -88,6 +118,7 @@ function M.show(workspace, uri, focus)
   options.breakindentopt = 'list:-1'
   options.number, options.relativenumber, options.spell = false, false, false
   options.winbar = "%{%v:lua.require'plan-ls.panel'.bar()%}"
+  M.balance()
   if not upper then
     pages.show_end(window)
   end
@@ -112,13 +143,15 @@ local function next_step(workspace, status)
   if status.phase == 'working' then
     return (workspace.progress or 'Working') .. ' · :Plan cancel'
   elseif status.phase == 'asking' then
-    return 'A question waits · :Plan answer'
+    return (status.consent and 'A consent' or 'A question') .. ' waits · :Plan answer'
   elseif status.phase == 'review' then
     return 'Changes wait · :Plan diff | accept | reject'
   elseif status.error then
     return 'The last turn failed · :Plan send continues'
   elseif status.mode ~= 'plan' then
     return ':Plan send | undo | enter'
+  elseif not (status.plan or ''):find('%S') then
+    return 'No plan yet · :Plan send | do | enter'
   end
   return (status.offer and 'Ready · ' or '') .. ':Plan send | preview | exit'
 end

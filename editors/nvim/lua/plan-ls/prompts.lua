@@ -53,7 +53,11 @@ end
 local function consent(workspace, status)
   -- A picker may cut its title short; the conversation shows every line.
   panel.show(workspace, status.conversationUri, false)
-  local prompt = status.consent.question .. ' ' .. table.concat(status.consent.details, ' | ')
+  local prompt, details = status.consent.question, status.consent.details
+  for number, detail in ipairs(details) do
+    -- A mark between two commands would read as a part of one.
+    prompt = prompt .. (#details > 1 and (' (%d) '):format(number) or ' ') .. detail
+  end
   M.select(prompt, { 'Allow', 'Deny' }, function(index)
     local shown = { planId = status.planId, revision = status.revision }
     local command = index == 1 and 'plan.accept' or 'plan.reject'

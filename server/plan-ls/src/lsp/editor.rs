@@ -12,7 +12,7 @@ use session::{Action, ApplyError, Editor, Landed, Level, Rewrite, Showing, Statu
 use text::Change;
 use tokio::sync::Notify;
 use tower_lsp::Client;
-use tower_lsp::lsp_types::{MessageActionItem, MessageType, Range, ShowDocumentParams};
+use tower_lsp::lsp_types::{MessageActionItem, MessageType, Position, Range, ShowDocumentParams};
 use workspace::{Buffer, Buffers};
 
 use super::apply::Applier;
@@ -89,6 +89,23 @@ impl LspEditor {
         let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
         let client = self.client.clone();
         tokio::spawn(async move { client.show_document(params).await });
+    }
+
+    /// Where a conversation opens. The plugins follow its end by themselves.
+    fn news_in(&self, page: &Path) -> Option<Range> {
+        if self.profile.virtual_documents {
+            return None;
+        }
+        let text = match self.page_buffer(page) {
+            Some(buffer) => buffer.text.to_string(),
+            None => match files::read(page).ok()? {
+                OnDisk::Text { text, .. } => text.to_string(),
+                _ => return None,
+            },
+        };
+        session::compose_start(&text)?;
+        let start = Position::new(session::latest_line(&text).try_into().ok()?, 0);
+        Some(Range::new(start, start))
     }
 
     /// For `plan/applied`. It looks at the disk, so it must run before the change lands.
@@ -175,7 +192,7 @@ impl Editor for LspEditor {
         if showing == Showing::Suggested && self.profile.own_prompts && !is_plan {
             return;
         }
-        self.show_at(page, None);
+        self.show_at(page, self.news_in(page));
     }
 
     async fn choose(&self, question: &str, options: &[String]) -> Option<usize> {

@@ -136,6 +136,7 @@ impl Session {
         };
         content.about.file = None;
         self.take_up(self.create(content));
+        self.editor.notify(crate::Level::Info, "This is now a copy. The original is unchanged.");
         Ok(())
     }
 

@@ -224,8 +224,13 @@ impl Session {
     }
 
     fn set_profile(&self, name: Option<String>) -> Done {
+        let news = name
+            .as_ref()
+            .map_or("Using no profile.".to_owned(), |name| format!("Using the profile {name}."));
         let earlier = std::mem::replace(&mut self.state.lock().options.profile, name);
-        self.config().map(drop).inspect_err(|_| self.state.lock().options.profile = earlier)
+        self.config().inspect_err(|_| self.state.lock().options.profile = earlier)?;
+        self.editor.notify(crate::Level::Info, &news);
+        Ok(())
     }
 }
 

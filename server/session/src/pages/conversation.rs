@@ -17,6 +17,16 @@ pub fn compose_start(text: &str) -> Option<usize> {
     text.find(COMPOSE).map(|at| at + COMPOSE.len())
 }
 
+/// The line, from 0, on which the last reply or notice of a conversation's text starts.
+pub fn latest_line(text: &str) -> usize {
+    let above = &text[..compose_start(text).unwrap_or(text.len())];
+    let pairs = above.lines().zip(above.lines().skip(1)).zip(1..);
+    let starts = pairs.filter(|((before, line), _)| {
+        *line == "## Model" || line.starts_with("> ") && before.is_empty()
+    });
+    starts.last().map_or(0, |(_, number)| number)
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Block {
     #[default]
@@ -30,6 +40,8 @@ struct Pending {
     text: String,
     block: Block,
     model_speaks: bool,
+    /// The last line of the trail.
+    trailed: String,
     /// Compose text that was sent, and is still on the page.
     sent: String,
     scheduled: bool,
@@ -62,6 +74,14 @@ impl Conversation {
     /// Indented, so that patterns and paths stay plain text.
     pub fn trail(self: &Arc<Self>, line: &str) {
         let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut pending = self.pending.lock();
+        // Several edits to one file are one line.
+        if std::mem::replace(&mut pending.trailed, line.clone()) == line
+            && pending.block == Block::Trail
+        {
+            return;
+        }
+        drop(pending);
         self.add(Block::Trail, true, &format!("    {line}"));
     }
 

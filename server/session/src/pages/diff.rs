@@ -39,7 +39,10 @@ impl DiffPage {
         plan: &plan::Plan,
         view: &View,
     ) {
-        let mut text = String::from(if staged.preview {
+        let is_held = staged.files.iter().any(|file| file.held.is_some());
+        let mut text = String::from(if staged.preview && is_held {
+            "# Preview: nothing has changed yet. After exit plan, this would wait in review.\n"
+        } else if staged.preview {
             "# Preview: nothing has changed yet. Exit plan applies this as it stands.\n"
         } else {
             "# Review: nothing has changed yet. Accept or reject all, a step or a file, by code action.\n"

@@ -9,7 +9,7 @@ mod revisions;
 use std::path::Path;
 
 pub(crate) use conversation::Conversation;
-pub use conversation::compose_start;
+pub use conversation::{compose_start, latest_line};
 pub(crate) use diff::DiffPage;
 pub(crate) use page::Page;
 pub(crate) use reviser::Reviser;

@@ -76,7 +76,7 @@ impl Run {
             match picked.and_then(|index| asked.options.get(index)) {
                 Some(option) => answers.push(format!("{} {option}", asked.question)),
                 None => {
-                    let how = "Tick or type your answer in the plan, then run plan.send.";
+                    let how = "Answer with a code action, or in the plan and then plan.send.";
                     session
                         .editor
                         .notify(Level::Hint, &format!("The model asks: {} {how}", asked.question));

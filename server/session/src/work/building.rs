@@ -70,6 +70,9 @@ impl Run {
             self.announce(Level::Info, "Nothing was run.");
             return Ok(Phase::Idle);
         }
+        if approval.is_none() && !build.complete {
+            self.plan.conversation.notice("Building a preview, which changes none of your files.");
+        }
         self.build_and_mend(build).await?;
         let review = std::mem::take(&mut build.in_review) || session.mode() == Mode::Pair;
         let staged = self.inspect(build, approval.is_none())?;

@@ -29,7 +29,7 @@ impl OpenPlan {
 impl Run {
     pub(super) async fn consent(&self, consent: Consent) -> bool {
         let Self { session, plan, .. } = self;
-        let whole = format!("{} {}", consent.question, consent.details.join(" | "));
+        let whole = format!("{} {}", consent.question, consent.details_in_line());
         let lines: Vec<_> = consent
             .details
             .iter()
@@ -37,6 +37,9 @@ impl Run {
             .map(|line| format!("    {line}"))
             .collect();
         plan.conversation.notice(&format!("{}\n\n{}", consent.question, lines.join("\n")));
+        // The question must be on the page by the time that it is shown.
+        let conversation = plan.conversation.clone();
+        let _ = tokio::spawn(async move { conversation.flush().await }).await;
         let (sender, mut answer) = oneshot::channel();
         {
             let mut live = plan.live.lock();

@@ -47,7 +47,18 @@ impl Run {
     }
 
     pub(super) fn keep_results(&self, checks: &[Check], rehearsed: Option<&ChangeSet>) {
+        let told = rehearsed.map(|changes| self.plan.work.lock().results.of(changes).to_vec());
         for check in checks {
+            // The message that ends a rehearsal has every verdict. Exit after a preview runs the
+            // commands again, and their output would bury that message.
+            let is_same =
+                |told: &Check| (&told.command, told.verdict) == (&check.command, check.verdict);
+            if told
+                .as_ref()
+                .is_some_and(|told| check.verdict == Verdict::Skipped || told.iter().any(is_same))
+            {
+                continue;
+            }
             let output: String = check.output.lines().map(|line| format!("\n    {line}")).collect();
             let place = if rehearsed.is_some() { "In the sandbox" } else { "On your files" };
             let output = if rehearsed.is_some() && !output.is_empty() {

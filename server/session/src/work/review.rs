@@ -108,7 +108,10 @@ impl Run {
             let namer = if build.order.approved { "the plan" } else { "your request" };
             let syntax = build.stage.syntax_errors.get(change.path());
             let reasons = [
-                outside.map(|name| format!("outside {namer}, which does not name {name}")),
+                outside.map(|name| {
+                    let name = if name == view.name(change.path()) { "it" } else { &name };
+                    format!("outside {namer}, which does not name {name}")
+                }),
                 syntax.map(|error| format!("new syntax error, {error}")),
                 overlap.map(|what| format!("overlap: {what}")),
             ];

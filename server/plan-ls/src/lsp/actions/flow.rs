@@ -31,7 +31,7 @@ impl Menu<'_> {
             Phase::Working => {}
             Phase::Asking if let Some(consent) = &status.consent => {
                 self.add(
-                    &format!("Allow: {}", consent.details.join(" | ")),
+                    &format!("Allow: {}", consent.details_in_line()),
                     "plan.accept",
                     [self.as_shown()],
                 );

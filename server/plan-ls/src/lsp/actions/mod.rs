@@ -38,6 +38,9 @@ pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActi
     // These apply everywhere, so they would keep the light bulb on. And an editor can be set to
     // run actions on save, which must never leave plan mode.
     if params.context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC) {
+        if kind == Some(PageKind::Plan) {
+            menu.for_questions(&key);
+        }
         menu.next_steps();
         if kind == Some(PageKind::Plan) {
             menu.for_plan(&key);

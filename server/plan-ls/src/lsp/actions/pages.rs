@@ -6,6 +6,7 @@ use tower_lsp::lsp_types::{CodeAction, Position, TextEdit, WorkspaceEdit};
 
 use super::Menu;
 use crate::lsp::documents::{Key, range_of};
+use crate::lsp::editor::label;
 
 impl Menu<'_> {
     pub(super) fn for_plan(&mut self, key: &Key) {
@@ -98,6 +99,28 @@ impl Menu<'_> {
         }
     }
 
+    /// Of several questions, the first that is open. An answer ticks its box, and the last sends all.
+    pub(super) fn for_questions(&mut self, key: &Key) {
+        let questions = self.status.questions.clone();
+        let Some(buffer) = self.connection.documents.get(key).filter(|_| questions.len() > 1)
+        else {
+            return;
+        };
+        let text = buffer.text.to_string();
+        let answers = plan::answers(&text, &questions);
+        let mut open = (1..).zip(&questions).zip(answers).filter(|(_, answer)| answer.is_none());
+        let Some(((number, asked), _)) = open.next() else { return };
+        let is_last = open.next().is_none();
+        for option in &asked.options {
+            let title = format!("Answer {number} of {}: {option}", questions.len());
+            if is_last {
+                self.add(&title, "plan.send", [json!(format!("{} {option}", asked.question))]);
+            } else if let Some(tick) = plan::tick(&text, asked, option) {
+                self.add_edit(&title, &buffer.text, vec![tick]);
+            }
+        }
+    }
+
     pub(super) fn for_diff(&mut self, plan: &OpenPlan) {
         if self.status.phase != Phase::Review {
             return;
@@ -129,7 +152,7 @@ impl Menu<'_> {
             .map(|edit| TextEdit::new(range_of(text, edit.range, encoding), edit.new));
         let changes = [(self.params.text_document.uri.clone(), edits.collect())].into();
         self.actions.push(CodeAction {
-            title: format!("Plan: {title}"),
+            title: label(&format!("Plan: {title}")),
             edit: Some(WorkspaceEdit::new(changes)),
             ..Default::default()
         });
