@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::disk::{MAX_FILE_BYTES, Reader};
 use crate::glob::Pattern;
-use crate::page::Page;
+use crate::page::{PAGE_BYTES, Page};
 use crate::pattern::Finder;
 use crate::scan::scan;
 use crate::walk::{Batch, Entry, Walk};
@@ -32,6 +32,11 @@ impl Grep {
     /// One more than the page ends at, to know whether there are more.
     fn wanted(&self) -> usize {
         self.offset + PAGE_MATCHES + 1
+    }
+
+    /// Whether so many matches of so many bytes are sure to overflow the page.
+    fn is_met_by(&self, matches: usize, bytes: usize) -> bool {
+        matches >= self.wanted() || (self.offset == 0 && bytes > PAGE_BYTES)
     }
 }
 
@@ -98,11 +103,11 @@ impl View {
     ) -> Result<Vec<Matches>, Error> {
         let selects = self.selector(grep.glob.as_deref(), start)?;
         let sieve = &self.workspace.index.sieve(&finder.need);
-        let (count, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let [count, bytes, failures] = &[0; 3].map(AtomicUsize::new);
         let worker = || {
             let (finder, mut reader) = (finder.clone(), Reader::default());
             let mut rules_out = finder.skimmer();
-            let (selects, count, failures) = (&selects, &count, &failures);
+            let selects = &selects;
             move |batch: Batch<'_>, found: &mut Vec<Matches>| {
                 let mut in_batch = 0;
                 for file in batch
@@ -118,7 +123,10 @@ impl View {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => {
                             in_batch += lines.len();
-                            found.push(Matches { path: batch.path(file), lines });
+                            let path = batch.path(file);
+let shown = lines.iter().map(|line| line.len() + 1).sum::<usize>();
+bytes.fetch_add(self.name(&path).len() + shown, Relaxed);
+found.push(Matches { path, lines });
                         }
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                         Err(_) => _ = failures.fetch_add(1, Relaxed),
@@ -130,8 +138,8 @@ impl View {
                 count.fetch_add(in_batch, Relaxed);
             }
         };
-        let found = scan(walk, || count.load(Relaxed) >= grep.wanted(), worker);
-        *unread = failures.into_inner();
+        let found = scan(walk, || grep.is_met_by(count.load(Relaxed), bytes.load(Relaxed)), worker);
+        *unread = failures.load(Relaxed);
         Ok(found)
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Leaves room within 30 KB for the lines that say how to get the rest.
-const PAGE_BYTES: usize = 29_500;
+pub(crate) const PAGE_BYTES: usize = 29_500;
 
 #[derive(Default)]
 pub(crate) struct Page {

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
+use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
 
@@ -49,9 +49,7 @@ impl Finder {
     /// small buffer stays in the processor's cache; only the others are read whole.
     pub(crate) fn skimmer<R: Read>(&self) -> impl FnMut(R) -> bool + use<R> {
         let loose = self.loose.clone();
-        let mut builder = SearcherBuilder::new();
-        builder.bom_sniffing(false).line_number(false).binary_detection(BinaryDetection::quit(0));
-        let mut searcher = builder.build();
+let mut searcher = SearcherBuilder::new().bom_sniffing(false).line_number(false).build();
         move |file| {
             let Some(loose) = &loose else { return false };
             let mut stream = file.take(MAX_FILE_BYTES as u64);
@@ -130,12 +128,6 @@ impl Sink for MayMatch {
     type Error = io::Error;
 
     fn matched(&mut self, _: &Searcher, _: &SinkMatch<'_>) -> io::Result<bool> {
-        self.0 = true;
-        Ok(false)
-    }
-
-    /// Whether a zero byte makes the file binary is for the reader to say.
-    fn binary_data(&mut self, _: &Searcher, _: u64) -> io::Result<bool> {
         self.0 = true;
         Ok(false)
     }

@@ -44,5 +44,7 @@ pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
     });
     let mut done = done.into_inner();
     done.sort_unstable_by_key(|(number, _)| *number);
-    done.into_iter().flat_map(|(_, results)| results).collect()
+    let mut all = Vec::with_capacity(done.iter().map(|(_, results)| results.len()).sum());
+    done.into_iter().for_each(|(_, results)| all.extend(results));
+    all
 }

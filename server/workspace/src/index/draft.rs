@@ -30,10 +30,10 @@ impl Draft {
         Self {
             files: Vec::new(),
             rows: grams::rows_for(file_bytes),
-            columns: Vec::new(),
-            postings: Vec::with_capacity(MAX_POSTINGS + MAX_POSTINGS / 4),
+            columns: roomy(),
+            postings: roomy(),
             words: Keyed::default(),
-            text: Vec::new(),
+            text: roomy(),
         }
     }
 
@@ -89,11 +89,13 @@ impl Draft {
         if self.files.is_empty() {
             return Ok(());
         }
-        let (bucket_bits, starts, buckets) = postings::encode(&mut self.postings);
+        let mut buckets = roomy();
+let (bucket_bits, starts) = postings::encode(&mut self.postings, &mut buckets);
         drop(self.postings);
         let starts: Vec<_> = starts.into_iter().flat_map(u32::to_le_bytes).collect();
         let width = self.files.len().div_ceil(8);
-        let mut signatures = vec![0; self.rows * width];
+        let mut signatures = roomy();
+signatures.resize(self.rows * width, 0);
         for (across, column) in self.columns.chunks(self.rows).take(width).enumerate() {
             signatures[across..]
                 .iter_mut()
@@ -108,4 +110,10 @@ impl Draft {
             &buckets,
         ])
     }
+}
+
+/// glibc gives a freed block back to the system only if it is over 32 MB. The part of it that is
+/// never written costs nothing, so indexing leaves the server no larger than it was.
+fn roomy<T>() -> Vec<T> {
+    Vec::with_capacity((33 << 20) / size_of::<T>())
 }

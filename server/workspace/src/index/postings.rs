@@ -30,11 +30,11 @@ pub(super) fn bucket(key: u64, bucket_bits: u32) -> usize {
     (word(key) >> (WORD_BITS - bucket_bits)) as usize
 }
 
-/// The number of bucket bits, where each bucket starts and the last ends, and the buckets.
-pub(super) fn encode(packed: &mut [u64]) -> (u32, Vec<u32>, Vec<u8>) {
+/// Writes the buckets. Gives the number of bucket bits, and where each starts and the last ends.
+pub(super) fn encode(packed: &mut [u64], bytes: &mut Vec<u8>) -> (u32, Vec<u32>) {
     packed.sort_unstable();
     let bits = (packed.len() / POSTINGS_PER_BUCKET).max(1).ilog2();
-    let (mut starts, mut bytes, mut list, mut last_word) = (Vec::new(), Vec::new(), Vec::new(), 0);
+let (mut starts, mut list, mut last_word) = (Vec::new(), Vec::new(), 0);
     for postings in packed.chunk_by(|a, b| a >> 22 == b >> 22) {
         let word = postings[0] >> 22;
         let bucket = word >> (WORD_BITS - bits);
@@ -52,13 +52,13 @@ pub(super) fn encode(packed: &mut [u64]) -> (u32, Vec<u32>, Vec<u8>) {
             }
             last_file = file;
         }
-        put(&mut bytes, word - last_word);
-        put(&mut bytes, list.len() as u64);
+        put(bytes, word - last_word);
+        put(bytes, list.len() as u64);
         bytes.extend_from_slice(&list);
         last_word = word;
     }
     starts.resize((1 << bits) + 1, bytes.len() as u32);
-    (bits, starts, bytes)
+    (bits, starts)
 }
 
 /// `None` if the bucket is malformed.

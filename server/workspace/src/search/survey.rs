@@ -17,7 +17,7 @@ use crate::walk::Spot;
 const SATURATION: f32 = 1.5;
 const LENGTH_EFFECT: f32 = 0.6;
 /// How many terms' postings are in memory at once.
-const TERMS_AT_ONCE: usize = 32;
+const TERMS_AT_ONCE: usize = 12;
 
 pub(super) struct Candidate {
     pub spot: Spot,

@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use cap_fs_ext::DirExt;
-use cap_std::fs::{Dir, File, Metadata};
+use cap_std::fs::{Dir, Metadata};
 
 use super::listing::{Entry, Listing, Source};
-use crate::disk::{self, Reader};
+use crate::disk::{self, Reader, Stream};
 use crate::index::Stamp;
 use crate::view::Held;
 use crate::{Kind, View};
@@ -121,8 +121,10 @@ impl Batch<'_> {
     }
 
     /// One of the files as a stream, if it is read from the disk.
-    pub(crate) fn open(&self, file: &Entry) -> Option<File> {
-        disk::open(self.handle(file)?, Path::new(&*file.name)).ok()
+    pub(crate) fn open(&self, file: &Entry) -> Option<Stream> {
+        let opened = disk::open(self.handle(file)?, Path::new(&*file.name)).ok()?;
+        // Only folders on local disks are watched.
+        Some(Stream::new(opened, self.folder.listing.watched.is_some()))
     }
 
     /// Calls `visit` with the text of one of the files. It has not been checked for private keys
