@@ -44,21 +44,30 @@ pub(crate) struct Builder<'a> {
     /// The buffers as the turn found them. Edits are made against these and rebased later, so that
     /// a rewrite of a whole file cannot swallow what the user types meanwhile.
     base: View,
+    /// The same with the stage in front.
+    staged: View,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(order: &'a Order, stage: &'a mut Stage, base: View) -> Self {
-        Self { order, plan: plan::parse(&order.plan), stage, base }
+        let staged = base.clone().with_staged(stage.changes.overlay());
+        Self { order, plan: plan::parse(&order.plan), stage, base, staged }
     }
 
-    fn staged(&self) -> View {
-        self.base.clone().with_staged(self.stage.changes.overlay())
+    fn push(&mut self, change: Change) {
+        let count = self.stage.changes.changes().len();
+        self.staged.stage(&change);
+        self.stage.changes.push(change);
+        // It was folded into an earlier change, and may have taken that one back.
+        if self.stage.changes.changes().len() <= count {
+            self.staged = self.base.clone().with_staged(self.stage.changes.overlay());
+        }
     }
 
     async fn stage(&mut self, turn: &mut Turn<'_>, call: &Call, staging: Staging) -> Outcome {
         let blind = staging.replaces_unseen_text();
         let (view, base, broken) =
-            (self.staged(), self.base.clone(), self.stage.syntax_errors.clone());
+            (self.staged.clone(), self.base.clone(), self.stage.syntax_errors.clone());
         let (mut change, syntax_error) = blocking(move || {
             let change = staging.change(&view)?;
             // Judged against the user's text, so that an error stays on record until it is mended.
@@ -91,7 +100,7 @@ impl<'a> Builder<'a> {
         let errors = &mut self.stage.syntax_errors;
         errors.retain(|path, _| change.paths().all(|own| own != path));
         errors.extend(syntax_error.clone().map(|error| (change.path().to_owned(), error)));
-        self.stage.changes.push(change);
+        self.push(change);
         Ok(match syntax_error {
             Some(error) => format!(
                 "Staged, but {name} now has a syntax error: {error}\nMend it before you end your turn."

@@ -38,6 +38,7 @@ pub struct OpenPlan {
     folder: PathBuf,
     store: Arc<Store>,
     saved: Mutex<Saved>,
+    parsed: Mutex<Option<(Arc<str>, Arc<plan::Plan>)>>,
     dirty: Arc<Notify>,
     /// Keeps other windows out.
     _lock: Option<File>,
@@ -189,6 +190,7 @@ impl OpenPlan {
             phase: watch::Sender::new(Phase::Idle),
             store: store.clone(),
             saved: Mutex::new(saved),
+            parsed: Mutex::default(),
             dirty: Arc::default(),
             _lock: lock,
             folder,
@@ -200,6 +202,13 @@ impl OpenPlan {
 
     pub fn text(&self) -> Arc<str> {
         self.page.text()
+    }
+
+    /// The status is asked for far more often than the text changes.
+    pub(crate) fn parsed(&self, text: &Arc<str>) -> Arc<plan::Plan> {
+        let mut kept = self.parsed.lock();
+        kept.take_if(|(known, _)| known != text);
+        kept.get_or_insert_with(|| (text.clone(), plan::parse(text).into())).1.clone()
     }
 
     pub fn path(&self) -> &std::path::Path {

@@ -124,9 +124,9 @@ impl View {
                         Ok(lines) => {
                             in_batch += lines.len();
                             let path = batch.path(file);
-let shown = lines.iter().map(|line| line.len() + 1).sum::<usize>();
-bytes.fetch_add(self.name(&path).len() + shown, Relaxed);
-found.push(Matches { path, lines });
+                            let shown = lines.iter().map(|line| line.len() + 1).sum::<usize>();
+                            bytes.fetch_add(self.name(&path).len() + shown, Relaxed);
+                            found.push(Matches { path, lines });
                         }
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                         Err(_) => _ = failures.fetch_add(1, Relaxed),

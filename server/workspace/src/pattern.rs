@@ -49,7 +49,7 @@ impl Finder {
     /// small buffer stays in the processor's cache; only the others are read whole.
     pub(crate) fn skimmer<R: Read>(&self) -> impl FnMut(R) -> bool + use<R> {
         let loose = self.loose.clone();
-let mut searcher = SearcherBuilder::new().bom_sniffing(false).line_number(false).build();
+        let mut searcher = SearcherBuilder::new().bom_sniffing(false).line_number(false).build();
         move |file| {
             let Some(loose) = &loose else { return false };
             let mut stream = file.take(MAX_FILE_BYTES as u64);

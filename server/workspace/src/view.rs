@@ -156,6 +156,13 @@ impl View {
         self.moved.get(path).map(PathBuf::as_path)
     }
 
+    /// Stages one more change, without copying the others.
+    pub fn stage(&mut self, change: &text::Change) {
+        let staged = Arc::make_mut(&mut self.staged);
+        staged.extend(change.vacates().map(|path| (path.to_owned(), None)));
+        staged.extend(change.after.clone().map(|file| (file.path, Some(file.text))));
+    }
+
     pub fn root(&self) -> &Path {
         self.workspace.root()
     }

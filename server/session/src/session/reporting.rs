@@ -23,7 +23,8 @@ impl Session {
             (state.model.clone(), state.options.profile.clone(), state.profiles.clone())
         };
         let text = current.as_ref().map(|plan| plan.text()).unwrap_or_default();
-        let parsed = plan::parse(&text);
+        let parsed =
+            current.as_ref().map_or_else(|| plan::parse("").into(), |plan| plan.parsed(&text));
         let mut status = Status {
             mode: self.mode(),
             phase,

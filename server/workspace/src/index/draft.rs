@@ -90,12 +90,12 @@ impl Draft {
             return Ok(());
         }
         let mut buckets = roomy();
-let (bucket_bits, starts) = postings::encode(&mut self.postings, &mut buckets);
+        let (bucket_bits, starts) = postings::encode(&mut self.postings, &mut buckets);
         drop(self.postings);
         let starts: Vec<_> = starts.into_iter().flat_map(u32::to_le_bytes).collect();
         let width = self.files.len().div_ceil(8);
         let mut signatures = roomy();
-signatures.resize(self.rows * width, 0);
+        signatures.resize(self.rows * width, 0);
         for (across, column) in self.columns.chunks(self.rows).take(width).enumerate() {
             signatures[across..]
                 .iter_mut()

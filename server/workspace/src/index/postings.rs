@@ -34,7 +34,7 @@ pub(super) fn bucket(key: u64, bucket_bits: u32) -> usize {
 pub(super) fn encode(packed: &mut [u64], bytes: &mut Vec<u8>) -> (u32, Vec<u32>) {
     packed.sort_unstable();
     let bits = (packed.len() / POSTINGS_PER_BUCKET).max(1).ilog2();
-let (mut starts, mut list, mut last_word) = (Vec::new(), Vec::new(), 0);
+    let (mut starts, mut list, mut last_word) = (Vec::new(), Vec::new(), 0);
     for postings in packed.chunk_by(|a, b| a >> 22 == b >> 22) {
         let word = postings[0] >> 22;
         let bucket = word >> (WORD_BITS - bits);

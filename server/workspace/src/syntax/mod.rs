@@ -63,7 +63,10 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
 
 /// The innermost errors in order, or `None` if the text is too large or too slow to parse.
 fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
-    let tree = grammar.parse(&grammar.bridge_gaps(text))?;
+    let mut tree = grammar.parse(text)?;
+    if tree.root_node().has_error() {
+        tree = grammar.parse(&grammar.bridge_gaps(text))?;
+    }
 
     let mut faults = Vec::new();
     let mut cursor = tree.walk();
