@@ -36,6 +36,7 @@ pub use index::Indexed;
 pub use mask::{mask, replace_masked, unmask};
 pub use outline::Definition;
 pub use read::Excerpt;
+pub use scan::note_typing;
 pub use search::Hit;
 pub use secret::holds_private_key;
 pub use survey::Survey;

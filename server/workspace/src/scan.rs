@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -10,6 +11,19 @@ static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 /// One more thread starts for each so many items, so a small tree does not pay for a large machine.
 const ITEMS_PER_THREAD: usize = 3;
+
+/// Longer than the gaps between a typist's keys.
+const TYPING: Duration = Duration::from_millis(300);
+static LAST_KEY: Mutex<Option<Instant>> = Mutex::new(None);
+
+/// While the user types, scans leave one core to the editor and to the answers that it waits for.
+pub fn note_typing() {
+    *LAST_KEY.lock() = Some(Instant::now());
+}
+
+fn is_typing() -> bool {
+    LAST_KEY.lock().is_some_and(|at| at.elapsed() < TYPING)
+}
 
 /// Each thread makes its own `worker` and hands it items, until they end or there is `enough`.
 /// An item that was begun is finished, so the results are those of a prefix of the sequence.
@@ -20,9 +34,9 @@ pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
 ) -> Vec<T> {
     let items = Mutex::new(items.enumerate());
     let done = Mutex::new(Vec::new());
-    let run = |on_item: &mut dyn FnMut(usize)| {
+    let run = |gives_way: bool, on_item: &mut dyn FnMut(usize)| {
         let mut work = worker();
-        while !enough() {
+        while !(enough() || gives_way && is_typing()) {
             let Some((number, item)) = items.lock().next() else { break };
             on_item(number);
             let mut results = Vec::new();
@@ -34,11 +48,13 @@ pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
     };
     thread::scope(|scope| {
         let mut threads = 1;
-        run(&mut |number| {
+        run(false, &mut |number| {
             while number >= threads * ITEMS_PER_THREAD && threads < *CORES {
                 threads += 1;
                 // Where no thread can be had, the others do its share.
-                let _ = thread::Builder::new().spawn_scoped(scope, || run(&mut |_| ()));
+                let (run, is_last) = (&run, threads == *CORES);
+                let _ =
+                    thread::Builder::new().spawn_scoped(scope, move || run(is_last, &mut |_| ()));
             }
         });
     });

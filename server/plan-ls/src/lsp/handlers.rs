@@ -90,6 +90,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        workspace::note_typing();
         let connection = self.connection();
         let Some(key) = connection.documents.change(params) else { return };
         if let Some(page) = connection.editor.page_path(&key) {

@@ -37,6 +37,7 @@ const PASSAGE: f32 = 2.0;
 const NAME_WORDS: f32 = 2.0;
 const SYMBOLS: f32 = 0.8;
 const PHRASES: f32 = 1.2;
+const PAIRS: f32 = 1.0;
 
 #[derive(Debug, Clone)]
 pub struct Hit {
@@ -112,16 +113,19 @@ fn first_scores(files: &[Candidate]) -> Vec<(f32, usize)> {
 fn final_scores(files: &[Studied<'_>], query: &Query<'_>) -> Vec<Hit> {
     let passage = best(files.iter().map(|it| it.study.passage * it.file.prior));
     let name_words = best(files.iter().map(|it| it.study.name_words * it.file.prior));
-    // A symbol or a phrase is shared out among the files that have it.
+    // A symbol, a phrase or a pair is shared out among the files that have it.
     let definers = counts(files.iter().flat_map(|it| &it.study.symbols));
     let holders = counts(files.iter().flat_map(|it| &it.study.phrases));
+    let pairers = counts(files.iter().flat_map(|it| &it.study.pairs));
     let hit = |Studied { score, file, study }: &Studied<'_>| {
         let symbols: f32 = study.symbols.iter().map(|it| query.symbols[it] / definers[it]).sum();
         let phrases: f32 = study.phrases.iter().map(|it| 1.0 / holders[it]).sum();
+        let pairs: f32 = study.pairs.iter().map(|it| 1.0 / pairers[it]).sum();
         let added = PASSAGE * study.passage / passage
             + NAME_WORDS * study.name_words / name_words
             + SYMBOLS * symbols / (symbols + 1.0)
-            + PHRASES * phrases / (phrases + 3.0);
+            + PHRASES * phrases / (phrases + 3.0)
+            + PAIRS * pairs / (pairs + 1.0);
         Hit {
             path: file.spot.path(),
             score: score + file.prior * added,

@@ -27,6 +27,8 @@ pub(super) struct Query<'a> {
     /// For each first letter, a bit for each length that a term has: most words need no hashing.
     lengths: [u64; 32],
     phrases: Keyed<()>,
+    /// Terms that follow each other in the first line.
+    pairs: Vec<u64>,
     /// How surely each identifier is meant as one, and not as an English word.
     pub symbols: HashMap<&'a str, f32>,
     /// `src/a.rs` and `pkg.mod.name` alike, split into their parts.
@@ -44,15 +46,19 @@ impl<'a> Query<'a> {
             terms: Keyed::default(),
             lengths: [0; 32],
             phrases: Keyed::default(),
+            pairs: Vec::new(),
             symbols: symbols(text, title),
             paths: paths(text),
         };
-        let mut phrase = Phrase::default();
+        let (mut phrase, mut follows_term) = (Phrase::default(), false);
         each_word(text.as_bytes(), |at, word, is_part| {
+            let is_term = word.len() > 1 && !stops.contains(&key(word));
             if is_part {
                 query.phrases.insert(phrase.ending_in(word), ());
+                query.pairs.extend((is_term && follows_term && at < title).then(|| phrase.pair()));
+                follows_term = is_term;
             }
-            if word.len() > 1 && !stops.contains(&key(word)) {
+            if is_term {
                 let term = query.term(word).unwrap_or_else(|| query.add(word));
                 query.weights[term] += if at < title { TITLE_WEIGHT } else { 1.0 };
             }
@@ -94,6 +100,10 @@ impl<'a> Query<'a> {
         let mut keys = vec![Vec::new(); self.weights.len()];
         self.terms.iter().for_each(|(&key, &term)| keys[term].push(key));
         keys
+    }
+
+    pub(super) fn has_pair(&self, pair: u64) -> bool {
+        self.pairs.contains(&pair)
     }
 
     pub(super) fn has_phrase(&self, phrase: u64) -> bool {

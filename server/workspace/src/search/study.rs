@@ -24,6 +24,8 @@ pub(super) struct Study<'a> {
     pub symbols: Vec<&'a str>,
     /// The task's phrases that it holds.
     pub phrases: Vec<u64>,
+    /// The pairs of words from the task's first line that it holds.
+    pub pairs: Vec<u64>,
     /// The best line of each of its best passages.
     pub lines: Vec<usize>,
 }
@@ -51,11 +53,12 @@ pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f
             let mut score = 0.0;
             each_word(line.as_bytes(), |_, word, is_part| {
                 length += 1.0;
+                let quoted = is_part.then(|| phrase.ending_in(word));
                 if let Some(term) = query.term_of(word, is_part) {
                     tally.add(term);
                     score += weights[term];
+                    study.pairs.extend(Some(phrase.pair()).filter(|&pair| query.has_pair(pair)));
                 }
-                let quoted = is_part.then(|| phrase.ending_in(word));
                 study.phrases.extend(quoted.filter(|&quoted| query.has_phrase(quoted)));
             });
             if score > best.0 {
@@ -74,5 +77,7 @@ pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f
     study.symbols.dedup();
     study.phrases.sort_unstable();
     study.phrases.dedup();
+    study.pairs.sort_unstable();
+    study.pairs.dedup();
     study
 }

@@ -96,6 +96,11 @@ pub(super) fn forms(word: &str) -> Vec<String> {
 pub(super) struct Phrase([u64; 4]);
 
 impl Phrase {
+    /// The identity of the last two words.
+    pub(super) fn pair(&self) -> u64 {
+        self.0[2].rotate_left(13) ^ self.0[3]
+    }
+
     pub(super) fn ending_in(&mut self, word: &[u8]) -> u64 {
         let [_, first, second, third] = self.0;
         self.0 = [first, second, third, key(word)];

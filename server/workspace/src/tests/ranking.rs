@@ -66,3 +66,10 @@ fn a_spent_budget_ranks_the_files_nearest_the_top() {
     let hurried = view.search("token", 5, Some(Duration::ZERO));
     assert_eq!(hurried.iter().map(|hit| view.name(&hit.path)).collect::<Vec<_>>(), ["top.py"]);
 }
+
+#[test]
+fn words_that_stand_together_as_in_the_title_count_for_more() {
+    let fixture = Fixture::new("=== a.rs\n// mode of an import\n=== b.rs\n// of an import mode\n");
+    let hits = fixture.view().search("wrong under --import-mode", 2, None);
+    assert!(hits[0].path.ends_with("b.rs") && hits[0].score > hits[1].score);
+}
