@@ -150,8 +150,13 @@ pub(crate) fn read(file: &Path) -> Result<String, Error> {
 // The TOML library's own rendering quotes the line, which may hold a key.
 pub(crate) fn parse(text: &str, file: &Path) -> Result<UserFile, Error> {
     let document = toml::Deserializer::parse(text).map_err(|error| {
-        let what = format!("this is not valid TOML: {}", error.message());
-        Error::new(file, line_of(text, &error), what)
+        let line = line_of(text, &error);
+        let pasted = line.and_then(|line| text.lines().nth(line - 1)?.find(['\u{a0}', '“', '”']));
+        let why = match pasted {
+            Some(_) => "the line has a no-break space or a curly quote; type it again",
+            None => error.message(),
+        };
+        Error::new(file, line, format!("this is not valid TOML: {why}"))
     })?;
     serde_path_to_error::deserialize(document).map_err(|error| {
         let what = format!("`{}`: {}", error.path(), explain(error.inner().message()));

@@ -86,6 +86,7 @@ fn a_mistake_names_the_file_the_key_and_the_mend() {
     );
     assert!(mistake("[plan]\nmodel = 'big'").contains("`plan.model`: write it as \"provider/"));
     assert!(mistake("[budget]\nturns = 0").contains("must be a whole number above 0"));
+    assert!(mistake("default_mode =\u{a0}'plan'").contains("a no-break space"));
     assert!(mistake("\n[plan").starts_with("config.toml:2: this is not valid TOML"));
 }
 
