@@ -10,6 +10,7 @@ mod building;
 mod chores;
 mod pieces;
 mod planning;
+mod prose;
 mod rename;
 mod rewrite;
 mod sources;

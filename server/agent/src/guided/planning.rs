@@ -9,6 +9,7 @@ use text::Edit;
 
 use super::Next;
 use super::ask::{Asker, list, object, string};
+use super::prose::{self, Prose};
 use super::rename::Rename;
 use super::sources::{self, Sources, Topic};
 use super::steps::{Step, line};
@@ -163,9 +164,9 @@ async fn draft(
         ("problem", string(240)),
         ("steps", Step::list_schema(sources, least)),
         ("approach", string(240)),
-        ("risk", string(200)),
-        ("mitigation", string(200)),
-        ("verification", string(200)),
+        ("risk", string(prose::LENGTH)),
+        ("mitigation", string(prose::LENGTH)),
+        ("verification", string(prose::LENGTH)),
     ]);
     let view = asker.view.clone();
     let sound = |draft: &Draft| {
@@ -192,17 +193,23 @@ async fn draft(
     steps.extend(edits.iter().map(Step::to_string));
     let steps: Vec<_> =
         steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}")).collect();
-    Ok(format!(
-        "# {}\n\n## Current state\n\n{}\n\n## Approach\n\n{}\n\n## Steps\n\n{}\n\n## Risks\n\n- {} Mitigation: {}\n\n\
-         ## Verification\n\n- {}\n",
-        line(&draft.title),
-        line(&draft.problem),
-        line(&draft.approach),
-        steps.join("\n"),
-        line(&draft.risk),
-        line(&draft.mitigation),
-        line(&draft.verification),
-    ))
+    let mut prose = Prose::default();
+    let [problem, approach, risk, mitigation, check] =
+        [draft.problem, draft.approach, draft.risk, draft.mitigation, draft.verification]
+            .map(|field| prose.fresh(&field));
+    let after =
+        |lead: &str, text: String| if text.is_empty() { text } else { format!("{lead}{text}") };
+    let mitigation =
+        if risk.is_empty() { String::new() } else { after(" Mitigation: ", mitigation) };
+    let sections = [
+        ("Current state", problem),
+        ("Approach", approach),
+        ("Steps", steps.join("\n")),
+        ("Risks", after("- ", risk) + &mitigation),
+        ("Verification", after("- ", check)),
+    ];
+    let sections = sections.map(|(heading, body)| after(&format!("\n\n## {heading}\n\n"), body));
+    Ok(format!("# {}{}\n", line(&draft.title), sections.concat()))
 }
 
 #[derive(Deserialize)]
