@@ -319,15 +319,19 @@ fn the_plugin_installs_from_a_git_url_with_its_help_and_health_check() {
 
 #[test]
 #[ignore = "needs nvim and tmux"]
-fn an_answer_with_no_plan_gets_the_room_until_a_plan_comes() {
+fn an_answer_gets_the_empty_plans_room_and_its_links_open_beside_it() {
     let story = Story::new(PROJECT);
     let points: String = (1..=14).map(|number| format!("- Point {number}.\n")).collect();
+    let points = points + "See `src/count.rs:2`.";
     story.model.will([say(&points)].into_iter().chain(research(PLAN)));
     let screen = on_screen(&story);
 
     screen.command("Plan enter What does it do?");
     screen.wait_for("No plan yet");
-    assert_has!(screen.wait_for("Point 14."), "Point 1.");
+    assert_has!(screen.wait_for("count.rs:2"), "Point 1.");
+
+    screen.type_text("\x17j?count.rs\rgd");
+    assert_has!(screen.wait_for("pub fn visitors"), "Point 14.");
 
     screen.command(&format!("Plan send {TASK}"));
     assert_has!(screen.wait_for("Ready ·"), "## Steps");

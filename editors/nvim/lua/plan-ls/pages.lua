@@ -148,6 +148,11 @@ function M.load(buffer)
   options.modeline, options.undofile, options.modifiable = false, false, false
   options.filetype = M.kind(uri) == 'diff' and 'diff' or 'markdown'
   vim.b[buffer].plan_root = workspace.root
+  for _, keys in ipairs({ 'gd', '<C-]>' }) do
+    vim.keymap.set('n', keys, function()
+      require('plan-ls.panel').follow()
+    end, { buffer = buffer, desc = 'Open beside the plan' })
+  end
   watch(buffer)
   workspace:request('plan/read', { uri = uri }, function(page)
     if not page or not api.nvim_buf_is_loaded(buffer) or vim.b[buffer].plan_page then

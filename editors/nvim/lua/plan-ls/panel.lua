@@ -128,6 +128,25 @@ function M.show(workspace, uri, focus)
   return true
 end
 
+---Opens the file or symbol under the cursor in the code's window, so that the page stays in view.
+function M.follow()
+  vim.lsp.buf.definition({
+    on_list = function(found)
+      local windows = { vim.fn.win_getid(vim.fn.winnr('#')), unpack(api.nvim_tabpage_list_wins(0)) }
+      local code = vim.iter(windows):find(function(window)
+        return window > 0 and vim.bo[api.nvim_win_get_buf(window)].buftype == ''
+      end)
+      api.nvim_set_current_win(code or api.nvim_open_win(0, false, { split = 'left', win = -1 }))
+      local place = found.items[1]
+      local buffer = vim.fn.bufadd(place.filename)
+      vim.bo[buffer].buflisted = true
+      vim.cmd("normal! m'")
+      vim.cmd.buffer({ args = { buffer }, mods = { hide = true } })
+      vim.fn.cursor(place.lnum, place.col)
+    end,
+  })
+end
+
 ---Text that a window bar shows as it is.
 ---@param text string
 ---@return string
