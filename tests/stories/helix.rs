@@ -60,6 +60,7 @@ fn real_helix_goes_from_a_task_to_an_undo_and_through_review_and_history() {
     helix.wait_for("HELD src/count.rs");
     pick_first(&helix, "Accept all");
     helix.wait_for("1 file unsaved");
+    helix.wait_for("# Applied: src/count.rs");
     save_until(&helix, &story, "src/count.rs", "42");
 
     helix.type_text(" mh");

@@ -25,7 +25,7 @@ pub(crate) struct Build {
     pub pending: Message,
     /// The step of each change that has landed; `None` for one that serves no step in particular.
     landed_steps: BTreeSet<Option<usize>>,
-    landed_files: BTreeSet<String>,
+    pub(super) landed_files: BTreeSet<String>,
     rejected_steps: BTreeSet<usize>,
 }
 

@@ -181,7 +181,10 @@ impl Run {
             live.staged = None;
             live.requested = plan::Bounds::default();
         }
-        plan.diff.close("Nothing waits in review.").await;
+        // An editor with one view is left on this page.
+        let applied: String =
+            build.landed_files.iter().map(|name| format!("\n# Applied: {name}")).collect();
+        plan.diff.close(&format!("Nothing waits in review.{applied}")).await;
 
         let lines: Vec<_> = reports
             .iter()
