@@ -44,21 +44,19 @@ fn every_example_of_config_is_valid() {
 #[test]
 fn every_command_and_flag_exists() {
     let story = Story::new("");
-    for (page, line) in all("(?m)(?:^|`)plan-ls ([a-z-][^`#\n]*)(?:`|#|$)") {
-        let words: Vec<_> = line.split('"').step_by(2).flat_map(str::split_whitespace).collect();
-        // Prose may start a line with the product's name.
-        if !line.contains(['.', ',']) && words.len() < 6 {
-            let depth = if words[0] == "setup" {
-                words.len().min(2)
-            } else {
-                usize::from(!words[0].starts_with('-'))
-            };
+    // In a block or a span of code.
+    let code = all("(?s)```sh\n(.*?)```").into_iter().chain(all("`(plan-ls [^`\n]*)`"));
+    for (page, code) in code {
+        for line in code.lines().filter_map(|line| line.split('#').next()?.strip_prefix("plan-ls "))
+        {
+            let words: Vec<_> =
+                line.split('"').step_by(2).flat_map(str::split_whitespace).collect();
+            let depth =
+                if words[0] == "setup" { 2 } else { usize::from(!words[0].starts_with('-')) };
             let help = story.run(&[&words[..depth], &["--help"]].concat());
-            let flags_exist = words
-                .iter()
-                .filter(|word| word.starts_with("--"))
-                .all(|flag| help.stdout.contains(flag));
-            assert!(help.code == Some(0) && flags_exist, "`plan-ls {line}` in {}", page.display());
+            let mut flags = words.iter().filter(|word| word.starts_with("--"));
+            let exists = help.code == Some(0) && flags.all(|flag| help.stdout.contains(flag));
+            assert!(exists, "`plan-ls {line}` in {}", page.display());
         }
     }
 
