@@ -82,10 +82,9 @@ impl Drop for Family {
     // Either way fails only when the programs have ended already.
     fn drop(&mut self) {
         #[cfg(unix)]
-        let _ = nix::sys::signal::killpg(
-            nix::unistd::Pid::from_raw(self.id.cast_signed()),
-            nix::sys::signal::SIGKILL,
-        );
+        if let Some(group) = rustix::process::Pid::from_raw(self.id.cast_signed()) {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
         #[cfg(windows)]
         let _ = std::process::Command::new("taskkill")
             .args(["/T", "/F", "/PID", &self.id.to_string()])
@@ -116,7 +115,7 @@ pub async fn interrupted() -> Result<()> {
 
 pub fn is_root() -> bool {
     #[cfg(unix)]
-    return nix::unistd::geteuid().is_root();
+    return rustix::process::geteuid().is_root();
     #[cfg(windows)]
     false
 }

@@ -2,13 +2,13 @@
 //! builder, and carries on after a compaction or a change of model.
 
 use std::fmt::Write;
-use std::sync::LazyLock;
+
 use std::time::Duration;
 
-use regex::Regex;
 use workspace::{Excerpt, Grep, Hit, View};
 
 use crate::memory::Memory;
+use crate::pattern::pattern;
 use crate::tools::blocking;
 use crate::tools::research::{ReadFile, matched_files, outlines};
 use crate::turn::{Goal, Job, Role, Turn};
@@ -26,11 +26,6 @@ const WHOLE_FILE_BYTES: usize = 24_000;
 const MATCHES_BYTES: usize = 8000;
 const CONCLUSIONS: usize = 3;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
-
-static BRANCH_REVIEW: LazyLock<Regex> = LazyLock::new(|| {
-    let review = r"(?i-u)^\s*(please )?review (\w+ ){0,3}(branch|diff|commits?|changes|PR)\b";
-    Regex::new(review).expect("a valid pattern")
-});
 
 /// `room` bounds the code that is quoted, in bytes. The plan and the user's words always go whole.
 pub(crate) async fn opening(
@@ -54,7 +49,7 @@ pub(crate) async fn opening(
         Goal::Build(order, _) => order.files.clone(),
     };
     // An approved plan says where to work, and a branch's diff says what to review.
-    let rank = room > 0 && planned.is_empty() && !BRANCH_REVIEW.is_match(&message.words);
+    let rank = room > 0 && planned.is_empty() && !is_branch_review(&message.words);
     let (likely, parts, excerpts, matches) = {
         let (view, memory) = (view.clone(), memory.clone());
         blocking(move || {
@@ -118,6 +113,11 @@ pub(crate) fn follow_up(goal: &Goal<'_>, message: &Message) -> String {
         paragraph(&mut text, EXEC_PLAN);
     }
     text
+}
+
+fn is_branch_review(words: &str) -> bool {
+    pattern!(r"(?i-u)^\s*(please )?review (\w+ ){0,3}(branch|diff|commits?|changes|PR)\b")
+        .is_match(words)
 }
 
 fn wants_exec_plan(goal: &Goal<'_>, message: &Message) -> bool {

@@ -13,6 +13,7 @@ mod guided;
 mod instructions;
 mod memory;
 mod outside;
+mod pattern;
 mod planner;
 mod stuck;
 mod tools;

@@ -15,7 +15,6 @@ pub struct Memory {
     pub(crate) reads: Vec<Read>,
     /// The files of which the model saw some lines without reading them, each with the patterns
     /// that matched there.
-    #[serde(default)]
     pub(crate) glimpsed: BTreeMap<String, BTreeSet<String>>,
     /// What the model said last in each turn of planning.
     pub(crate) conclusions: Vec<String>,
@@ -63,10 +62,8 @@ pub struct Thread {
     /// The excerpts that the conversation holds, by fingerprint.
     sent: BTreeSet<u64>,
     /// The folders whose instructions it has been given.
-    #[serde(default)]
     pub(crate) folders: BTreeSet<PathBuf>,
     /// Of its tool list. No provider may see that change, so another list starts a new conversation.
-    #[serde(default)]
     pub(crate) tools: u64,
     /// Each file as the model last knew it, by fingerprint.
     pub(crate) known: BTreeMap<PathBuf, u64>,

@@ -1,15 +1,15 @@
 //! Planning. A planner holds the plan's page and nothing else, so no call can reach a file.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
 use model::Call;
-use regex::Regex;
+
 use serde::Deserialize;
 use workspace::View;
 
 use crate::calls::trail;
+use crate::pattern::pattern;
 use crate::tools::{self, Outcome, arguments};
 use crate::turn::{Goal, Job, Role, Turn};
 use crate::{Event, Message, User};
@@ -40,7 +40,7 @@ impl<'a> Planner<'a> {
     pub fn new(page: &'a dyn PlanPage, message: &Message) -> Self {
         Self {
             page,
-            asked_a_question: QUESTION.is_match(message.words.trim()),
+            asked_a_question: is_question(&message.words),
             drafted: AtomicUsize::new(0),
             written: false,
             criticised: false,
@@ -140,28 +140,23 @@ fn partial_content(so_far: &str) -> Option<String> {
 
 const VERBS: &str = "add|chang|creat|delet|drop|edit|extract|fix|implement|introduc|modif|mov|refactor|remov|renam|replac|revis|rewrit|split|switch|updat";
 
-static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-    let opening =
-        "what|why|how|where|which|who|when|is|are|does|explain|review|describe|summari[sz]e|tell";
-    Regex::new(&format!(r"(?i-u)^({opening})\b")).expect("a valid pattern")
-});
+fn is_question(words: &str) -> bool {
+    let opening = pattern!(
+        r"(?i-u)^(what|why|how|where|which|who|when|is|are|does|explain|review|describe|summari[sz]e|tell)\b"
+    );
+    opening.is_match(words.trim())
+}
 
 /// An answer to a question may well talk about changes, so it counts only if it promises one.
 fn describes_a_change(reply: &str, asked_a_question: bool) -> bool {
-    static PROMISE: LazyLock<Regex> = LazyLock::new(|| {
-        let promise = format!(
-            r"(?i-u)\b(I|we)('ll| will|'ve| have) (\w+ )?({VERBS})|\bhere('s| is) (the|my|a) (\w+ )?plan\b"
-        );
-        Regex::new(&promise).expect("a valid pattern")
-    });
-    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?i-u)\b({VERBS})(e|y|ed|ied|ing|s|es)?\b")).expect("a valid pattern")
-    });
-
+    let promise = pattern!(&format!(
+        r"(?i-u)\b(I|we)('ll| will|'ve| have) (\w+ )?({VERBS})|\bhere('s| is) (the|my|a) (\w+ )?plan\b"
+    ));
+    let change = pattern!(&format!(r"(?i-u)\b({VERBS})(e|y|ed|ied|ing|s|es)?\b"));
     let reply = reply.trim().replace('’', "'");
     let small_task = reply.contains("plan.do");
-    PROMISE.is_match(&reply)
-        || !(asked_a_question || small_task || reply.ends_with('?')) && CHANGE.is_match(&reply)
+    promise.is_match(&reply)
+        || !(asked_a_question || small_task || reply.ends_with('?')) && change.is_match(&reply)
 }
 
 #[cfg(test)]

@@ -51,12 +51,8 @@ impl Message {
         paragraph(&mut self.context, context);
     }
 
-    pub fn add_words(&mut self, words: &str) {
-        paragraph(&mut self.words, words);
-    }
-
     pub fn join(&mut self, other: &Message) {
-        self.add_words(&other.words);
+        paragraph(&mut self.words, &other.words);
         self.add_context(&other.context);
     }
 

@@ -19,11 +19,12 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use limits::Limits;
-pub use locations::{PROJECT_FILE, state_dir, user_file};
-use overrides::Overrides;
+pub use locations::{state_dir, user_file};
 pub use reach::{Hook, McpServer, When};
 pub use user::Provider;
 pub use values::{Api, Effort, Mode, ModelName, Role, Secret, Strategy, Variable};
+
+use overrides::Overrides;
 
 /// Where settings come from, besides the user's file.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 /// The name of a project's file, in the workspace folder.
-pub const PROJECT_FILE: &str = ".plan-ls.toml";
+pub(crate) const PROJECT_FILE: &str = ".plan-ls.toml";
 
 const MAX_KILOBYTES: u64 = 256;
 

@@ -106,7 +106,7 @@ pub(crate) struct BuildTable {
 pub(crate) struct BudgetTable {
     /// Requests to the model. Default: 100.
     pub turns: Option<NonZeroU32>,
-    /// Tokens in and out over those requests. Default: 10000000.
+    /// Tokens in and out over those requests, less the cached ones. Default: 10000000.
     pub tokens: Option<NonZeroU64>,
 }
 

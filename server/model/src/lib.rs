@@ -19,6 +19,7 @@ mod probe;
 mod stream;
 mod wire;
 
+use std::fmt;
 use std::ops::AddAssign;
 use std::time::Duration;
 
@@ -99,5 +100,12 @@ impl AddAssign for Usage {
         self.input = self.input.saturating_add(more.input);
         self.output = self.output.saturating_add(more.output);
         self.cached = self.cached.saturating_add(more.cached);
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { input, output, cached } = self;
+        write!(f, "{input} tokens in ({cached} cached), {output} out")
     }
 }

@@ -1,35 +1,19 @@
 //! Reads a file as an editor would show it, to check a change against it.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use session::ApplyError;
 use text::BYTE_ORDER_MARK;
 
-pub enum OnDisk {
-    Missing,
-    Folder,
-    /// Without its byte order mark, if it is `marked` with one.
-    Text {
-        text: String,
-        marked: bool,
-    },
-    NotText,
+/// `None` for whatever is not a readable text file.
+pub fn text(path: &Path) -> Option<String> {
+    text_to_change(path).ok().map(|(text, _)| text)
 }
 
-pub fn read(path: &Path) -> io::Result<OnDisk> {
-    match std::fs::read(path).map(String::from_utf8) {
-        Ok(Ok(text)) => Ok(match text.strip_prefix(BYTE_ORDER_MARK) {
-            Some(text) => OnDisk::Text { text: text.to_owned(), marked: true },
-            None => OnDisk::Text { text, marked: false },
-        }),
-        Ok(Err(_)) => Ok(OnDisk::NotText),
-        Err(_) if path.is_dir() => Ok(OnDisk::Folder),
-        Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(OnDisk::Missing)
-        }
-        Err(error) => Err(error),
-    }
+/// Whether the file holds this text, but for the line endings that an editor may change.
+pub fn holds(file: &text::File) -> bool {
+    text(&file.path).is_some_and(|saved| text::alike(&saved, &file.text))
 }
 
 /// Whether anything has this name, a link that leads nowhere included.
@@ -40,14 +24,19 @@ pub fn exists(path: &Path) -> bool {
 /// The text of a file that is about to be changed, and whether it has a byte order mark.
 pub fn text_to_change(path: &Path) -> Result<(String, bool), ApplyError> {
     let refuse = |why: &str| ApplyError::Failed(format!("{} {why}", path.display()));
-    match read(path) {
-        Ok(OnDisk::Text { text, marked }) => Ok((text, marked)),
-        Ok(OnDisk::Missing) => Err(ApplyError::Stale),
-        Ok(OnDisk::Folder) => Err(refuse("is a folder. Nothing was changed.")),
-        Ok(OnDisk::NotText) => Err(refuse(
+    match std::fs::read(path).map(String::from_utf8) {
+        Ok(Ok(text)) => Ok(match text.strip_prefix(BYTE_ORDER_MARK) {
+            Some(unmarked) => (unmarked.to_owned(), true),
+            None => (text, false),
+        }),
+        Ok(Err(_)) => Err(refuse(
             "is not valid UTF-8, so editing it could damage it. Nothing was changed. \
              Open it in your editor first, then try again.",
         )),
+        Err(_) if path.is_dir() => Err(refuse("is a folder. Nothing was changed.")),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(ApplyError::Stale)
+        }
         Err(error) => Err(refuse(&format!("cannot be read: {error}. Nothing was changed."))),
     }
 }

@@ -130,6 +130,11 @@ impl Intent {
 }
 
 impl Mention {
+    /// The last part of a symbol such as `Config::load`, which is the word that source code holds.
+    pub fn identifier(&self) -> &str {
+        self.name.rsplit([':', '.']).next().unwrap_or(&self.name)
+    }
+
     pub fn is_glob(&self) -> bool {
         self.target == Target::Path && crate::bounds::is_glob(&self.name)
     }

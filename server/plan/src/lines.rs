@@ -40,7 +40,7 @@ fn line_end(text: &str, at: usize) -> (usize, usize) {
 }
 
 pub fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    text.strip_prefix(text::BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 pub fn ending(text: &str) -> &'static str {

@@ -58,7 +58,7 @@ pub fn record_progress(text: &str, reports: &[StepReport], timestamp: &str) -> S
         (String::new(), String::new(), String::new());
     for report in reports {
         let Some(step @ Step { number, title, .. }) = plan.step(report.step) else { continue };
-        let note = report.note.split_whitespace().collect::<Vec<_>>().join(" ");
+        let note = text::one_line(&report.note);
         let entry =
             open.iter().position(|entry| entry.is_for(step)).map(|index| open.remove(index));
         match (entry, report.outcome) {

@@ -1,6 +1,7 @@
 //! The model's questions as checkbox lists in the plan, and the answers that the user gives there.
 
 use serde::{Deserialize, Serialize};
+use text::one_line;
 
 use crate::lines::{self, Line};
 
@@ -21,10 +22,6 @@ impl Question {
     fn offers(&self, option: &str) -> bool {
         self.options.iter().any(|offered| one_line(offered) == option)
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Adds the questions at the end, each with its options and a line for a free answer.

@@ -4,27 +4,31 @@
 //! so the terminal is one more editor.
 
 mod checks;
+mod command;
 mod commands;
 mod editor;
 mod landing;
 mod open_plan;
 mod pages;
+mod refusal;
 mod session;
 mod status;
 mod store;
 mod surroundings;
+mod wording;
 mod work;
 
 pub use agent::WorkspaceFacts;
 pub use checks::{Check, Verdict};
-pub use commands::{Command, Guard, Location, Part, Refusal};
+pub use command::{Command, Guard, Location, Part};
 pub use config::Mode;
 pub use editor::{Editor, Level, Showing};
 pub use landing::{ApplyError, Landed, Rewrite};
 pub use open_plan::OpenPlan;
-pub use pages::{PageKind, compose_start, latest_line};
+pub use pages::{PLAN_SUFFIX, PageKind, compose_start, latest_line};
+pub use refusal::Refusal;
 pub use session::{Options, Session};
 pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
-pub use store::Entry;
 pub use store::disk::lock_file;
+pub use store::{Entry, canonical};
 pub use surroundings::{Diagnostic, Surroundings};

@@ -114,10 +114,9 @@ impl Status {
     /// In one line, for an editor that has no status bar of ours.
     pub fn summary(&self) -> String {
         let phase = format!("{:?}", self.phase).to_lowercase();
-        let model::Usage { input, output, cached } = self.tokens;
         let mut parts = vec![format!("{} mode, {phase}", self.mode)];
         parts.extend([&self.title, &self.model].into_iter().flatten().cloned());
-        parts.push(format!("{input} tokens in ({cached} cached), {output} out"));
+        parts.push(self.tokens.to_string());
         parts.extend(self.error.clone());
         parts.join(" | ")
     }

@@ -13,6 +13,7 @@ mod position;
 mod printable;
 mod rebase;
 mod split;
+mod words;
 
 pub use change::{Change, ChangeSet, File, Overlap, invert};
 pub use edit::{Edit, apply, diff};
@@ -26,3 +27,4 @@ pub use placeholder::placeholder;
 pub use position::{Encoding, Position};
 pub use printable::printable;
 pub use rebase::rebase;
+pub use words::{fence, find_word, is_word, one_line, words};

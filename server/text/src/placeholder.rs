@@ -5,6 +5,8 @@
 
 use std::collections::HashSet;
 
+use crate::words;
+
 /// Words that point at code which is elsewhere.
 const POINTERS: &[&str] =
     &["existing", "original", "other", "previous", "remainder", "remaining", "rest", "everything"];
@@ -92,7 +94,7 @@ fn stands_in(line: &str, shrunk: bool) -> bool {
             let remark = line.trim_matches(['[', ']', '(', ')', '<', '>']);
             let is_prose = remark.chars().all(|c| c.is_alphabetic() || " .()".contains(c));
             let dotted = remark.starts_with("...") || remark.len() < line.len();
-            is_prose && dotted && words(remark).len() > 1 && says_omitted(remark)
+            is_prose && dotted && words(remark).count() > 1 && says_omitted(remark)
         }
     }
 }
@@ -108,13 +110,9 @@ fn comment(line: &str) -> Option<&str> {
     (!quoted && (code.is_empty() || remark != "...")).then_some(remark)
 }
 
-fn words(remark: &str) -> Vec<&str> {
-    remark.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty()).collect()
-}
-
 fn says_omitted(remark: &str) -> bool {
     let remark = remark.replace("no changes", "unchanged").replace("as before", "unchanged");
-    let all = words(&remark);
+    let all: Vec<&str> = words(&remark).collect();
     let words: Vec<&str> = all.iter().copied().filter(|word| !GLUE.contains(word)).collect();
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
     let is_piece = |word: &&str| {

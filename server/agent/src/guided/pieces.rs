@@ -173,7 +173,7 @@ impl Source {
         let keywords =
             ["else", "elif", "except", "finally", "catch", "where", "end", "fi", "done", "esac"];
         text.starts_with([')', ']', '}', '{'])
-            || wording::words(text)
+            || text::words(text)
                 .next()
                 .is_some_and(|word| keywords.contains(&word) && text.starts_with(word))
             || statement.end == line && above.starts_with(['#', '/', '@', '*'])

@@ -88,7 +88,7 @@ fn remarks(context: &str, plan: &Plan) -> String {
     for (name, lines) in wording::attachments(context) {
         let Some(lines) = lines else { continue };
         let is_selected = |line: &&str| {
-            wording::words(line)
+            text::words(line)
                 .next()
                 .and_then(|number| number.parse().ok())
                 .is_some_and(|n: usize| lines.contains(&n.wrapping_sub(1)))

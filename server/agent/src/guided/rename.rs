@@ -5,7 +5,8 @@ use workspace::View;
 use super::ask::Asker;
 use super::pieces::Source;
 use super::steps::Step;
-use super::wording::{self, pattern};
+use super::wording;
+use crate::pattern::pattern;
 
 pub(super) struct Rename {
     pub old: String,
@@ -69,7 +70,7 @@ impl Rename {
         line.match_indices(&self.old).any(|(at, _)| {
             let before = [".", "::", "->"].iter().find_map(|it| line[..at].strip_suffix(it));
             before.is_some_and(|before| {
-                let owner = before.rsplit(|c| !wording::is_word(c)).next().unwrap_or_default();
+                let owner = before.rsplit(|c| !text::is_word(c)).next().unwrap_or_default();
                 ![module, "self", "Self", "this", "exports"].contains(&owner)
             })
         })

@@ -105,7 +105,7 @@ fn likely(view: &View, words: &str) -> Vec<String> {
     // A file that defines a name of the request matters, however few other words it shares.
     let is_code =
         |word: &&str| wording::names(words, word) || wording::renamed(words) == Some(word);
-    let names: Vec<_> = wording::words(words).filter(is_code).collect();
+    let names: Vec<_> = text::words(words).filter(is_code).collect();
     let defines = |path| view.outline(path).iter().any(|it| names.contains(&&*it.name));
     hits.iter()
         .filter(|hit| hit.score >= best.score * WEAKEST_MATCH || defines(&hit.path))

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::wording;
-
 pub(super) struct Block<'a> {
     pub code: &'a str,
     /// What follows the closing fence; `None` while the block is open.
@@ -12,8 +10,7 @@ pub(super) struct Block<'a> {
 
 /// The fence is longer than any in the code.
 pub(super) fn quote(title: &str, code: &str) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = text::fence(code);
     format!("{title}:\n{fence}\n{code}{fence}\n\n")
 }
 
@@ -78,12 +75,12 @@ pub(super) fn fit(old: &str, reply: &str, name: &str, may_remove: bool) -> Strin
     }
 
     let paragraphs = paragraphs(old);
-    let written: HashSet<_> = wording::words(code).collect();
+    let written: HashSet<_> = text::words(code).collect();
     let is_absent = |&(start, end): &(usize, usize)| {
         let others: HashSet<_> =
-            wording::words(&old[..start]).chain(wording::words(&old[end..])).collect();
+            text::words(&old[..start]).chain(text::words(&old[end..])).collect();
         let mut own =
-            wording::words(&old[start..end]).filter(|word| !others.contains(word)).peekable();
+            text::words(&old[start..end]).filter(|word| !others.contains(word)).peekable();
         own.peek().is_some() && own.all(|word| !written.contains(word))
     };
     let mut present = paragraphs.iter().filter(|paragraph| !is_absent(paragraph));

@@ -97,5 +97,5 @@ impl fmt::Display for Step {
 
 /// The model's words on one line, so that they cannot add a step, a note or a section.
 pub(super) fn line(words: &str) -> String {
-    words.trim_start_matches(['#', '>', ' ', '\n']).split_whitespace().collect::<Vec<_>>().join(" ")
+    text::one_line(words.trim_start_matches(['#', '>', ' ', '\n']))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::pieces::Source;
-use super::wording::{self, pattern};
+use crate::pattern::pattern;
 
 /// Drops a demonstration from the end of `new`, unless `context` has one or asks for one.
 pub(super) fn without_demo(new: &str, context: &str) -> String {
@@ -59,7 +59,7 @@ pub(super) fn split_imports<'a>(old: &str, new: &'a str) -> (Vec<&'a str>, &'a s
 /// Puts those that the file lacks beside its own, or else below its opening comment.
 pub(super) fn add_imports(file: &mut Source, imports: &[String]) {
     for import in imports {
-        if file.lines.iter().any(|line| wording::words(line).eq(wording::words(import))) {
+        if file.lines.iter().any(|line| text::words(line).eq(text::words(import))) {
             continue;
         }
         let head = file.definitions.first().map_or(file.lines.len(), |first| first.line - 1);

@@ -3,15 +3,9 @@
 use std::ops::Range;
 
 use plan::{Plan, Target};
+use text::words;
 
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
+use crate::pattern::pattern;
 
 /// "Can you add…?" and "When it fails, retry" are requests.
 pub(super) fn is_question(words: &str) -> bool {
@@ -84,10 +78,8 @@ pub(super) fn has_word(text: &str, name: &str) -> bool {
 
 /// Whether `text` spells `name` as code, so that a method `open` is not found in "open the file".
 pub(super) fn names(text: &str, name: &str) -> bool {
-    let marked = text.match_indices(name).any(|(at, _)| {
-        let (before, after) = (&text[..at], &text[at + name.len()..]);
-        let whole = !before.ends_with(is_word) && !after.starts_with(is_word);
-        whole && (before.ends_with(['`', '.', ':']) || after.starts_with('('))
+    let marked = text::find_word(text, name).any(|at| {
+        text[..at].ends_with(['`', '.', ':']) || text[at + name.len()..].starts_with('(')
     });
     marked || is_odd(name) && has_word(text, name)
 }
@@ -95,14 +87,6 @@ pub(super) fn names(text: &str, name: &str) -> bool {
 /// Whether a name cannot be a word of English.
 pub(super) fn is_odd(name: &str) -> bool {
     name.contains('_') || name.chars().skip(1).any(char::is_uppercase)
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
-}
-
-pub(super) fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 /// The lower-case parts of all words, for ranking: `parseArgs` has `parse` and `args`.

@@ -97,9 +97,7 @@ async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
         let mut conversation = model.converse("Answer in one word.", Vec::new());
         conversation.push_user("Say OK.");
         model.reply(&mut conversation, None, &mut |_| {}).await?;
-        let strategy =
-            if model.strategy() == config::Strategy::Guided { "guided" } else { "tools" };
-        Ok::<_, model::Error>(format!("{} answers; strategy {strategy}", model.name()))
+        Ok::<_, model::Error>(format!("{} answers; strategy {}", model.name(), model.strategy()))
     };
     match tokio::time::timeout(PATIENCE, ask).await {
         Ok(Ok(answer)) => Check::Good(answer),

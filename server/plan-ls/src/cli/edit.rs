@@ -18,7 +18,9 @@ pub async fn run(flow: &Flow, plan: Option<String>) -> Result<Ending> {
 
     flow.execute(Command::Resume { plan }).await?;
     let plan = flow.session.current().context("there is no plan to edit")?;
-    let status = std::process::Command::new(program).args(arguments).arg(plan.path()).status();
+    // On Windows `code` is `code.cmd`, which only a search finds.
+    let found = which::which(program).with_context(|| format!("cannot start {program}"))?;
+    let status = std::process::Command::new(found).args(arguments).arg(plan.path()).status();
     // The session takes in whatever the file now holds.
     flow.session.save();
     let status = status.with_context(|| format!("cannot start {program}"))?;

@@ -5,6 +5,7 @@ mod doctor;
 mod edit;
 mod flow;
 mod print;
+mod prompt;
 mod setup;
 mod terminal;
 

@@ -27,7 +27,10 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     }),
     ("plan.preview", r#""1-3"?"#, |a| Ok(Command::Preview { steps: a.word()? })),
     ("plan.accept", r#""all"|step|"path"?"#, |a| {
-        Ok(Command::Accept { part: (a.part()?, a.text()?).0 })
+        let part = a.part()?;
+        // It takes the same arguments as `plan.reject`.
+        let _reason = a.text()?;
+        Ok(Command::Accept { part })
     }),
     ("plan.reject", r#""all"|step|"path"? "reason"?"#, |a| {
         Ok(Command::Reject { part: a.part()?, reason: a.text()? })

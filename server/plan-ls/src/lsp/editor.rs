@@ -19,7 +19,7 @@ use super::apply::Applier;
 use super::documents::{Documents, Key};
 use super::outbox::{Letter, Outbox};
 use super::profile::Profile;
-use crate::files::{self, OnDisk};
+use crate::files;
 
 const MESSAGE_WIDTH: usize = 600;
 const LABEL_WIDTH: usize = 100;
@@ -98,10 +98,7 @@ impl LspEditor {
         }
         let text = match self.page_buffer(page) {
             Some(buffer) => buffer.text.to_string(),
-            None => match files::read(page).ok()? {
-                OnDisk::Text { text, .. } => text.to_string(),
-                _ => return None,
-            },
+            None => files::text(page)?,
         };
         session::compose_start(&text)?;
         let start = Position::new(session::latest_line(&text).try_into().ok()?, 0);
@@ -110,10 +107,7 @@ impl LspEditor {
 
     /// For `plan/applied`. It looks at the disk, so it must run before the change lands.
     fn describe(&self, change: &Change) -> serde_json::Value {
-        let clean = change.before.as_ref().is_none_or(|before| match files::read(&before.path) {
-            Ok(OnDisk::Text { text, .. }) => text::alike(&text, &before.text),
-            _ => false,
-        });
+        let clean = change.before.as_ref().is_none_or(files::holds);
         let [before, after] =
             [&change.before, &change.after].map(|side| side.as_ref().map_or("", |file| &file.text));
         let line =
@@ -188,7 +182,7 @@ impl Editor for LspEditor {
     }
 
     fn show(&self, page: &Path, showing: Showing) {
-        let is_plan = page.to_string_lossy().ends_with(".plan.md");
+        let is_plan = page.to_string_lossy().ends_with(session::PLAN_SUFFIX);
         if showing == Showing::Suggested && self.profile.own_prompts && !is_plan {
             return;
         }
@@ -230,7 +224,7 @@ pub fn label(text: &str) -> String {
 /// Several lines would make Neovim wait for a key, and VS Code turns `[…](…)` into a link that can
 /// run a command, and `$(…)` into an icon.
 pub fn one_line(text: &str, width: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = text::one_line(text);
     let mut line = text::printable(&line).replace("](", "] (").replace("$(", "$ (");
     if let Some((end, _)) = line.char_indices().nth(width) {
         line.replace_range(end.., "…");

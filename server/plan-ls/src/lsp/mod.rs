@@ -11,6 +11,7 @@ mod language;
 mod outbox;
 mod profile;
 mod requests;
+mod screen;
 mod transport;
 
 pub use transport::serve;

@@ -15,7 +15,7 @@ pub fn check(
     let is_new = |mention: &&Mention| mention.intent == Intent::Create || mention.maybe_new;
     // What the plan introduces, in words or in its code, need not exist yet.
     let code = plan.code.iter().map(|line| &plan.text()[line.clone()]);
-    let in_code = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let in_code = code.flat_map(text::words);
     let mut settled: HashSet<&str> =
         symbols().filter(is_new).map(Mention::identifier).chain(in_code).collect();
     for mention in symbols().filter(|mention| mention.step.is_some_and(is_pending)) {
@@ -46,11 +46,4 @@ fn is_foreign(symbol: &str, facts: &dyn Facts) -> bool {
         .iter()
         .any(|extension| !facts.ending_in(&format!("{root}.{extension}")).is_empty());
     root.starts_with(char::is_lowercase) && !matches!(root, "crate" | "self" | "this") && !is_module
-}
-
-impl Mention {
-    /// The last part of a symbol such as `Config::load`, which is the word that source code holds.
-    pub fn identifier(&self) -> &str {
-        self.name.rsplit([':', '.']).next().unwrap_or(&self.name)
-    }
 }

@@ -7,12 +7,9 @@ use config::Mode;
 use text::Change;
 
 use super::{ByUser, Done, Guard, OUTDATED, Part, Refusal, outside_plan_mode};
-use crate::open_plan::OpenPlan;
+use crate::open_plan::{OpenPlan, PLAN_LIMIT};
 use crate::work::Build;
 use crate::{Phase, Session};
-
-/// Far above any plan that a model could build from.
-pub(crate) const PLAN_LIMIT: usize = 2 * 1024 * 1024;
 
 impl Session {
     pub(super) async fn exit(

@@ -5,102 +5,22 @@ mod building;
 mod export;
 mod library;
 mod planning;
+mod revisions;
 mod send;
+mod show;
 mod verify;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use config::Mode;
 
 pub(crate) use self::approval::{Approval, ByUser};
-pub(crate) use self::building::PLAN_LIMIT;
-pub(crate) use self::library::local_time;
 use crate::open_plan::{Content, OpenPlan};
-use crate::{PageKind, Phase, Session, Status};
+use crate::{Command, Guard, Location, Part, Phase, Refusal, Session, Status};
 
 /// How long a command waits for a cancelled turn to wind down. Edits that are landing take longer.
 const WIND_DOWN: Duration = Duration::from_secs(2);
-
-/// `docs/commands.md` describes each.
-#[derive(Clone, Debug)]
-pub enum Command {
-    Enter { task: Option<String>, location: Option<Location> },
-    Send { text: Option<String>, location: Option<Location> },
-    Exit { mode: Option<Mode>, steps: Option<String> },
-    Preview { steps: Option<String> },
-    Accept { part: Part },
-    Reject { part: Part, reason: Option<String> },
-    Do { text: String, location: Option<Location> },
-    Leave { mode: Option<Mode> },
-    Clear,
-    Mode { mode: Mode },
-    Undo,
-    Verify,
-    Fix,
-    Revoke { command: Option<String> },
-    Cancel,
-    Show { page: PageKind },
-    Status,
-    Resume { plan: Option<String> },
-    Fork { plan: Option<String> },
-    Diff { revision: Option<usize> },
-    Restore { revision: Option<usize> },
-    Export { path: Option<String> },
-    Profile { name: Option<String> },
-}
-
-/// The code that a message is about.
-#[derive(Clone, Debug)]
-pub struct Location {
-    /// Absolute, or relative to the workspace.
-    pub path: PathBuf,
-    /// The first and last line, from 1.
-    pub lines: Option<(usize, usize)>,
-}
-
-/// A part of what waits in review.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
-    All,
-    Step(usize),
-    File(String),
-}
-
-/// What the user was looking at when they chose a command.
-#[derive(Clone, Debug, Default)]
-pub struct Guard {
-    pub plan_id: Option<String>,
-    pub revision: Option<String>,
-}
-
-/// Why something was not done, in words for the user.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub message: String,
-    /// The files to save, after which the same command would be carried out.
-    pub unsaved: Vec<PathBuf>,
-}
-
-macro_rules! refusal_from {
-    ($($source:ty),*) => {$(
-        impl From<$source> for Refusal {
-            fn from(source: $source) -> Self {
-                Self { message: source.to_string(), unsaved: Vec::new() }
-            }
-        }
-    )*};
-}
-refusal_from!(&str, String, config::Error, workspace::Error, model::Error, agent::Error);
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 pub(crate) type Done = Result<(), Refusal>;
 

@@ -73,7 +73,7 @@ impl Conversation {
 
     /// Indented, so that patterns and paths stay plain text.
     pub fn trail(self: &Arc<Self>, line: &str) {
-        let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = text::one_line(line);
         let mut pending = self.pending.lock();
         // Several edits to one file are one line.
         if std::mem::replace(&mut pending.trailed, line.clone()) == line

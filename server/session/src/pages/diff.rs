@@ -88,7 +88,7 @@ impl DiffPage {
         );
         for each in (1..=revisions.count()).rev() {
             let words = revisions.get(each).map_or(0, |text| text.split_whitespace().count());
-            let time = revisions.time(each).map(crate::commands::local_time).unwrap_or_default();
+            let time = revisions.time(each).map(crate::wording::local_time).unwrap_or_default();
             let _ = writeln!(text, "#   revision {each}, {time}, {words} words");
         }
         let side = |number| revisions.get(number).unwrap_or_default();

@@ -15,7 +15,7 @@ pub(crate) use page::Page;
 pub(crate) use reviser::Reviser;
 pub(crate) use revisions::Revisions;
 
-pub(crate) const PLAN_SUFFIX: &str = ".plan.md";
+pub const PLAN_SUFFIX: &str = ".plan.md";
 pub(crate) const CONVERSATION: &str = "conversation.plan-ls.md";
 pub(crate) const DIFF: &str = "changes.plan-ls.diff";
 pub(crate) const HISTORY: &str = "history.plan-ls.md";

@@ -12,11 +12,11 @@ use config::{Config, Mode, Sources};
 use parking_lot::Mutex;
 use workspace::{View, Workspace};
 
-use crate::commands::{ByUser, Refusal};
+use crate::commands::ByUser;
 use crate::open_plan::OpenPlan;
 use crate::pages::{self, Page};
-use crate::store::{Store, UndoStack};
-use crate::{Editor, Level, Phase};
+use crate::store::{Store, UndoStack, canonical};
+use crate::{Editor, Level, Phase, Refusal};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -35,10 +35,7 @@ impl Options {
         let state =
             std::path::absolute(config::state_dir()).unwrap_or_else(|_| config::state_dir());
         // Open documents are keyed by canonical path, and the folder may not exist yet.
-        let real = state.ancestors().find_map(|part| {
-            Some(dunce::canonicalize(part).ok()?.join(state.strip_prefix(part).ok()?))
-        });
-        real.unwrap_or(state)
+        canonical(&state)
             .join("workspaces")
             .join(format!("{name}-{:016x}", text::fingerprint(&root)))
     }

@@ -33,7 +33,8 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
 /// Opens or makes a file to lock, in folders that only their owner can read.
 pub fn lock_file(path: &Path) -> io::Result<File> {
     private_parent(path)?;
-    let file = File::options().create(true).append(true).open(path)?;
+    // Windows cannot lock a file that is open only for appending.
+    let file = File::options().create(true).write(true).truncate(false).open(path)?;
     #[cfg(unix)]
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
     Ok(file)

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use self::disk::Keep;
 pub(crate) use self::undo::{Applied, UndoStack};
-use crate::{Editor, Level};
+use crate::{Editor, Level, PLAN_SUFFIX};
 
 pub(crate) const FORMAT: u32 = 1;
 pub(crate) const ABOUT: &str = "stored/about.json";
@@ -39,6 +39,12 @@ pub(crate) struct About {
     pub file: Option<PlanFile>,
 }
 
+impl About {
+    pub fn page_name(&self) -> String {
+        format!("{}{PLAN_SUFFIX}", self.name)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlanFile {
     pub path: PathBuf,
@@ -57,6 +63,12 @@ pub struct Entry {
     pub text: String,
     #[serde(skip)]
     pub(crate) about: About,
+}
+
+impl Entry {
+    pub fn local_time(&self) -> String {
+        crate::wording::local_time(self.updated)
+    }
 }
 
 pub(crate) struct Store {
@@ -99,6 +111,11 @@ impl Store {
         is_id.then(|| read_json(&self.folder.join(id).join(ABOUT))).flatten()
     }
 
+    /// The newest plan, unless the user has archived that.
+    pub fn latest(&self) -> Option<Entry> {
+        self.entries().next().filter(|entry| !entry.about.archived)
+    }
+
     /// Newest first. Records that hold only direct requests are not plans, and are left out.
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         let mut plans: Vec<_> =
@@ -126,7 +143,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 /// A page or a plan as an editor would show it.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    Ok(fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
+    Ok(fs::read_to_string(path)?.trim_start_matches(text::BYTE_ORDER_MARK).to_owned())
 }
 
 /// A folder's entries, sorted, without temporary files.
@@ -137,4 +154,14 @@ pub(crate) fn names(folder: &Path) -> Vec<String> {
     names.retain(|name| !name.starts_with('.'));
     names.sort();
     names
+}
+
+/// Resolves the links in the part of a path that exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    let resolve = |base: &Path| {
+        let mut real = dunce::canonicalize(base).ok()?;
+        real.extend(path.strip_prefix(base).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }

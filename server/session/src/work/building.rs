@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use agent::Order;
 use config::{Mode, Role};
-use plan::Outcome;
 
 use super::rehearsal::Baseline;
 use super::{Build, Run, Stop, or_continue};
 use crate::commands::Approval;
-use crate::open_plan::{BuiltStep, OpenPlan};
-use crate::{Level, Phase, Session, Showing, Verdict, checks};
+use crate::open_plan::OpenPlan;
+use crate::{Level, Phase, Session, Verdict, checks};
 
 const MEND_ROUNDS: usize = 3;
 const MEND: &str = "The plan's verification was run on your staged edits. Mend the cause of each failure below, without weakening a test. If it lies outside what you were asked to build, change nothing and say so.";
@@ -150,95 +149,6 @@ impl Run {
         .await?;
         build.complete = true;
         Ok(talk.model.strategy() == config::Strategy::Tools)
-    }
-
-    /// Records how the steps ended, once nothing is left to decide.
-    pub(super) async fn conclude(&self, build: &Build) {
-        let Self { session, plan, .. } = self;
-        let parsed = plan::parse(&build.order.plan);
-        let reports = build.outcomes(&parsed);
-        {
-            let mut work = plan.work.lock();
-            for report in &reports {
-                let Some(step) = parsed.steps.iter().find(|step| step.number == report.step) else {
-                    continue;
-                };
-                work.built.retain(|built| built.fingerprint != step.fingerprint);
-                work.built.push(BuiltStep {
-                    fingerprint: step.fingerprint,
-                    outcome: report.outcome,
-                    note: report.note.clone(),
-                });
-            }
-            if build.order.approved && build.has_landed() {
-                work.built_text = Some(text::fingerprint(&build.order.plan));
-            }
-            work.follow_up = build.thread.clone();
-            work.staged.take_if(|kept| build.order.approved || !kept.order.approved);
-        }
-        {
-            let mut live = plan.live.lock();
-            live.staged = None;
-            live.requested = plan::Bounds::default();
-        }
-        // An editor with one view is left on this page.
-        let applied: String =
-            build.landed_files.iter().map(|name| format!("\n# Applied: {name}")).collect();
-        plan.diff.close(&format!("Nothing waits in review.{applied}")).await;
-
-        let lines: Vec<_> = reports
-            .iter()
-            .map(|report| format!("Step {}: {}. {}", report.step, report.outcome, report.note))
-            .collect();
-        if !lines.is_empty() {
-            plan.conversation.notice(
-                &lines
-                    .iter()
-                    .map(|line| format!("- {}", line.trim_end()))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-        }
-        let notable = reports
-            .iter()
-            .zip(&lines)
-            .filter(|(report, _)| !matches!(report.outcome, Outcome::Done));
-        let notable: Vec<_> = notable.map(|(_, line)| line.trim_end()).collect();
-        if build.has_landed() && !notable.is_empty() {
-            session.editor.notify(Level::Warning, &notable.join(" "));
-        }
-        if parsed.is_exec_plan && build.has_landed() {
-            let time = jiff::Timestamp::now().strftime("%Y-%m-%d %H:%MZ").to_string();
-            plan.page
-                .merge(
-                    &build.order.plan,
-                    &plan::record_progress(&build.order.plan, &reports, &time),
-                )
-                .await;
-            plan.revisions.keep(&plan.text());
-            session.update_copy(plan);
-        } else if !build.has_landed() && !plan.is_plan() {
-            plan.conversation.flush().await;
-            plan.conversation.page.show(Showing::Suggested);
-        }
-    }
-}
-
-impl OpenPlan {
-    /// A build ended without landing. A plan's work is kept for the next exit to continue.
-    pub(super) fn set_aside(&self, session: &Session, mut build: Build) {
-        self.live.lock().staged = None;
-        let mut work = self.work.lock();
-        if build.order.approved {
-            build.in_review = false;
-            work.staged = Some(build);
-            drop(work);
-            session.enter_plan_mode();
-        } else {
-            // The conversation believes in edits that are gone.
-            work.follow_up = agent::Thread::default();
-            work.staged.take_if(|kept| !kept.order.approved);
-        }
     }
 }
 

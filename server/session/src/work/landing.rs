@@ -10,6 +10,7 @@ use super::{Build, Run, Stop};
 use crate::commands::Approval;
 use crate::open_plan::OpenPlan;
 use crate::store::Applied;
+use crate::wording::count;
 use crate::{ApplyError, Check, Landed, Level, Phase, Session, Verdict};
 
 /// How often a set is rebased again because the user typed just as it was sent.
@@ -21,10 +22,6 @@ pub(super) fn rebase(view: &View, net: &[Change]) -> Result<Vec<Change>, Vec<Ove
     text::rebase(net, &|path| {
         view.text(path).ok().or_else(|| (view.kind(path) == Some(Kind::File)).then(|| "".into()))
     })
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 impl Session {

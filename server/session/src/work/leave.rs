@@ -49,7 +49,7 @@ impl Session {
     }
 
     /// Probed at the first need, once. The error says why there is none.
-    pub async fn sandbox(&self) -> Result<&host::Sandbox, String> {
+    pub(crate) async fn sandbox(&self) -> Result<&host::Sandbox, String> {
         let view = self.view().map_err(|refusal| refusal.to_string())?;
         let probe = || host::Sandbox::probe(self.store.folder.join("sandbox"), view.root());
         self.sandbox.get_or_init(probe).await.as_ref().map_err(Clone::clone)
@@ -68,7 +68,7 @@ impl Run {
         }
         let question = "Let these commands run in this workspace, from now on? Builds run them in the sandbox; outside plan mode, plan.verify runs them on your real files.";
         let consent = Consent { question: question.to_owned(), details: details.clone() };
-        if !self.unless_cancelled(async { Ok::<_, Stop>(self.consent(consent).await) }).await? {
+        if !self.unless_cancelled(self.consent(consent)).await? {
             return Ok(details.len() < commands.len());
         }
         let mut all = session.store.consents();

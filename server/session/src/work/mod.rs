@@ -4,6 +4,7 @@ mod asking;
 mod build;
 mod building;
 mod consent;
+mod ending;
 mod landing;
 mod leave;
 mod outside;
@@ -135,11 +136,8 @@ impl Run {
         self.session.editor.notify(level, message);
     }
 
-    async fn unless_cancelled<T, E: Into<Stop>>(
-        &self,
-        work: impl Future<Output = Result<T, E>>,
-    ) -> Result<T, Stop> {
-        self.cancel.run_until_cancelled(work).await.ok_or(Stop::Cancelled)?.map_err(Into::into)
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, Stop> {
+        self.cancel.run_until_cancelled(work).await.ok_or(Stop::Cancelled)
     }
 }
 

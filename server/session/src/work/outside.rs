@@ -31,9 +31,8 @@ impl Run {
         view: &View,
     ) -> Result<Reach, Stop> {
         let session = &self.session;
-        let (mut mcp, problems) = self
-            .unless_cancelled(async { Ok::<_, Stop>(session.mcp.tools(config, view.root()).await) })
-            .await?;
+        let (mut mcp, problems) =
+            self.unless_cancelled(session.mcp.tools(config, view.root())).await?;
         problems.iter().for_each(|problem| self.announce(Level::Warning, problem));
         // A preview builds, but in plan mode.
         mcp.retain(|tool| tool.read_only || session.mode() != Mode::Plan);

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use config::Role;
 
 use super::{Run, Stop, Talk, or_continue};
-use crate::open_plan::OpenPlan;
+use crate::open_plan::{OpenPlan, PLAN_LIMIT};
 use crate::pages::{Reviser, same_text};
 use crate::{Command, Guard, Level, Phase, Session, Showing};
 
@@ -128,7 +128,7 @@ impl PlanPage for Desk<'_> {
 
     async fn write(&self, content: &str) -> Result<Vec<String>, String> {
         let Run { session, plan, .. } = self.run;
-        if content.len() > crate::commands::PLAN_LIMIT {
+        if content.len() > PLAN_LIMIT {
             return Err("The plan is over the limit of 2 MB. Write a shorter one.".to_owned());
         }
         if !self.reviser.settle(Some(content.to_owned())).await {

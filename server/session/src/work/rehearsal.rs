@@ -134,10 +134,7 @@ impl Run {
                     .await
                     .map_err(|why| format!("the sandbox failed ({why})"))
             };
-            runs.insert(
-                command.line.clone(),
-                self.unless_cancelled(async { Ok::<_, Stop>(run.await) }).await?,
-            );
+            runs.insert(command.line.clone(), self.unless_cancelled(run).await?);
         }
         Ok(runs)
     }

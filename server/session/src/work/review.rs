@@ -144,7 +144,7 @@ impl Run {
     pub(super) async fn present(&self, build: &Build, preview: bool) -> Result<Phase, Stop> {
         let Self { session, plan, .. } = self;
         let staged = self.inspect(build, preview)?;
-        let files = super::landing::count(staged.files.len(), "file");
+        let files = crate::wording::count(staged.files.len(), "file");
         let held = staged.files.iter().find_map(|file| {
             Some(format!("{}: {}", file.path, file.held.as_ref()?.lines().next()?))
         });

@@ -129,7 +129,7 @@ impl Talk {
             let names: Vec<_> =
                 left.iter().take(NAMED_FILES).map(|(path, _)| view.name(path)).collect();
             let how = if building { " To stage that, run it again with `keep`." } else { "" };
-            let files = super::landing::count(left.len(), "file");
+            let files = crate::wording::count(left.len(), "file");
             text += &format!("\n\nIt changed {files} in the copy only: {}.{how}", names.join(", "));
         }
         let edit = |(path, text): (std::path::PathBuf, Option<String>)| Call {

@@ -24,7 +24,7 @@ impl Run {
             "Building"
         }));
         let config = session.config()?;
-        let model = self.unless_cancelled(session.models.open(&config, role)).await?;
+        let model = self.unless_cancelled(session.models.open(&config, role)).await??;
         session.state.lock().model = Some(model.name().to_owned());
         if model.discovered() {
             let choice = format!(
@@ -36,7 +36,7 @@ impl Run {
         }
         let explorer = match config.explorer.model {
             Some(_) => {
-                Some(self.unless_cancelled(session.models.open(&config, Role::Explore)).await?)
+                Some(self.unless_cancelled(session.models.open(&config, Role::Explore)).await??)
             }
             None => None,
         };
@@ -92,15 +92,12 @@ impl Talk {
         turn: impl Future<Output = Result<String, agent::Error>>,
     ) -> Result<(), Stop> {
         let reply = self.run.unless_cancelled(turn).await;
-        let model::Usage { input, output, cached } = *self.spent.lock();
-        if input + output > 0 {
-            self.run
-                .plan
-                .conversation
-                .trail(&format!("{input} tokens in ({cached} cached), {output} out"));
+        let spent = *self.spent.lock();
+        if spent.input + spent.output > 0 {
+            self.run.plan.conversation.trail(&spent.to_string());
         }
         self.run.plan.live.lock().reply =
-            Some(reply?.trim().to_owned()).filter(|reply| !reply.is_empty());
+            Some(reply??.trim().to_owned()).filter(|reply| !reply.is_empty());
         Ok(())
     }
 }

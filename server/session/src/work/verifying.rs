@@ -90,7 +90,7 @@ impl Run {
             };
             let run =
                 host::run_for_real(&words, view.root(), &withheld, config.limits, &mut on_line);
-            let ran = match self.unless_cancelled(async { Ok::<_, Stop>(run.await) }).await? {
+            let ran = match self.unless_cancelled(run).await? {
                 Ok(ran) => ran,
                 Err(why) => {
                     checks.push(Check::new(&command.line, Verdict::NotRun, why));
@@ -115,7 +115,7 @@ impl Run {
         let Self { session, plan, .. } = self;
         self.keep_results(checks, None);
         let results: Vec<_> = checks.iter().map(ToString::to_string).collect();
-        let time = jiff::Timestamp::now().strftime("%Y-%m-%d %H:%MZ").to_string();
+        let time = crate::wording::utc_now();
         let was_built = plan.work.lock().built_text == Some(text::fingerprint(&plan.text()));
         plan.page.change(|now| Some(plan::record_results(now, &results, &time))).await;
         let recorded = plan.text();

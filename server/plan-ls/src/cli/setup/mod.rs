@@ -16,7 +16,7 @@ use etcetera::BaseStrategy;
 use session::Level;
 
 use self::files::File;
-use super::{Ending, flow, print};
+use super::{Ending, print, prompt};
 
 #[derive(clap::Subcommand)]
 pub enum Editor {
@@ -64,10 +64,10 @@ pub async fn run(Editor::Helix { undo, dry_run, yes }: Editor) -> Result<Ending>
         return Ok(Ending::Done);
     }
     if !yes && std::io::stdin().is_terminal() {
-        let Ok(answer) = flow::read_line("Make these changes? [y/N]").await else {
+        let Ok(confirmed) = prompt::confirm("Make these changes?").await else {
             return Ok(Ending::Interrupted);
         };
-        if !matches!(answer.to_lowercase().as_str(), "y" | "yes") {
+        if !confirmed {
             print::message(Level::Info, "Nothing was changed.");
             return Ok(Ending::NothingWritten);
         }

@@ -127,8 +127,12 @@ impl Menu<'_> {
 
         match status.mode {
             Mode::Plan => {}
-            Mode::Pair => drop(self.add("Switch to execute mode", "plan.mode", [json!("execute")])),
-            Mode::Execute => drop(self.add("Switch to pair mode", "plan.mode", [json!("pair")])),
+            Mode::Pair => {
+                self.add("Switch to execute mode", "plan.mode", [json!("execute")]);
+            }
+            Mode::Execute => {
+                self.add("Switch to pair mode", "plan.mode", [json!("pair")]);
+            }
         }
         if idle && !status.plan.trim().is_empty() {
             self.add("Show what the last revision changed", "plan.diff", []);

@@ -2,22 +2,18 @@
 
 use serde_json::json;
 use session::{Mode, OpenPlan, Part, Phase};
-use tower_lsp::lsp_types::{CodeAction, Position, TextEdit, WorkspaceEdit};
+use tower_lsp::lsp_types::{CodeAction, TextEdit, WorkspaceEdit};
 
 use super::Menu;
-use crate::lsp::documents::{Key, range_of};
+use crate::lsp::documents::{Key, offset_of, range_of};
 use crate::lsp::editor::label;
 
 impl Menu<'_> {
     pub(super) fn for_plan(&mut self, key: &Key) {
         let Some(buffer) = self.connection.documents.get(key) else { return };
         let text = buffer.text.to_string();
-        let Position { line, character } = self.params.range.start;
-        let cursor = self
-            .connection
-            .profile
-            .encoding
-            .offset(&buffer.text, text::Position { line, character });
+        let cursor =
+            offset_of(&buffer.text, self.params.range.start, self.connection.profile.encoding);
         let parsed = plan::parse(&text);
         let can_ask = self.status.mode == Mode::Plan
             && self.status.phase == Phase::Idle

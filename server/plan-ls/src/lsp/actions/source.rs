@@ -2,10 +2,10 @@
 
 use serde_json::json;
 use session::Phase;
-use tower_lsp::lsp_types::{CodeActionKind, Position, Range};
+use tower_lsp::lsp_types::{CodeActionKind, Range};
 
 use super::Menu;
-use crate::lsp::documents::Key;
+use crate::lsp::documents::{Key, offset_of};
 
 const DIAGNOSTICS: usize = 3;
 const QUOTED: usize = 500;
@@ -21,9 +21,7 @@ impl Menu<'_> {
         }
         let range = self.params.range;
         let text = self.connection.documents.get(key).map(|buffer| buffer.text).unwrap_or_default();
-        let offset = |Position { line, character }| {
-            self.connection.profile.encoding.offset(&text, text::Position { line, character })
-        };
+        let offset = |at| offset_of(&text, at, self.connection.profile.encoding);
         let (start, end) = (offset(range.start), offset(range.end));
         // Helix's cursor is a selection of one character.
         let selected = start < end
@@ -91,12 +89,7 @@ fn quoted(text: &str, most: usize) -> String {
 
 /// A marker such as `TODO`, and the rest of its line.
 fn todo(line: &str) -> Option<String> {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let start = ["TODO", "FIXME", "HACK", "XXX", "todo:", "Todo:"].iter().find_map(|marker| {
-        let alone = |at: &usize| {
-            !line[..*at].ends_with(in_word) && !line[at + marker.len()..].starts_with(in_word)
-        };
-        line.match_indices(marker).map(|(at, _)| at).find(alone)
-    })?;
+    let markers = ["TODO", "FIXME", "HACK", "XXX", "todo:", "Todo:"];
+    let start = markers.iter().find_map(|marker| text::find_word(line, marker).next())?;
     Some(line[start..].trim().trim_end_matches("*/").trim_end_matches("-->").trim_end().to_owned())
 }

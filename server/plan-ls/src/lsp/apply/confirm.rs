@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Applier;
 use super::order::Action;
 use super::request::Request;
-use crate::files::{self, OnDisk};
+use crate::files;
 use crate::lsp::documents::{Key, Trail, splice, unmarked};
 use crate::lsp::profile::Quirks;
 
@@ -123,9 +123,7 @@ impl Witness<'_> {
     async fn edited(&self, request: &Request, wanted: &Arc<str>, claim: Claim) -> Verdict {
         let key = request.action.key();
         let saved = || match &key {
-            Key::File(path) => {
-                matches!(files::read(path), Ok(OnDisk::Text { text, .. }) if text == **wanted)
-            }
+            Key::File(path) => files::text(path).is_some_and(|text| text == **wanted),
             Key::Virtual(_) => false,
         };
         // For a closed file the first report is the text that the editor loaded.

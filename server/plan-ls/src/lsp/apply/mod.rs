@@ -21,7 +21,7 @@ use self::order::Action;
 use self::round::Account;
 use super::documents::{Documents, Key};
 use super::profile::{Profile, Quirks};
-use crate::files::{self, OnDisk};
+use crate::files;
 
 /// How often a rollback is tried when the user's typing keeps overtaking it.
 const ATTEMPTS: usize = 4;
@@ -95,7 +95,7 @@ impl Applier {
                 landed.unconfirmed.push(change.path().to_owned());
             }
             match &change.after {
-                Some(after) if !change.only_moves() && !is_saved(after) => {
+                Some(after) if !change.only_moves() && !files::holds(after) => {
                     landed.unsaved.push(after.path.clone())
                 }
                 None if self.lingers(change.path()) => {
@@ -138,7 +138,7 @@ impl Applier {
             && let key @ Key::File(path) = &action.key()
             && self.documents.reported(key).is_none()
             && let Some(buffer) = self.documents.get(key)
-            && !is_saved(&File { path: path.clone(), text: buffer.text.to_string().into() })
+            && !files::holds(&File { path: path.clone(), text: buffer.text.to_string().into() })
         {
             return Err(ApplyError::Failed(format!(
                 "{} has unsaved edits in a buffer that plan-ls is not attached to. Nothing was \
@@ -227,8 +227,4 @@ impl Applier {
             _ => Some(action.clone()),
         }
     }
-}
-
-fn is_saved(file: &File) -> bool {
-    matches!(files::read(&file.path), Ok(OnDisk::Text { text, .. }) if alike(&text, &file.text))
 }

@@ -13,7 +13,7 @@ use super::Applier;
 use super::confirm::{Claim, Verdict, Witness};
 use super::order::Action;
 use super::request::Request;
-use crate::files::{self, OnDisk};
+use crate::files;
 use crate::lsp::documents::Key;
 use crate::lsp::profile::Quirks;
 
@@ -158,8 +158,7 @@ impl Applier {
             let remembered = request.base.as_ref().is_some_and(|base| base.version > 0);
             let probe = vec![self.text_entry(key, Some(0), &[])];
             if remembered && self.send(probe).await.is_ok_and(|answer| answer.applied) {
-                let loaded = files::text_to_change(path).ok();
-                let loaded = loaded.map(|(text, _)| Buffer { text: text.into(), version: 0 });
+                let loaded = files::text(path).map(|text| Buffer { text: text.into(), version: 0 });
                 self.documents.set_unseen(path, loaded);
                 return ApplyError::Stale;
             }
@@ -183,7 +182,7 @@ fn leftover(request: &Request, claim: Claim) -> Option<Action> {
     let (Action::Create { path, .. } | Action::Move { to: path, .. }) = &request.action else {
         return None;
     };
-    let empty = matches!(files::read(path), Ok(OnDisk::Text { text, .. }) if text.is_empty());
+    let empty = files::text(path).is_some_and(|text| text.is_empty());
     (empty && claim != Claim::NotReached)
         .then(|| Action::Create { path: path.clone(), text: "".into() })
 }

@@ -47,11 +47,15 @@ pub fn unmarked(raw: &Rope) -> Rope {
 
 /// Replaces a range, which is clamped to the text.
 pub fn splice(text: &mut Rope, range: lsp_types::Range, new: &str, encoding: Encoding) {
-    let [start, end] = [range.start, range.end].map(|lsp_types::Position { line, character }| {
-        text.byte_to_char(encoding.offset(text, Position { line, character }))
-    });
+    let [start, end] =
+        [range.start, range.end].map(|at| text.byte_to_char(offset_of(text, at, encoding)));
     text.remove(start..end.max(start));
     text.insert(start, new);
+}
+
+/// The byte offset of one of the protocol's positions.
+pub fn offset_of(text: &Rope, at: lsp_types::Position, encoding: Encoding) -> usize {
+    encoding.offset(text, Position { line: at.line, character: at.character })
 }
 
 /// The protocol's range for some bytes.

@@ -1,8 +1,9 @@
 //! One key for every spelling of a document's URI, and the way back to a URI.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
+use session::canonical;
 use tower_lsp::lsp_types::Url;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,16 +45,4 @@ impl Key {
             }
         }
     }
-}
-
-/// Resolves the links in the part of a path that exists.
-pub(super) fn canonical(path: &Path) -> PathBuf {
-    let resolve =
-        |base: &Path| Some(joined(&dunce::canonicalize(base).ok()?, path.strip_prefix(base).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
-}
-
-/// Unlike `Path::join`, adds no trailing slash for an empty `rest`.
-pub(super) fn joined(base: &Path, rest: &Path) -> PathBuf {
-    base.components().chain(rest.components()).collect()
 }

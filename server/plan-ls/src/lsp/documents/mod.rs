@@ -16,7 +16,7 @@ use tokio::sync::Notify;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, DidOpenTextDocumentParams, Url};
 use workspace::{Buffer, Buffers};
 
-pub use self::document::{Document, range_of, splice, unmarked};
+pub use self::document::{Document, offset_of, range_of, splice, unmarked};
 use self::document::{Stamp, Unseen};
 pub use self::key::Key;
 
@@ -101,7 +101,8 @@ impl Documents {
         for folder in folders {
             if let Some(Key::File(folder)) = Key::spelled(folder) {
                 // The workspace can widen to a repository above the folder.
-                let pairs = folder.ancestors().map(|name| (key::canonical(name), name.to_owned()));
+                let pairs =
+                    folder.ancestors().map(|name| (session::canonical(name), name.to_owned()));
                 linked.extend(pairs.take_while(|(real, name)| real != name));
             }
         }
@@ -224,8 +225,16 @@ impl Documents {
 
     fn closed_uri(&self, path: &Path) -> Url {
         let linked = &self.state.lock().linked;
-        let respell =
-            |real: &Path| Some(key::joined(linked.get(real)?, path.strip_prefix(real).ok()?));
+        // Unlike `join`, this adds no slash after a folder itself.
+        let respell = |real: &Path| {
+            Some(
+                linked
+                    .get(real)?
+                    .components()
+                    .chain(path.strip_prefix(real).ok()?.components())
+                    .collect(),
+            )
+        };
         Key::File(path.ancestors().find_map(respell).unwrap_or_else(|| path.to_owned())).uri()
     }
 }

@@ -26,13 +26,7 @@ pub fn word_in_line(text: &str, line: usize, word: &str) -> std::ops::Range<usiz
         std::iter::once(0).chain(text.trim_end().match_indices('\n').map(|(at, _)| at + 1));
     let start = starts.take(line).last().unwrap_or(0);
     let line = text[start..].lines().next().unwrap_or_default().trim_end();
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut found = line.match_indices(word).map(|(at, _)| at..at + word.len());
-    let found = found.find(|at| {
-        !word.is_empty()
-            && !line[..at.start].ends_with(is_word)
-            && !line[at.end..].starts_with(is_word)
-    });
+    let found = text::find_word(line, word).next().map(|at| at..at + word.len());
     let within = found.unwrap_or(line.len() - line.trim_start().len()..line.len());
     start + within.start..start + within.end
 }

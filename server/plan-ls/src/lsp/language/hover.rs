@@ -65,9 +65,7 @@ fn excerpt(page: &Page, path: &Path, line: usize) -> Option<String> {
     (!lines.is_empty()).then(|| fenced(language.unwrap_or("text"), &lines.join("\n")))
 }
 
-/// The fence is longer than any run of backticks inside, so that the text stays text.
 fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = text::fence(text);
     format!("{fence}{language}\n{}\n{fence}", text::printable(text))
 }

@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::{self, Position, Url};
 use workspace::{Buffer, View};
 
 use crate::lsp::connection::Connection;
-use crate::lsp::documents::{Key, range_of};
+use crate::lsp::documents::{Key, offset_of, range_of};
 
 /// A plan or a conversation.
 pub struct Page {
@@ -58,8 +58,8 @@ impl Page {
         self.connection.documents.uri(&self.key)
     }
 
-    pub fn offset(&self, Position { line, character }: Position) -> usize {
-        self.connection.profile.encoding.offset(&self.rope, text::Position { line, character })
+    pub fn offset(&self, at: Position) -> usize {
+        offset_of(&self.rope, at, self.connection.profile.encoding)
     }
 
     pub fn range(&self, bytes: &Range<usize>) -> lsp_types::Range {

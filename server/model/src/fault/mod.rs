@@ -1,17 +1,15 @@
-//! The ways in which one request fails: which are worth another try, and what the user is told.
+//! The ways in which one request fails, and which are worth another try.
+
+mod wording;
 
 use std::time::{Duration, SystemTime};
 
-use config::Api;
 use reqwest::Response;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::Error;
-use crate::endpoint::{Endpoint, read_start};
-use crate::error::Kind;
-use crate::stream::MAX_MEGABYTES;
-use crate::wire::{MAX_PARTS, text};
+use crate::endpoint::read_start;
+use crate::wire::text;
 
 const RETRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -178,116 +176,5 @@ impl Fault {
             }
             _ => None,
         }
-    }
-
-    /// What happened to `model`, as a sentence without its full stop.
-    pub fn describe(&self, model: &str, endpoint: &Endpoint) -> String {
-        let origin = endpoint.server.origin();
-        let (what, words) = match self {
-            Self::Unreachable(why) => {
-                (format!("Could not connect to {origin} for {model}"), &**why)
-            }
-            Self::Dropped(why) => (format!("The reply from {model} broke off"), &**why),
-            Self::Refused(why) => (format!("{model} refused to answer"), &**why),
-            Self::Silent => {
-                let seconds = endpoint.silence_limit().as_secs();
-                (format!("{model} sent nothing for {seconds} s"), "")
-            }
-            Self::TooLarge => (
-                format!("The reply from {model} is over {MAX_MEGABYTES} MB or {MAX_PARTS} parts"),
-                "",
-            ),
-            Self::NotAStream => (format!("{origin} did not answer with a model's stream"), ""),
-            Self::Empty => (format!("{model} sent an empty reply"), ""),
-            Self::NoAnswer { .. } => (format!("{model} was cut off before it answered"), ""),
-            Self::Rejected(it) => {
-                let what = match it.cause() {
-                    Cause::Overflow => format!("The conversation is too long for {model}"),
-                    Cause::Spent => format!("The budget for {model} is spent"),
-                    Cause::Key => format!("{origin} did not accept the key for {model}"),
-                    Cause::Passing if it.status == 429 => format!("{model} is rate limited"),
-                    Cause::Passing => format!("{model} failed"),
-                    Cause::Redirect => {
-                        format!("{origin} redirects elsewhere, which is not followed")
-                    }
-                    Cause::NotFound => format!("{origin} does not serve {model}"),
-                    Cause::Request => format!("{model} rejected the request"),
-                };
-                // A proxy's error page says no more than its status.
-                let words = if it.message.trim_start().starts_with('<') { "" } else { &it.message };
-                (format!("{what} (HTTP {})", it.status), words)
-            }
-        };
-        match endpoint.quote(words) {
-            words if words.is_empty() => what,
-            words => format!("{what}: {words}"),
-        }
-    }
-
-    fn advice(&self, endpoint: &Endpoint) -> String {
-        let server = &endpoint.server;
-        let setting = |key| server.setting(key);
-        let is_ollama = server.api == Api::Ollama;
-        match self {
-            Self::Unreachable(why) if why.contains("not valid for name") => {
-                format!("Use a name that the certificate has in {}", setting("base_url"))
-            }
-            Self::Unreachable(why) if why.contains("certificate") => {
-                format!("To trust your company's certificate, set {}", setting("ca_file"))
-            }
-            Self::Unreachable(_) => {
-                let first = match server.is_local() {
-                    true if is_ollama => "Start it with `ollama serve`",
-                    true => "Start the server",
-                    false => "Check your network and proxy",
-                };
-                format!("{first}, or correct {}", setting("base_url"))
-            }
-            Self::Dropped(_) | Self::Empty | Self::TooLarge => "Send again to continue".into(),
-            Self::Silent => format!("Send again, or raise {}", setting("silence_seconds")),
-            Self::NotAStream => format!("Check `api` and {}", setting("base_url")),
-            Self::Refused(_) => "Reword the request, or use another model".into(),
-            Self::NoAnswer { .. } => {
-                format!("Lower `effort`, or raise {}", setting("max_output_tokens"))
-            }
-            Self::Rejected(it) => match (it.cause(), it.wait, &server.settings.api_key_env) {
-                (Cause::Overflow, ..) => "Ask for less at once, or use a larger context".into(),
-                (Cause::Spent, ..) => "Add credit with the provider, or use another model".into(),
-                (Cause::Key, _, Some(variable)) => format!("Check the key in {variable}"),
-                (Cause::Key, ..) => {
-                    format!("Check `api_key_env` or {}", setting("api_key_command"))
-                }
-                (Cause::Passing, Some(wait), _) if wait > LONGEST_WAIT => {
-                    format!("Send again in {} minutes", wait.as_secs().div_ceil(60))
-                }
-                (Cause::Passing, ..) => "Send again in a moment to continue".into(),
-                (Cause::Redirect, ..) => {
-                    format!("Put the final address in {}", setting("base_url"))
-                }
-                (Cause::NotFound, ..) if is_ollama => {
-                    format!("Get the model with `ollama pull`, or check {}", setting("base_url"))
-                }
-                (Cause::NotFound, ..) => {
-                    format!("Check the model's name, and `api` and {}", setting("base_url"))
-                }
-                (Cause::Request, ..) if it.message.contains("support tools") => {
-                    format!("Set `strategy = \"guided\"` in {}", server.file.display())
-                }
-                (Cause::Request, ..) => {
-                    format!("Send again, or check the model's name and {}", setting("api"))
-                }
-            },
-        }
-    }
-
-    pub fn into_error(self, model: &str, endpoint: &Endpoint) -> Error {
-        let kind = match &self {
-            Self::Rejected(it) if it.cause() == Cause::Overflow => Kind::Overflow,
-            Self::NoAnswer { context_full: true } => Kind::Overflow,
-            Self::Empty => Kind::Empty,
-            _ => Kind::Other,
-        };
-        let message = format!("{}. {}.", self.describe(model, endpoint), self.advice(endpoint));
-        Error { kind, message }
     }
 }

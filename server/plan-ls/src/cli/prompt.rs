@@ -1,0 +1,74 @@
+//! Asks the person at the terminal: for a yes, a consent, or answers to the model's questions.
+
+use std::io::{IsTerminal, Write};
+
+use session::{Command, Consent, Level, Part, Status};
+
+use super::print::{self, BOLD};
+
+/// Ctrl-C was pressed.
+pub struct Interrupted;
+
+/// `--yes` is about the diff, so it gives no consent.
+pub async fn answer(status: &Status) -> Result<Command, Interrupted> {
+    let Some(Consent { question, details }) = &status.consent else {
+        return Ok(Command::Send { text: Some(answers(status).await?), location: None });
+    };
+    print::message(Level::Info, &format!("{question}\n  {}", details.join("\n  ")));
+    let (part, allowed) = (Part::All, confirm("Allow it?").await?);
+    Ok(if allowed { Command::Accept { part } } else { Command::Reject { part, reason: None } })
+}
+
+pub async fn confirm(question: &str) -> Result<bool, Interrupted> {
+    Ok(["y", "yes"]
+        .contains(&read_line(&format!("{question} [y/N]")).await?.to_lowercase().as_str()))
+}
+
+/// With nobody at a terminal, the model goes on with its assumptions.
+async fn answers(status: &Status) -> Result<String, Interrupted> {
+    let mut answers = Vec::new();
+    for asked in &status.questions {
+        let options = asked
+            .options
+            .iter()
+            .enumerate()
+            .map(|(index, option)| format!("\n  {}. {option}", index + 1));
+        print::message(Level::Info, &format!("{}{}", asked.question, options.collect::<String>()));
+        if std::io::stdin().is_terminal() {
+            let typed =
+                read_line("A number, your own words, or Enter to let the model assume:").await?;
+            let picked = typed
+                .parse()
+                .ok()
+                .and_then(|number: usize| asked.options.get(number.checked_sub(1)?));
+            answers.extend(
+                Some(picked.unwrap_or(&typed))
+                    .filter(|answer| !answer.is_empty())
+                    .map(|answer| format!("{} {answer}", asked.question)),
+            );
+        }
+    }
+    if answers.is_empty() {
+        print::message(Level::Hint, "No answer, so the model goes on with its assumptions.");
+        return Ok("proceed".to_owned());
+    }
+    Ok(answers.join("\n\n"))
+}
+
+/// Empty at the end of the input.
+async fn read_line(prompt: &str) -> Result<String, Interrupted> {
+    let _ = write!(anstream::stderr(), "{BOLD}{prompt}{BOLD:#} ");
+    let line =
+        unless_interrupted(tokio::task::spawn_blocking(|| std::io::stdin().lines().next())).await;
+    if line.is_err() || !std::io::stdin().is_terminal() {
+        let _ = writeln!(std::io::stderr());
+    }
+    Ok(line?.ok().flatten().and_then(Result::ok).unwrap_or_default().trim().to_owned())
+}
+
+pub async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Interrupted> {
+    tokio::select! {
+        value = work => Ok(value),
+        () = crate::signals::asked_to_end() => Err(Interrupted),
+    }
+}

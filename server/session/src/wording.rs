@@ -1,0 +1,17 @@
+//! Times and numbers as the user reads them.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+pub(crate) fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// For a record in a plan, which may be read in another time zone.
+pub(crate) fn utc_now() -> String {
+    Timestamp::now().strftime("%Y-%m-%d %H:%MZ").to_string()
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
