@@ -38,6 +38,27 @@ fn a_task_becomes_a_plan_and_the_plan_becomes_unsaved_edits() {
 }
 
 #[test]
+fn silence_ends_a_turn_only_once_the_work_is_handed_in() {
+    let story = Story::new(PROJECT);
+    let editor = story.open(VS_CODE);
+    let report =
+        |step: usize| call("report_step", json!({"step": step, "outcome": "done", "note": ""}));
+    let silent_after = |turn: Turn| story.model.will([turn, say(""), say("")]);
+
+    silent_after(read("src/greet.rs"));
+    assert_has!(editor.run("plan.enter", [TASK]).error.unwrap(), "empty reply");
+    silent_after(write_plan(PLAN));
+    assert!(editor.run("plan.send", ()).is("plan", "idle").offer);
+
+    silent_after(first_step().and(report(1)));
+    assert_has!(editor.run("plan.exit", ()).error.unwrap(), "empty reply");
+    assert_eq!(built(&editor), [false, false]);
+    silent_after(second_step().and(report(2)));
+    editor.run("plan.exit", ()).is("execute", "idle");
+    assert_eq!(built(&editor), [true, true]);
+}
+
+#[test]
 fn files_are_created_moved_and_deleted() {
     for client in EDITORS {
         let story = Story::new(PROJECT);

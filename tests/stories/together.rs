@@ -230,6 +230,23 @@ fn the_compose_area_is_sent_with_its_attachments_and_emptied() {
 }
 
 #[test]
+fn only_files_count_as_attachments_and_one_too_many_is_named() {
+    let story = Story::new(PROJECT);
+    (1..=21).for_each(|n| story.write(format!("f{n}.txt"), format!("text of {n}.\n")));
+    let editor = planned(&story, VS_CODE);
+    let conversation = editor.conversation();
+    let pasted: String = (1..=30).map(|n| format!("@Override{n} ")).collect();
+    let files: String = (1..=21).map(|n| format!("@f{n}.txt @f1.txt ")).collect();
+    story.model.will([say("Seen.")]);
+
+    editor.run("plan.send", [format!("Why? {pasted}{files}")]).is("plan", "idle");
+
+    assert_has!(story.model.last().latest(), "text of 20.");
+    assert_lacks!(story.model.last().latest(), "text of 21.");
+    editor.wait_for_text(&conversation, "Not attached: f21.txt");
+}
+
+#[test]
 fn a_message_in_the_making_outlasts_the_models_replies() {
     for client in EDITORS {
         let story = Story::new(PROJECT);

@@ -149,6 +149,12 @@ impl Job for Builder<'_> {
         self.base.clone().with_net(&self.stage.changes.net())
     }
 
+    fn is_handed_in(&self) -> bool {
+        let is_reported =
+            |step: &usize| self.stage.reports.iter().any(|report| report.step == *step);
+        !self.order.steps.is_empty() && self.order.steps.iter().all(is_reported)
+    }
+
     async fn call(&mut self, turn: &mut Turn<'_>, call: &Call) -> Outcome {
         match Staging::parse(call) {
             Some(staging) => {

@@ -33,6 +33,10 @@ impl Strategy for Chat {
         job: &dyn Job,
         mut news: News,
     ) -> Result<Reply, Error> {
+        // After its last call some models have nothing to add, and say just that.
+        let may_be_silent = job.is_handed_in()
+            && news.message.is_empty()
+            && news.results.iter().all(|result| !result.is_error);
         self.record(turn.thread, &mut news);
         let context = turn.model.context_tokens();
         // A token is about three bytes of code, so this is a third of the context.
@@ -64,6 +68,9 @@ impl Strategy for Chat {
                 turn.thread.conversation.as_mut().expect("a conversation was opened");
             match request(turn.model, conversation, turn.user, job).await {
                 Err(error) if error.is_overflow() && rooms.len() > 0 => compacting(turn),
+                Err(error) if error.is_empty_reply() && may_be_silent => {
+                    return Ok(Reply::default());
+                }
                 reply => return Ok(reply?),
             }
             open = false;

@@ -124,6 +124,10 @@ impl Job for Planner<'_> {
         }
     }
 
+    fn is_handed_in(&self) -> bool {
+        self.written
+    }
+
     fn reminder(&mut self, reply: &str) -> Option<&'static str> {
         let due =
             !self.written && !self.reminded && describes_a_change(reply, self.asked_a_question);

@@ -75,6 +75,10 @@ pub(crate) trait Job: Send + Sync {
     async fn call(&mut self, turn: &mut Turn<'_>, call: &Call) -> Outcome;
     /// Sees a call's arguments while they stream; `None` withdraws what it saw.
     fn glimpse(&self, _call: Option<(&str, &str)>) {}
+    /// Whether the work is handed in, so that only a closing word is missing.
+    fn is_handed_in(&self) -> bool {
+        false
+    }
     /// What to tell a model that ends its turn with `reply` too early.
     fn reminder(&mut self, _reply: &str) -> Option<&'static str> {
         None

@@ -1,10 +1,12 @@
 //! Messages: what goes with one, and where it goes in each mode and phase.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use agent::Message;
 use config::Mode;
 use plan::Bounds;
+use workspace::View;
 
 use super::{ByUser, Command, Done, Guard, Location, Refusal};
 use crate::open_plan::OpenPlan;
@@ -162,14 +164,12 @@ impl Session {
         message.add_context(context);
         let mut named = Bounds::of_request(words);
 
-        let attached = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-        let attached = attached.map(|name| {
-            (name.trim_end_matches([',', '.', ';', ':', '?', '!', ')']).to_owned(), None)
-        });
+        let attached = attachments(&view, words).map(|name| (name.to_owned(), None));
         let selected =
             location.map(|location| (location.path.to_string_lossy().into_owned(), location.lines));
         let mut refused = Vec::new();
-        for (name, lines) in selected.into_iter().chain(attached).take(ATTACHMENTS) {
+        let mut wanted = selected.into_iter().chain(attached);
+        for (name, lines) in wanted.by_ref().take(ATTACHMENTS) {
             let offset = lines.map(|(first, _)| first.saturating_sub(AROUND).max(1));
             let limit = lines
                 .zip(offset)
@@ -187,11 +187,15 @@ impl Session {
                     plan.memory.lock().saw(&name, offset, limit, excerpt.fingerprint);
                     named.add_file(&name);
                 }
-                // `@Override` and `@someone` are not files.
                 Err(error) if error.is_missing() => {}
                 Err(error) => refused.push(format!("Not attached: {error}")),
             }
         }
+        refused.extend(wanted.next().map(|(name, _)| {
+            format!(
+                "Not attached: {name} and any after it, as a message takes {ATTACHMENTS} files."
+            )
+        }));
 
         plan.conversation.user(words);
         refused.iter().for_each(|line| plan.conversation.notice(line));
@@ -206,6 +210,16 @@ impl Session {
         plan.touch();
         Ok(())
     }
+}
+
+/// The names that follow an `@`, each once. `@Override` and `@someone` are not files.
+fn attachments<'a>(view: &'a View, words: &'a str) -> impl Iterator<Item = &'a str> {
+    let mut seen = HashSet::new();
+    let is_missing = |name: &str| view.resolve(name).is_ok_and(|path| view.kind(&path).is_none());
+    let names = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    names
+        .map(|name| name.trim_end_matches([',', '.', ';', ':', '?', '!', ')']))
+        .filter(move |name| seen.insert(*name) && !is_missing(name))
 }
 
 /// All that the user has prepared: the words, the places of the notes, and the notes themselves.
