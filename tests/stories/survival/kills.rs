@@ -1,4 +1,5 @@
 //! The store under kills and failing writes.
+#![cfg(unix)]
 
 use crate::sample::*;
 use plan_ls_tests::*;
@@ -38,7 +39,6 @@ fn revise_for_ever(story: &Story) {
 }
 
 #[test]
-#[cfg(unix)]
 fn after_a_kill_at_any_moment_every_plan_opens_whole_and_no_approval_survives() {
     seeds(10, |rng| {
         let story = Story::new(PROJECT);
@@ -96,7 +96,6 @@ fn after_a_kill_at_any_moment_every_plan_opens_whole_and_no_approval_survives() 
 }
 
 #[test]
-#[cfg(unix)]
 fn a_write_that_fails_halfway_leaves_the_stored_plan_whole() {
     let story = Story::new(PROJECT);
     story.model.will(research(&revision(0)));
@@ -117,7 +116,6 @@ fn a_write_that_fails_halfway_leaves_the_stored_plan_whole() {
 }
 
 #[test]
-#[cfg(unix)]
 fn only_their_owner_can_read_stored_plans() {
     use std::os::unix::fs::PermissionsExt;
 

@@ -41,14 +41,15 @@ pub fn add(document: &mut DocumentMut, defaults: &[Language], program: &str) -> 
             ]));
         }
     }
-    prepend(document, fresh);
 
+    // Before the languages, which is where a second run would leave it.
     let servers = super::menu::table_at(document.as_table_mut(), "language-server")?;
     if !servers.contains_key(SERVER) {
         let args = template["language-server"][SERVER]["args"].clone();
         servers
             .insert(SERVER, Table::from_iter([("command", value(program)), ("args", args)]).into());
     }
+    prepend(document, fresh);
     Ok(())
 }
 
