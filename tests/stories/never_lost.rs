@@ -79,6 +79,24 @@ fn a_revision_reaches_a_plan_that_is_closed() {
 }
 
 #[test]
+fn a_streamed_revision_is_in_the_file_of_a_closed_plan_when_the_turn_ends() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, HELIX);
+    let (plan, gate) = (editor.plan(), Gate::new());
+    let revision = PLAN.replace("plain word", "dull word").replace("Swap", "Trade");
+    story.model.will([write_plan(&revision).paused_after("## Approach", &gate), done()]);
+    editor.start("plan.send", ["Again"]);
+    editor.wait_for_text(&plan, "dull word");
+
+    editor.close(&plan);
+    editor.status();
+    gate.release();
+
+    editor.settle().is("plan", "idle");
+    assert_eq!(story.read(plan.trim_start_matches("file://")), revision);
+}
+
+#[test]
 fn helix_can_always_save_the_open_documents() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, HELIX);

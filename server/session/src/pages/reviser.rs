@@ -45,6 +45,8 @@ impl Texts {
             *self = next;
         }
         page.set_drafts(Vec::from_iter((self.shown != self.settled).then(|| self.draft())));
+        // While a draft stood in for it, a closed page's file kept the earlier plan.
+        page.publish();
         landed
     }
 }
