@@ -284,6 +284,29 @@ fn a_client_that_reports_nothing_leaves_edits_unconfirmed() {
 }
 
 #[test]
+fn edits_build_on_those_that_an_open_document_never_reported() {
+    let story = Story::new(FILES);
+    let editor = story.open(VS_CODE.silent());
+    editor.open("a.md");
+
+    for (old, new) in [("one", "zero\n1"), ("two", "2")] {
+        script(&story, [edit("a.md", old, new)]);
+        editor.ask("Change a.md");
+    }
+    assert_eq!(editor.text("a.md"), "zero\n1\n2\n");
+    editor.run("plan.undo", ());
+    assert_eq!(editor.text("a.md"), "zero\n1\ntwo\n");
+
+    editor.run("plan.enter", ());
+    editor.open(&editor.plan());
+    for plan in ["# One\n", "# Two\n"] {
+        story.model.will([write_plan(plan), say("Done.")]);
+        editor.run("plan.send", ["Plan"]).is("plan", "idle");
+        assert_eq!(editor.plan_text(), plan);
+    }
+}
+
+#[test]
 fn more_edits_than_an_editor_should_get_at_once_still_land_exactly() {
     let story = Story::new("");
     let text = |word: &str| (0..1300).map(|n| format!("{n} é {word}\nkept\n")).collect::<String>();

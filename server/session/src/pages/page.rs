@@ -193,7 +193,13 @@ impl Page {
             match self.editor.rewrite(&self.path, &from, &to).await {
                 Rewrite::Done => return true,
                 Rewrite::Unechoed => {
-                    self.state.lock().text = to.into();
+                    let mut state = self.state.lock();
+                    state.text = to.into();
+                    if let (Some((_, text)), Some(buffer)) =
+                        (&mut state.buffer, self.editor.page_buffer(&self.path))
+                    {
+                        *text = buffer.text.to_string().into();
+                    }
                     return true;
                 }
                 Rewrite::Refused if self.is_open() => return false,

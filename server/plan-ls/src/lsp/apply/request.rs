@@ -57,18 +57,18 @@ impl Applier {
         match &action {
             Action::Edit { from, to, .. } => {
                 // The text and its version must come from the same moment.
-                let (raw, version) = match document.filter(|document| !document.deleted) {
-                    Some(document) => (document.raw, document.version),
+                let base = match document.filter(|document| !document.deleted) {
+                    Some(document) => document.editable(),
                     None => {
                         let text = Rope::from(&*self.text(&key)?);
                         let unseen = unseen.filter(|unseen| unseen.text == text);
-                        (text, unseen.map_or(0, |unseen| unseen.version))
+                        Buffer { text, version: unseen.map_or(0, |unseen| unseen.version) }
                     }
                 };
-                if unmarked(&raw) != **from {
+                if unmarked(&base.text) != **from {
                     return Err(ApplyError::Stale);
                 }
-                self.edit(&mut request, Buffer { text: raw, version }, from, to)?;
+                self.edit(&mut request, base, from, to)?;
             }
             Action::Create { path, text } => {
                 self.check_free(path)?;

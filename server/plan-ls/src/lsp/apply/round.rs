@@ -123,6 +123,12 @@ impl Applier {
     /// Keeps `Documents` true where the editor will not tell it.
     fn note(&self, request: &Request, confirmed: bool) {
         let key = request.action.key();
+        if let Action::Edit { to, .. } = &request.action
+            && request.reported
+            && !confirmed
+        {
+            self.documents.assume(&key, to, request.typed_in);
+        }
         let Key::File(path) = &key else { return };
         match &request.action {
             Action::Edit { to: text, .. } | Action::Create { text, .. } => {

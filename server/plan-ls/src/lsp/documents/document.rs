@@ -23,14 +23,31 @@ pub struct Document {
     pub deleted: bool,
     /// A change to it could not be understood, so our copy may differ from the editor's.
     pub out_of_step: bool,
+    /// What it must hold after edits that the editor accepted and has not reported. Any report ends
+    /// this, as reports build on `raw`.
+    pub(super) assumed: Option<Buffer>,
 }
 
 impl Document {
     pub fn buffer(&self) -> Buffer {
-        Buffer { text: unmarked(&self.raw), version: self.version }
+        Buffer { text: unmarked(&self.editable().text), version: self.version }
+    }
+
+    /// The text, as the client counts it, and the version that the next edit must fit.
+    pub fn editable(&self) -> Buffer {
+        self.assumed.clone().unwrap_or(Buffer { text: self.raw.clone(), version: self.version })
+    }
+
+    pub(super) fn assume(&mut self, text: &str) {
+        let mut raw = Rope::from(text);
+        if self.raw.get_char(0) == Some(BYTE_ORDER_MARK) {
+            raw.insert_char(0, BYTE_ORDER_MARK);
+        }
+        self.assumed = Some(Buffer { text: raw, version: self.editable().version + 1 });
     }
 
     pub(super) fn apply(&mut self, change: TextDocumentContentChangeEvent, encoding: Encoding) {
+        self.assumed = None;
         self.out_of_step =
             change.range.is_some_and(|range| self.out_of_step || range.start > range.end);
         match change.range {

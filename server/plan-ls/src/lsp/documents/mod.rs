@@ -132,6 +132,7 @@ impl Documents {
                 changed: None,
                 deleted: false,
                 out_of_step: false,
+                assumed: None,
             },
         );
         Some(key)
@@ -267,6 +268,15 @@ impl Documents {
             }
             None => state.unseen.remove(path),
         };
+    }
+
+    /// Takes an open document to hold `text`, unless a change was reported after `last_change`.
+    pub fn assume(&self, key: &Key, text: &str, last_change: Option<Instant>) {
+        let mut state = self.state.lock();
+        let document = state.open.get_mut(key).and_then(|buffers| buffers.last_mut());
+        if let Some(document) = document.filter(|document| document.changed == last_change) {
+            document.assume(text);
+        }
     }
 
     /// Hides the buffers of a file that is gone, in case the editor keeps them, or shows them again.
