@@ -160,6 +160,24 @@ fn a_step_deleted_and_never_saved_does_not_reach_the_builder() {
 }
 
 #[test]
+fn a_deleted_step_does_not_reach_the_builder_through_the_models_summary() {
+    for deleted in [false, true] {
+        let story = Story::new(PROJECT);
+        story.model.will([write_plan(PLAN), say("It also brings the manual up to date.")]);
+        let editor = story.open(VS_CODE);
+        editor.run("plan.enter", [TASK]).is("plan", "idle");
+        if deleted {
+            editor.replace(&editor.plan(), SECOND_STEP, "");
+        }
+        story.model.will([first_step(), done()]);
+
+        editor.run("plan.exit", ()).is("execute", "idle");
+
+        assert_eq!(story.model.last().text().contains("the manual up to date"), !deleted);
+    }
+}
+
+#[test]
 fn typing_after_the_exit_is_not_part_of_the_approval() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, VS_CODE);

@@ -75,7 +75,13 @@ pub(crate) async fn opening(
     let exec_plans = text.contains("PLANS.md");
     section(&mut text, "What the user said earlier", &memory.said.join("\n\n"));
     let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
-    section(&mut text, "What research concluded", &memory.conclusions[recent..].join("\n\n"));
+    let summary = memory.summary_of(match &goal {
+        Goal::Plan(plan) => plan,
+        Goal::Build(order, _) => &order.plan,
+    });
+    let concluded: Vec<_> =
+        memory.conclusions[recent..].iter().map(String::as_str).chain(summary).collect();
+    section(&mut text, "What research concluded", &concluded.join("\n\n"));
     section(&mut text, "Likely files, best first", &likely);
     for (name, part) in parts {
         trail(turn.user, &format!("Skimming {name}"), None);

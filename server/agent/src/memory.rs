@@ -16,8 +16,10 @@ pub struct Memory {
     /// The files of which the model saw some lines without reading them, each with the patterns
     /// that matched there.
     pub(crate) glimpsed: BTreeMap<String, BTreeSet<String>>,
-    /// What the model said last in each turn of planning.
+    /// What the model said last in each turn of planning that wrote no plan.
     pub(crate) conclusions: Vec<String>,
+    /// The plan that the model wrote last, and what it then said of it.
+    pub(crate) summary: Option<(String, String)>,
     /// The task, and the plan that the guided strategy first wrote for it.
     pub(crate) guided_draft: Option<(String, String)>,
 }
@@ -32,6 +34,14 @@ pub(crate) struct Read {
 }
 
 impl Memory {
+    /// The model's summary of its plan, unless the user has since changed or deleted a line: it
+    /// would tell the builder of steps that are gone.
+    pub(crate) fn summary_of(&self, plan: &str) -> Option<&str> {
+        let (written, summary) = self.summary.as_ref()?;
+        let lines: BTreeSet<&str> = plan.lines().collect();
+        written.lines().all(|line| lines.contains(line)).then_some(summary)
+    }
+
     /// Notes that the model was shown part of a file.
     pub fn saw(
         &mut self,

@@ -31,7 +31,8 @@ pub(crate) struct Planner<'a> {
     asked_a_question: bool,
     /// How much of a streaming `plan_write` the page has shown.
     drafted: AtomicUsize,
-    written: bool,
+    /// The plan as this turn last wrote it.
+    pub written: Option<String>,
     criticised: bool,
     reminded: bool,
 }
@@ -42,7 +43,7 @@ impl<'a> Planner<'a> {
             page,
             asked_a_question: is_question(&message.words),
             drafted: AtomicUsize::new(0),
-            written: false,
+            written: None,
             criticised: false,
             reminded: false,
         }
@@ -59,7 +60,7 @@ impl<'a> Planner<'a> {
             return Err("`content` is empty. Send the whole plan.".to_owned());
         }
         let findings = self.page.write(&content).await?;
-        self.written = true;
+        self.written = Some(content);
         if findings.is_empty() || std::mem::replace(&mut self.criticised, true) {
             return Ok("The plan is written.".to_owned());
         }
@@ -125,12 +126,13 @@ impl Job for Planner<'_> {
     }
 
     fn is_handed_in(&self) -> bool {
-        self.written
+        self.written.is_some()
     }
 
     fn reminder(&mut self, reply: &str) -> Option<&'static str> {
-        let due =
-            !self.written && !self.reminded && describes_a_change(reply, self.asked_a_question);
+        let due = self.written.is_none()
+            && !self.reminded
+            && describes_a_change(reply, self.asked_a_question);
         self.reminded |= due;
         due.then_some(include_str!("../prompts/reminder.md"))
     }

@@ -110,8 +110,10 @@ impl Turn<'_> {
     pub async fn plan(mut self, page: &dyn PlanPage, message: Message) -> Result<String, Error> {
         let mut planner = Planner::new(page, &message);
         let reply = self.run(self.strategy(), &mut planner, message).await?;
-        if !reply.is_empty() {
-            self.memory.lock().conclusions.push(reply.clone());
+        match planner.written {
+            Some(plan) => self.memory.lock().summary = Some((plan, reply.clone())),
+            None if reply.is_empty() => {}
+            None => self.memory.lock().conclusions.push(reply.clone()),
         }
         Ok(reply)
     }
