@@ -78,14 +78,16 @@ fn another_servers_diagnostic_starts_a_plan_for_its_fix() {
 #[test]
 fn a_location_can_be_typed_after_the_task() {
     let story = Story::new(PROJECT);
-    story.model.will([done()]);
+    let editor = story.open(HELIX);
+    let uri = editor.window().uri("src/greet.rs");
 
-    story
-        .open(HELIX)
-        .run("plan.enter", json!(["What is this?", "src/greet.rs", 1, 1]))
-        .is("plan", "idle");
+    for file in ["src/greet.rs", &uri] {
+        story.model.will([done()]);
+        editor.run("plan.enter", json!(["What is this?", file, 1, 1])).is("plan", "idle");
 
-    assert_has!(story.model.request(0).text(), "The words that open every run.");
+        assert_has!(story.model.last().text(), "src/greet.rs, where I selected lines 1 to 1");
+        assert_has!(story.model.last().text(), "The words that open every run.");
+    }
 }
 
 #[test]

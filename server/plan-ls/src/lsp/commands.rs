@@ -230,7 +230,8 @@ impl Arguments {
             let (first, last) = (self.number()?, self.number()?);
             let lines = first
                 .map(|first| (first.min(last.unwrap_or(first)), first.max(last.unwrap_or(first))));
-            return Ok(Some(Location { path: path.into(), lines }));
+            let file = Url::parse(&path).ok().and_then(|uri| location(&uri, None));
+            return Ok(Some(Location { path: file.map_or(path.into(), |file| file.path), lines }));
         }
         Ok(self.extras.uri.as_ref().and_then(|uri| location(uri, self.extras.range)))
     }
