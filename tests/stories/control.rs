@@ -176,6 +176,24 @@ fn a_direct_request_bounds_the_change_too() {
 }
 
 #[test]
+fn a_request_that_was_cancelled_does_not_widen_the_next() {
+    for command in ["plan.do", "plan.send"] {
+        let story = Story::new(PROJECT);
+        let gate = Gate::new();
+        story.model.will([done().paused(&gate)]);
+        let editor = story.open(VS_CODE);
+        editor.start("plan.do", ["Reword README.md"]);
+        gate.reached();
+        editor.run("plan.cancel", ()).is("execute", "idle");
+        story.model.will([stray_edit().and(edit("README.md", "hello", "welcome")), done()]);
+
+        let status = editor.run(command, ["Count one more in src/count.rs"]);
+
+        assert_eq!(status.is("execute", "review").held_paths(), ["README.md"]);
+    }
+}
+
+#[test]
 fn a_follow_up_continues_the_builds_conversation() {
     let story = Story::new(PROJECT);
     let editor = after_build(&story, HELIX);

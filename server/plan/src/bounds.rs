@@ -6,7 +6,8 @@ use globset::GlobBuilder;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::{locate, relative};
-use crate::{Facts, Intent, Mention, Plan, Target, parse};
+use crate::read::{is_change_verb, is_chore};
+use crate::{Facts, Intent, Mention, Plan, Step, Target, parse};
 
 /// Names are kept as they were written, and resolved when a file is asked about.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,6 +32,11 @@ impl Bounds {
     /// Allows exactly this workspace-relative file.
     pub fn add_file(&mut self, name: &str) {
         self.selected.insert(name.to_owned());
+    }
+
+    /// Whether any file, folder or glob is named to be touched.
+    pub fn names_files(&self) -> bool {
+        !self.selected.is_empty() || !self.touched.is_empty()
     }
 
     /// Adds what was said later, which may forbid a file that was allowed, or the reverse.
@@ -101,8 +107,32 @@ impl Plan {
                 names.insert(name.clone());
             }
         }
+        for step in self.steps.iter().filter(|step| is_chosen(step.number)) {
+            let pointed_at = self.pointed_at(step).filter(|name| !bounds.spared.contains(*name));
+            bounds.touched.extend(pointed_at.cloned());
+        }
         bounds.forbidden.retain(|name| !bounds.touched.contains(name));
         bounds
+    }
+
+    /// A step that orders a change and only points at a file means that file: "Fix the loop (see
+    /// `a.rs`)", "Read `a.rs` and add the flag there".
+    fn pointed_at(&self, step: &Step) -> impl Iterator<Item = &String> {
+        let is_order = step.files.is_empty() && {
+            let text = self.text()[step.range.clone()].to_lowercase();
+            let words = || text.split_whitespace().map(|word| word.trim_matches(['*', ',', ':']));
+            // A file to imitate or to run is not the one to change.
+            let is_other = |word: &str| {
+                ["referenc", "pattern", "follow", "mirror", "like", "similar", "example", "run"]
+                    .iter()
+                    .any(|start| word.starts_with(start))
+            };
+            words().any(|word| is_change_verb(word) && !is_chore(word)) && !words().any(is_other)
+        };
+        let mentions = self.mentions_in(&step.range).iter();
+        let mut read = mentions.filter(|it| it.target == Target::Path && it.intent == Intent::Read);
+        let only = read.next().filter(|_| is_order && read.next().is_none());
+        only.map(|mention| &mention.name).into_iter()
     }
 
     /// The first of these steps to name the file, or else a folder or glob that holds it.

@@ -72,11 +72,29 @@ impl<'a> Tokens<'a> {
 
     fn prose(&mut self, range: Range<usize>) {
         let text = self.text;
-        for chunk in text[range].split_whitespace() {
+        for chunk in text[range.clone()].split_whitespace() {
+            self.guess(chunk, range.end);
             // A link's label and its target are read one after the other.
             for part in chunk.split("](").flat_map(|part| part.split_inclusive(['|', '—', '→']))
             {
                 self.chunk(part);
+            }
+        }
+    }
+
+    /// Paths that spaces do not delimit: "my notes.md" in quotes, or one amid Chinese or Japanese.
+    fn guess(&mut self, chunk: &'a str, end: usize) {
+        let is_unspaced = |c: char| c >= '\u{3000}';
+        let rest = &self.text[self.offset(chunk)..end];
+        let quoted = rest.strip_prefix(['"', '“']).and_then(|rest| {
+            let (length, _) =
+                rest.char_indices().take(names::LONGEST).find(|(_, c)| matches!(c, '"' | '”'))?;
+            Some(&rest[..length]).filter(|inside| inside.contains(' '))
+        });
+        let amid = chunk.contains(is_unspaced).then(|| chunk.split(is_unspaced).map(bare));
+        for word in quoted.into_iter().chain(amid.into_iter().flatten()) {
+            if let Some(name) = names::read(word, false).filter(|name| name.sort == Sort::Path) {
+                self.push_name(word, Name { sort: Sort::Guess, ..name });
             }
         }
     }

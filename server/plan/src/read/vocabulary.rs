@@ -65,7 +65,7 @@ words!(
     is_link,
     "is are be stay stays remain remains should must will shall can needs need requires require gets
      left leave kept keep it them file files folder directory module itself all both completely entirely
-     deliberately intentionally exactly explicitly strictly also therefore do does to has have : - ( ) | ,"
+     deliberately intentionally exactly explicitly strictly fine please also therefore do does to has have : - ( ) | ,"
 );
 
 words!(

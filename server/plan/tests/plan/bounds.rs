@@ -50,6 +50,18 @@ fn a_file_named_to_be_changed_is_allowed_and_no_other() {
         "Handle the case where no file is given in a.rs",
         "Print usage when nothing changes in a.rs",
         "Review a.rs and fix it",
+        "Read a.rs and add the flag there",
+        "Fix the loop (see a.rs)",
+        "Edit a.rs\n2. Add a parser like b.rs\n3. Read README.md",
+        "Edit a.rs\n2. Run b.rs and fix what fails",
+        "Make the field in a.rs read-only",
+        "Catch everything except `KeyError` in a.rs",
+        "Add a cache without changing the signature (`src/a.rs`, ~10 lines)",
+        "Edit a.rs without changing the parser (b.rs)",
+        "修改src/a.rs文件，然后测试",
+        "a.rs lacks a flag. Do not change it otherwise.",
+        "a.rs lacks a flag. No changes needed in b.rs.",
+        "Print \"cannot open\" in a.rs",
         "Keep a.rs up to date",
         "Edit /repo/src/a.rs and /elsewhere/src/b.rs and ../src/b.rs",
         "Edit ./src/a.rs and mod.rs",
@@ -75,6 +87,11 @@ fn a_file_to_leave_alone_is_outside_even_under_an_allowed_folder() {
         "This does not affect b.rs.",
         "Do not, under any circumstances, modify b.rs.",
         "b.rs is generated and must not be edited by hand.",
+        "b.rs is generated: do not edit.",
+        "b.rs is generated. Please do not edit it.",
+        "b.rs already works, leave it alone.",
+        "b.rs is fine as it is.",
+        "| File | Change |\n|-|-|\n| b.rs | None |",
         "No other file, in particular b.rs, should change.",
         "## Approach\n\n- Rejected a new type in b.rs: too small.",
         "No changes to b.rs.",
@@ -152,4 +169,12 @@ fn a_later_request_overrules_the_plan() {
     bounds.extend(Bounds::of_request("also update b.rs, but don't touch a.rs"));
     bounds.add_file("src/x/mod.rs");
     assert_eq!(allowed(&bounds), ["src/b.rs", "src/x/mod.rs"]);
+}
+
+#[test]
+fn a_name_with_spaces_may_stand_in_quotes() {
+    let workspace = Workspace { files: &["my docs/to do.md"], ..Workspace::default() };
+    let allows = |request| Bounds::of_request(request).allows("my docs/to do.md", &workspace);
+    assert!(allows("Fix the typo in \"my docs/to do.md\"."));
+    assert!(!allows("Edit “my docs/”. Do not touch “my docs/to do.md”."));
 }

@@ -90,6 +90,8 @@ impl Session {
         if self.mode() == Mode::Plan {
             plan.forget_requests();
         }
+        // An earlier request that failed or was cancelled does not widen this one.
+        plan.live.lock().requested = Bounds::default();
         self.leave_plan_mode(&user, None);
         self.post(&plan, &text, "", location.as_ref())?;
         self.request(&plan, user, &text, location.as_ref());
@@ -203,6 +205,9 @@ impl Session {
             plan.about.lock().task.get_or_insert_with(|| {
                 words.lines().next().unwrap_or_default().chars().take(100).collect()
             });
+        } else if plan.phase() == Phase::Idle && named.names_files() {
+            // Unlike "try again", this is a new request, and one that stopped short does not widen it.
+            plan.live.lock().requested = named;
         } else {
             plan.live.lock().requested.extend(named);
         }

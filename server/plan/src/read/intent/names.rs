@@ -29,7 +29,11 @@ impl Reader<'_> {
         let is_subject = said.intent.is_none() && start <= self.clause + 2;
         let predicate =
             || self.predicate(end).or_else(|| self.later_ban(end).filter(|_| is_subject));
-        if let Some(intent) = is_path.then(predicate).flatten() {
+        // "Make the field in `a.rs` read-only" says it of the field.
+        let is_outcome = said.intent == Some(Intent::Change)
+            && members.len() == 1
+            && self.at(end, &["read-only", "read only", "frozen", "the same"]);
+        if let Some(intent) = (is_path && !is_outcome).then(predicate).flatten() {
             let ordered = said.direct && said.intent.is_some_and(Intent::touches);
             // In "change `a.rs`, `b.rs` stays as it is" the list is no list.
             let split = ordered && intent == Intent::Leave && members.len() > 1;
@@ -57,7 +61,18 @@ impl Reader<'_> {
                 && (at + 1..start).all(|at| is_filler(self.text(at)) && self.text(at) != "to")
         });
         let tentative = self.tentative || self.at(end, &["or", "( or", "if", "( if", ", if"]);
-        let Some(Rule { verb, fresh, first }) = self.aside.or(self.rule) else {
+        // "Add a cache without changing the signature (`a.rs`, 10 lines)": a size is of a change.
+        let is_sized = is_path
+            && before == "("
+            && self.text(end) == ","
+            && (end + 2..end + 4).any(|at| self.at(at, &["lines )", "line )"]));
+        let rule = match self.aside.or(self.rule) {
+            Some(Rule { verb: Verb::Leave, fresh: false, .. }) if is_sized && self.orders => {
+                Some(Rule::new(Verb::Change))
+            }
+            rule => rule,
+        };
+        let Some(Rule { verb, fresh, first }) = rule else {
             return Said {
                 intent: is_new.then_some(Intent::Create),
                 direct: is_path && start == 0,
@@ -110,14 +125,22 @@ impl Reader<'_> {
         Said { intent: Some(intent), direct, maybe_new, tentative }
     }
 
-    /// "`a.rs` is generated and must not be edited by hand."
+    /// "`a.rs` is generated and must not be edited by hand", "`a.rs` is generated. Do not edit it."
     fn later_ban(&self, end: usize) -> Option<Intent> {
-        let mut clause =
-            (end..end + 12).take_while(|at| !matches!(self.text(*at), "." | ";" | ":" | "-" | ""));
-        clause.find_map(|at| {
-            let joins = matches!(self.text(at), "and" | "so");
-            self.predicate(at + 1).filter(|intent| joins && *intent == Intent::Leave)
-        })
+        let breaks = |at: usize| matches!(self.text(at), "." | ";" | ":" | "-");
+        let stop = (end..end + 12).find(|at| breaks(*at) || self.text(*at).is_empty());
+        // A clause of its own counts only if it speaks of nothing else.
+        let is_bare = |start: usize| {
+            let mut clause = (start..).take_while(|at| !breaks(*at));
+            clause
+                .all(|at| !matches!(self.text(at), "" | "otherwise" | "else" | "elsewhere" | "for"))
+        };
+        let joints = (end..=stop.unwrap_or(end + 11)).filter(|at| match self.text(*at) {
+            "and" | "so" => true,
+            word => (word == "," || breaks(*at)) && is_bare(at + 1),
+        });
+        let mut said = joints.filter_map(|at| self.predicate(at + 1));
+        said.find(|intent| *intent == Intent::Leave)
     }
 
     /// What the words after a path say of it: "stays as it is", "must not change", "(new)".
@@ -154,6 +177,9 @@ impl Reader<'_> {
             return Some(Intent::Change);
         }
         if self.phrase(at, UNCHANGED).is_some_and(closes) || self.at(at, OUT_OF_SCOPE) {
+            return Some(Intent::Leave);
+        }
+        if self.before(at) == "|" && self.at(at, &["none |", "nothing |", "n/a |"]) {
             return Some(Intent::Leave);
         }
         if self.at(at, &["for reference", "reference only", "as a reference", "for context"]) {

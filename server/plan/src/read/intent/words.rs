@@ -76,7 +76,10 @@ impl Reader<'_> {
             let forbids =
                 self.forbids() || self.aside.is_some_and(|aside| aside.verb == Verb::Leave);
             let rule = Some(Rule::new(if forbids { Verb::Change } else { Verb::Leave }));
-            if forbids || word.starts_with("ex") {
+            // "Catch everything except `KeyError` in `a.rs`" spares no file.
+            let is_code = self.tokens.get(end).is_some_and(|token| !token.is_path())
+                && self.at(end, &[" in"]);
+            if forbids || word.starts_with("ex") && !is_code {
                 (self.rule, self.aside) = (rule, None);
             } else {
                 self.aside = rule;
