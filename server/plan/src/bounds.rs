@@ -63,7 +63,7 @@ impl Bounds {
         let spared: Vec<String> =
             self.spared.iter().filter_map(resolve).filter(|spared| spares(spared, name)).collect();
         let mut named = self.touched.iter().chain(&self.words).filter_map(resolve);
-        if named.any(|written| is_file(&written, name, facts)) {
+        if named.any(|written| is_file(&written, name, facts)) || self.is_new_beside(name, facts) {
             // A short spelling does not outweigh a full one that forbids the file.
             return !self.forbidden.iter().filter_map(resolve).any(|forbidden| forbidden == name);
         }
@@ -71,6 +71,17 @@ impl Bounds {
             // "Change `src/cli/`, and nothing else in `src/`."
             covers(&group, name) && spared.iter().all(|spared| is_inside(&group, spared))
         })
+    }
+
+    /// "Rename `src/a.rs` to `b.rs`" names `src/b.rs`.
+    fn is_new_beside(&self, name: &str, facts: &dyn Facts) -> bool {
+        let Some((folder, short)) = name.rsplit_once('/') else { return false };
+        let found = |other: &String| locate(other, facts);
+        let is_beside = |file: String| file.rsplit_once('/').is_some_and(|(its, _)| its == folder);
+        self.touched.contains(short)
+            && !facts.exists(short)
+            && facts.ending_in(short).is_empty()
+            && self.touched.iter().chain(&self.selected).filter_map(found).any(is_beside)
     }
 }
 

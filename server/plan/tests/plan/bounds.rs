@@ -178,3 +178,12 @@ fn a_name_with_spaces_may_stand_in_quotes() {
     assert!(allows("Fix the typo in \"my docs/to do.md\"."));
     assert!(!allows("Edit “my docs/”. Do not touch “my docs/to do.md”."));
 }
+
+#[test]
+fn a_new_short_name_may_lie_beside_a_named_file() {
+    let workspace = Workspace { files: FILES, ..Workspace::default() };
+    let bounds = Bounds::of_request("Rename src/a.rs to c.rs, and edit README.md");
+    assert!(bounds.allows("src/c.rs", &workspace));
+    assert!(!bounds.allows("src/x/c.rs", &workspace));
+    assert!(!bounds.allows("src/README.md", &workspace));
+}
