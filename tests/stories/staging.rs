@@ -99,6 +99,24 @@ fn placeholders_and_cut_off_calls_are_refused_but_lookalikes_are_not() {
 }
 
 #[test]
+fn bare_dots_are_a_placeholder_only_where_most_of_the_text_is_lost() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, VS_CODE);
+    let whole = story.read("src/greet.rs");
+    let turns = [
+        write("src/greet.rs", "use std::fmt;\n// ...\n"),
+        edit("src/greet.rs", &whole, "use std::fmt;\n// unchanged\n"),
+        edit("src/greet.rs", "pub fn", "// ...\npub fn"),
+    ];
+
+    let (_, results) = building(&story, &editor, turns);
+
+    assert_has!(results[0], "placeholder");
+    assert_has!(results[1], "placeholder");
+    assert_eq!(editor.text("src/greet.rs"), whole.replace("pub fn", "// ...\npub fn"));
+}
+
+#[test]
 fn a_syntax_error_goes_back_to_the_model_and_holds_the_set_if_it_stays() {
     for mended in [true, false] {
         let story = Story::new(PROJECT);

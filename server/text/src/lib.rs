@@ -23,7 +23,7 @@ pub use matching::{Miss, replace};
 pub use merge::{Clash, merge};
 pub use patch::{patch, unified};
 pub use path::normalize;
-pub use placeholder::placeholder;
+pub use placeholder::{placeholder, placeholder_over};
 pub use position::{Encoding, Position};
 pub use printable::printable;
 pub use rebase::rebase;

@@ -73,8 +73,14 @@ const COMMENT_MARKS: &[&str] = &["//", "/*", "<!--", "#", "--", "(*", "{-", ";",
 /// The first line of `new` that stands in for omitted code. `before` is the file's text: a line
 /// that it already has is never one.
 pub fn placeholder<'a>(before: &str, new: &'a str) -> Option<&'a str> {
-    // A comment of only dots is common in examples. It hides code when a rewrite has lost most lines.
-    let shrunk = new.len() * 2 < before.len() && new.lines().next() == before.lines().next();
+    let is_rewrite = new.lines().next() == before.lines().next();
+    placeholder_over(before, if is_rewrite { before } else { "" }, new)
+}
+
+/// The same, where `new` is known to take the place of `replaced`.
+pub fn placeholder_over<'a>(before: &str, replaced: &str, new: &'a str) -> Option<&'a str> {
+    // A comment of only dots is common in examples. It hides code when most of the text is lost.
+    let shrunk = new.len() * 2 < replaced.len();
     let mut suspects = new.lines().map(str::trim).filter(|line| stands_in(line, shrunk)).peekable();
     suspects.peek()?;
     let known: HashSet<&str> = before.lines().map(str::trim).collect();
@@ -87,7 +93,7 @@ fn stands_in(line: &str, shrunk: bool) -> bool {
     }
     let line = line.replace('…', "...").to_lowercase();
     match comment(&line) {
-        Some("...") => shrunk,
+        Some("..." | "unchanged" | "same as before") => shrunk,
         Some(remark) => says_omitted(remark),
         // Outside a comment it takes dots set apart from words, which no spread syntax has.
         None => {

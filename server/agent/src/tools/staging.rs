@@ -76,7 +76,7 @@ impl Staging {
                 let all = edit.replace_all.unwrap_or(false);
                 let text = replace_masked(&before.text, &edit.old, &edit.new, all)
                     .map_err(|miss| format!("{}: {miss}", edit.path))?;
-                complete(&mask(&before.text), &edit.new)?;
+                complete(&mask(&before.text), &edit.old, &edit.new)?;
                 let text = restored(&edit.path, &before.text, &text)?;
                 let after = File { path: before.path.clone(), text: text.into() };
                 (Some(before), Some(after))
@@ -85,7 +85,7 @@ impl Staging {
                 let path = target(view, &write.path)?;
                 let before = view.kind(&path).map(|_| existing(view, &write.path)).transpose()?;
                 let old = before.as_ref().map_or("", |file| &file.text);
-                complete(&mask(old), &write.content)?;
+                complete(&mask(old), old, &write.content)?;
                 let text = text::conform(old, &restored(&write.path, old, &write.content)?).into();
                 (before, Some(File { path, text }))
             }
@@ -146,8 +146,8 @@ fn restored(name: &str, before: &str, wrote: &str) -> Result<String, String> {
     unmask(before, wrote).map_err(|error| format!("{name}: {error}"))
 }
 
-fn complete(before: &str, new: &str) -> Result<(), String> {
-    match text::placeholder(before, new) {
+fn complete(before: &str, replaced: &str, new: &str) -> Result<(), String> {
+    match text::placeholder_over(before, replaced, new) {
         Some(line) => Err(format!(
             "Refused: `{}` is a placeholder for code that is left out. Write the code in full, or make smaller edits.",
             line.trim()
