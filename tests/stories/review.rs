@@ -41,6 +41,15 @@ fn a_preview_shows_the_diff_and_exit_applies_it_without_the_model() {
 }
 
 #[test]
+fn a_preview_of_one_step_marks_the_files_of_another() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, VS_CODE);
+    story.model.will(build());
+
+    assert_eq!(editor.run("plan.preview", ["1"]).held_paths(), ["README.md"]);
+}
+
+#[test]
 fn a_preview_of_other_text_is_not_applied() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, VS_CODE);

@@ -29,6 +29,24 @@ fn the_plan_appears_as_it_streams() {
 }
 
 #[test]
+fn a_plan_that_is_opened_with_an_old_text_is_still_on_offer() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, VS_CODE);
+    let plan = editor.plan();
+    editor.close(&plan);
+
+    // Both go out before the editor can be brought up to date.
+    let old = json!({"uri": plan, "languageId": "markdown", "version": 1, "text": ""});
+    let mut window = editor.window();
+    window.notify("textDocument/didOpen", json!({"textDocument": old}));
+    let status = window.ask("workspace/executeCommand", json!({"command": "plan.status"}));
+    drop(window);
+
+    let status = editor.response(status);
+    assert_eq!((&status["plan"], &status["offer"]), (&json!(PLAN), &json!(true)));
+}
+
+#[test]
 fn a_revision_touches_only_what_changed() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, VS_CODE);

@@ -258,8 +258,11 @@ stage('an answer with no plan gets the room, until a plan comes', async () => {
   await window.fill('New Plan', 'What does deliver do?');
   await window.shows(CONVERSATION, 'each parcel once');
   await window.status('Plan');
+  await until(
+    'the conversation has the room',
+    async () => (await height(CONVERSATION)) > 2 * (await height(PLAN_PAGE)),
+  );
   await window.screenshot('answer');
-  assert((await height(CONVERSATION)) > 2 * (await height(PLAN_PAGE)));
 
   model.will([call('plan_write', { content: '# Post twice\n' })], 'Ready.');
   await window.command('Plan: Send');

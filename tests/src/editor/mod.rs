@@ -134,6 +134,11 @@ impl<'a> Editor<'a> {
         }
     }
 
+    #[track_caller]
+    pub fn response(&self, id: u64) -> Value {
+        self.wait_for("an answer", |window| window.responses.remove(&id))["result"].take()
+    }
+
     /// The result, `null` after an error, or `None` if the server ends first.
     pub fn request_unless_ended(&self, method: &str, params: Value) -> Option<Value> {
         let id = self.window().ask(method, params);

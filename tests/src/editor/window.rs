@@ -154,7 +154,8 @@ impl Window {
         }
     }
 
-    pub(super) fn ask(&mut self, method: &str, params: Value) -> u64 {
+    /// Sends a request, and gives the id for `Editor::response`.
+    pub fn ask(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         let mut message = call(method, params);
         message["id"] = self.last_id.into();

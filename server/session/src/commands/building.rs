@@ -84,19 +84,10 @@ impl Session {
 
         let chosen = match steps {
             Some(steps) => plan::select_steps(parsed, steps)?,
-            None => {
-                let done = plan.done_steps(parsed);
-                let left: Vec<_> = parsed
-                    .steps
-                    .iter()
-                    .map(|step| step.number)
-                    .filter(|step| !done.contains(step))
-                    .collect();
-                if plan.is_built(parsed) {
-                    return Err("This plan is built already. Name steps to build them again, or send a follow-up.".into());
-                }
-                left
+            None if plan.is_built(parsed) => {
+                return Err("This plan is built already. Name steps to build them again, or send a follow-up.".into());
             }
+            None => plan.steps_left(parsed),
         };
         let kept = plan.work.lock().staged.clone();
         let same = |build: &Build| {

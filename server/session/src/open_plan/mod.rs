@@ -159,6 +159,11 @@ impl OpenPlan {
         self.done_steps(plan).len() == plan.steps.len()
     }
 
+    pub(crate) fn steps_left(&self, plan: &plan::Plan) -> Vec<usize> {
+        let done = self.done_steps(plan);
+        plan.steps.iter().map(|step| step.number).filter(|step| !done.contains(step)).collect()
+    }
+
     /// The step and the file that a line of the diff page shows.
     pub fn parts_at(&self, line: usize) -> Vec<Part> {
         self.diff.parts_at(line)

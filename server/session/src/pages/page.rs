@@ -40,8 +40,8 @@ struct State {
     earlier: VecDeque<Arc<str>>,
     /// While a revision streams: the draft that the text has taken in, and any that is on its way.
     drafts: Vec<Draft>,
-    /// While a buffer that was opened with an old text catches up.
-    behind: Option<Draft>,
+    /// While a buffer that was opened with an old text catches up: that text, and the one it is due.
+    behind: Option<(Arc<str>, Arc<str>)>,
 }
 
 pub(super) struct Draft {
@@ -51,16 +51,24 @@ pub(super) struct Draft {
 }
 
 impl State {
+    fn due_text(&self) -> Arc<str> {
+        match &self.behind {
+            Some((old, due)) => plan::merge(old, &self.text, due).text.into(),
+            None => self.text.clone(),
+        }
+    }
+
     fn lasting_text(&self) -> Arc<str> {
+        let text = self.due_text();
         let distance = |draft: &&Draft| -> usize {
-            text::diff(&draft.shown, &self.text)
+            text::diff(&draft.shown, &text)
                 .iter()
                 .map(|edit| edit.range.len() + edit.new.len())
                 .sum()
         };
-        match self.drafts.iter().chain(&self.behind).min_by_key(distance) {
-            Some(draft) => plan::merge(&draft.shown, &self.text, &draft.whole).text.into(),
-            None => self.text.clone(),
+        match self.drafts.iter().min_by_key(distance) {
+            Some(draft) => plan::merge(&draft.shown, &text, &draft.whole).text.into(),
+            None => text,
         }
     }
 }
@@ -86,7 +94,7 @@ impl Page {
     pub fn text(&self) -> Arc<str> {
         let mut state = self.state.lock();
         self.refresh(&mut state);
-        state.text.clone()
+        state.due_text()
     }
 
     /// The text to store: with the user's typing, but without half a revision.
@@ -125,7 +133,6 @@ impl Page {
         let Some(buffer) = self.editor.page_buffer(&self.path) else { return };
         let theirs: Arc<str> = buffer.text.to_string().into();
         let mut state = self.state.lock();
-        let whole = state.lasting_text().to_string();
         let ours = std::mem::replace(&mut state.text, theirs.clone());
         let known = theirs.trim().is_empty()
             || state
@@ -138,7 +145,7 @@ impl Page {
         if known && !same_text(&ours, &theirs) {
             // Taken now, so that no later change is worked out on the old text.
             let page = self.clone();
-            state.behind = Some(Draft { shown: theirs.to_string(), whole });
+            state.behind = Some((theirs.clone(), ours.clone()));
             let mut catch_up = Box::pin(async move {
                 page.merge(&theirs, &ours).await;
                 page.state.lock().behind = None;

@@ -95,7 +95,10 @@ impl Run {
             bounds
         };
         if preview {
-            bounds = plan::parse(&build.order.plan).bounds(None);
+            // As the exit that applies it will be bounded: it must name the steps unless they are all that is left.
+            let parsed = plan::parse(&build.order.plan);
+            let are_named = build.order.steps != self.plan.steps_left(&parsed);
+            bounds = parsed.bounds(are_named.then_some(&build.order.steps));
         }
         let facts = WorkspaceFacts { view: &view, memory: &self.plan.memory, planned: &[] };
 
