@@ -297,3 +297,38 @@ fn old_versions_and_unused_indexes_are_removed() {
     assert_eq!(workspace.index.shelf().len(), 51);
     assert!(!fixture.path("~/index/old").exists() && fixture.path("~/index/recent").exists());
 }
+
+#[test]
+fn a_folder_that_was_swapped_from_above_is_read_again() {
+    let fixture = many_files();
+    fixture.write("~/other/b/rare.rs", "fn embroidery() {}\n");
+    let view = fixture.view_on(&open(&fixture, 10));
+    index(&fixture, &view.workspace);
+
+    fs::rename(fixture.path("a"), fixture.path("~/away")).unwrap();
+    fs::rename(fixture.path("~/other"), fixture.path("a")).unwrap();
+
+    assert_has(&grep(&view, "embroidery"), "a/b/rare.rs");
+}
+
+#[test]
+fn a_folder_that_becomes_a_secret_drops_out() {
+    let fixture = Fixture::new("=== a/.env/pyvenv.cfg\n=== a/.env/values\nswordfish\n");
+    let view = fixture.view_on(&open(&fixture, 10));
+    index(&fixture, &view.workspace);
+    assert_has(&grep(&view, "sword"), "swordfish");
+
+    fs::remove_file(fixture.path("a/.env/pyvenv.cfg")).unwrap();
+
+    assert_has(&grep(&view, "sword"), "No matches");
+}
+
+#[test]
+fn a_token_counts_as_one_character_with_and_without_an_index() {
+    let fixture = Fixture::new(&format!("=== a.py\ntoken = 'ghp_{}'\n", "a".repeat(36)));
+    let indexed = fixture.view_on(&open(&fixture, 10));
+    index(&fixture, &indexed.workspace);
+    for view in [indexed, fixture.view()] {
+        assert_has(&grep(&view, "token = '.'$"), "MASKED_TOKEN");
+    }
+}
