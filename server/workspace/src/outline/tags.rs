@@ -1,5 +1,6 @@
 //! Definitions and uses from a syntax tree: each grammar's tags query, and what it leaves out.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -8,7 +9,7 @@ use tree_sitter::{Language, Node, Query, QueryCursor, StreamingIterator, Tree};
 
 use super::scanner::{scan, signature};
 use super::{Definition, blank};
-use crate::language::{self, is_word_byte};
+use crate::language::{self, Family, is_word_byte};
 use crate::syntax::Grammar;
 
 const C: &str = include_str!("tags/c.scm");
@@ -87,11 +88,15 @@ impl<'a> Parsed<'a> {
                 signature: signature(&self.text[start..], &code[start..]),
             });
         }
-        if tree.root_node().has_error() {
-            found.extend(scan(self.path, self.text));
+        // The body of a Rust macro is not parsed, and often holds definitions.
+        if tree.root_node().has_error() || language::family(self.path) == Some(Family::Rust) {
+            let tagged: HashSet<_> = found.iter().map(|it| it.line).collect();
+            found.extend(
+                scan(self.path, self.text).into_iter().filter(|it| !tagged.contains(&it.line)),
+            );
         }
         found.sort_by_key(|it| it.line);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         found.retain(|it| seen.insert((it.line, it.name.clone())));
         found
     }

@@ -42,6 +42,7 @@ impl<'a> fmt::Debug for Store<'a> {
 macro_rules! twice { () => {} }
 "##;
     check("a.rs", code, "Store 1-1, SAMPLE 2-4, Store 5-15, get 6-14, twice 17-17");
+    check("a.rs", "on_unix! {\n    fn inner() {\n    }\n}\n", "inner 2-3");
     let get = &Parsed::new("a.rs".as_ref(), code).definitions()[3];
     assert_eq!(get.signature, "pub const unsafe fn get<T>(&self, key: T) -> char");
 }
