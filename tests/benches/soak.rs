@@ -14,6 +14,7 @@ pub fn run(table: &mut Table) {
     story.configure("providers.scripted.context_tokens = 30_000");
     story.model.otherwise(|_| say("Done."));
     let editor = story.open(VS_CODE.option("ownPrompts", true));
+    editor.open("notes.md");
     let mut early = [0.0; 3];
     for round in 0..ROUNDS {
         let plan = format!("# Round {round}\n\n## Steps\n\n1. Change `{}`.\n", tree::name(0));
