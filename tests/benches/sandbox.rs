@@ -11,14 +11,17 @@ const MODULES: usize = 25;
 
 pub fn run(table: &mut Table) {
     if cfg!(target_os = "linux") {
-        command(table);
+        command(table, &tree::story(), "250 files", Some(50.0));
+        for folder in tree::given() {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            command(table, &tree::story_in(folder), &name, None);
+        }
         rehearsal(table);
     }
 }
 
 /// The whole turn is counted, with the search for secrets and the sweep afterwards.
-fn command(table: &mut Table) {
-    let story = tree::story();
+fn command(table: &mut Table, story: &Story, name: &str, target: Option<f64>) {
     story.configure("plan.allow_commands = ['true']");
     let runs = (0..=COMMANDS).map(|number| plan_ls_tests::run(&format!("true {number}")));
     story.model.will(runs.chain([say("Done.")]));
@@ -32,9 +35,13 @@ fn command(table: &mut Table) {
         assert!(story.command("true").status().unwrap().success());
         start.elapsed()
     }));
-    table.time("The sandbox adds to the first command", turn(0).saturating_sub(bare), None);
+    table.time(
+        &format!("The sandbox adds to the first command, {name}"),
+        turn(0).saturating_sub(bare),
+        None,
+    );
     let later = median((1..=COMMANDS).map(turn)).saturating_sub(bare);
-    table.time("The sandbox adds to each later command", later, Some(50.0));
+    table.time("  to each later one", later, target);
 }
 
 /// One line changes before each `cargo test`, in turns inside the sandbox and in a copy outside.

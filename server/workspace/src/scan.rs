@@ -25,6 +25,17 @@ fn is_typing() -> bool {
     LAST_KEY.lock().is_some_and(|at| at.elapsed() < TYPING)
 }
 
+/// Longer than the gap between two searches of one turn.
+const LULL: Duration = Duration::from_millis(20);
+static LAST_WORK: Mutex<Option<Instant>> = Mutex::new(None);
+
+/// For background work: even at the lowest priority it would slow a scan, or take the free core.
+pub(crate) fn wait_for_lull() {
+    while is_typing() || LAST_WORK.lock().is_some_and(|at| at.elapsed() < LULL) {
+        thread::sleep(LULL);
+    }
+}
+
 /// Each thread makes its own `worker` and hands it items, until they end or there is `enough`.
 /// An item that was begun is finished, so the results are those of a prefix of the sequence.
 pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
@@ -39,6 +50,7 @@ pub(crate) fn scan<I, T: Send, W: FnMut(I, &mut Vec<T>)>(
         while !(enough() || gives_way && is_typing()) {
             let Some((number, item)) = items.lock().next() else { break };
             on_item(number);
+            *LAST_WORK.lock() = Some(Instant::now());
             let mut results = Vec::new();
             work(item, &mut results);
             if !results.is_empty() {

@@ -13,7 +13,7 @@ use super::shelf::Shelf;
 use super::stamp::{self, Stamp};
 use super::store::Store;
 use crate::walk::{Spot, Walk};
-use crate::{Buffers, Error, View, disk};
+use crate::{Buffers, Error, View, disk, scan};
 
 /// Upkeep follows a search, so a server that is left alone does none.
 const EVERY: Duration = Duration::from_secs(10);
@@ -89,6 +89,7 @@ impl View {
         // This also readies the listings and their stamps for the next search.
         let mut files = Vec::new();
         for batch in Walk::of_repositories(self).afresh(afresh) {
+            self.give_way();
             let stamps = batch.files().iter().map(|file| batch.stamp(file)).enumerate();
             files.extend(stamps.filter_map(|(number, stamp)| Some((batch.spot(number), stamp?))));
             if files.len() >= MAX_INDEXED_FILES {
@@ -133,12 +134,19 @@ impl View {
         Ok(())
     }
 
+    fn give_way(&self) {
+        if self.workspace.index.limits.in_background {
+            scan::wait_for_lull();
+        }
+    }
+
     fn write_segments(&self, store: &Store, group: &[(u64, Spot)]) -> io::Result<()> {
         let index = &self.workspace.index;
         let size = group[group.len() / 2].0;
         let mut draft = Draft::new(size);
         let mut areas = Vec::new();
         for (_, spot) in group {
+            self.give_way();
             let path = spot.path();
             let Ok(file) = self.open_listed(&path, &mut areas) else { continue };
             // The stamp is from before the reading, so a write meanwhile leaves it behind.
