@@ -6,6 +6,7 @@ use super::steps::line;
 
 /// The shortest limit that the schema puts on a field of prose, in characters.
 pub(super) const LENGTH: usize = 200;
+const TOKEN: usize = 15;
 
 #[derive(Default)]
 pub(super) struct Prose(HashSet<String>);
@@ -15,8 +16,8 @@ impl Prose {
     pub fn fresh(&mut self, field: &str) -> String {
         let text = line(field);
         let mut sentences: Vec<_> = text.split_inclusive(". ").map(str::trim).collect();
-        // At its limit the schema ends a field, even in the middle of a word.
-        if field.chars().count() >= LENGTH && sentences.len() > 1 && !text.ends_with('.') {
+        // Within a token of its limit, the schema ends a field wherever it stands.
+        if field.chars().count() + TOKEN >= LENGTH && sentences.len() > 1 && !text.ends_with('.') {
             sentences.pop();
         }
         sentences.retain(|sentence| self.0.insert((*sentence).to_owned()));
@@ -33,7 +34,7 @@ mod tests {
         let mut prose = Prose::default();
         assert_eq!(prose.fresh("It fails. See a.rs"), "It fails. See a.rs");
         assert_eq!(
-            prose.fresh(&format!("It fails. Check first. To {}", "x".repeat(LENGTH))),
+            prose.fresh(&format!("It fails. Check first. To {}", "x".repeat(LENGTH - 30))),
             "Check first."
         );
         assert_eq!(prose.fresh("Check first."), "");
