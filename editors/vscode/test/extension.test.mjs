@@ -52,8 +52,12 @@ function stage(name, body) {
   });
 }
 
+/** An earlier stage's message can come again from work that was under way when it was cleared. */
+const told = new Set();
+
 async function onlyMessage(text) {
-  const messages = await window.notifications(text);
+  const messages = (await window.notifications(text)).filter((message) => !told.has(message));
+  messages.forEach((message) => told.add(message));
   assert.equal(messages.length, 1, messages.join('\n'));
 }
 
