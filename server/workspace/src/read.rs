@@ -75,7 +75,12 @@ impl View {
 
     /// What is there, or an error that suggests what was meant.
     pub(crate) fn existing(&self, allowed: &Allowed, name: &str) -> Result<Kind, Error> {
-        let missing = || Error::Missing { name: name.to_owned(), nearest: self.nearest(name) };
+        let missing = || match allowed.path().try_exists() {
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
+                Error::io(name, &error)
+            }
+            _ => Error::Missing { name: name.to_owned(), nearest: self.nearest(name) },
+        };
         self.kind_of(allowed).ok_or_else(missing)
     }
 

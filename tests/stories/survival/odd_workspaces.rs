@@ -50,6 +50,34 @@ fn pipes_loops_binaries_huge_lines_and_odd_names_stop_nothing() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn what_cannot_be_read_is_named_and_what_cannot_be_written_changes_nothing() {
+    let story = Story::new(PROJECT);
+    story.write("locked/a.rs", "fn greeting() {}");
+    story.shell("chmod 0 locked src/count.rs; chmod 444 README.md");
+    story.model.will([grep("greeting").and(read("locked/a.rs")).and(read("src/count.rs"))]);
+    story.model.will(build());
+
+    // Root must first give up its right to ignore permissions.
+    let script =
+        r#"[ $(id -u) = 0 ] && set -- setpriv --bounding-set=-all --inh-caps=-all "$@"; exec "$@""#;
+    let mut sh = story.command("sh");
+    sh.args(["-c", script, "sh"]).arg(binary()).args([
+        "do",
+        "--yes",
+        "Change src/greet.rs and README.md",
+    ]);
+    let outcome = Running::start(&mut sh).finish();
+    story.shell("chmod 700 locked");
+
+    let results = story.model.results();
+    assert_has!(results[0], "Not searched: 1 unreadable");
+    results[1..3].iter().for_each(|result| assert_has!(result, "Permission denied"));
+    assert_has!(outcome.exits(1).stderr, "README.md");
+    assert_lacks!(story.read("src/greet.rs"), "Welcome");
+}
+
+#[test]
 fn files_that_come_and_go_during_research_stop_nothing() {
     let story = Story::new(PROJECT);
     let _churn = Running::start(story.command("sh").args([
