@@ -9,9 +9,7 @@ fn hook(when: &str, script: &str, more: &str) -> String {
 }
 
 fn results(story: &Story, turn: Turn) -> Vec<String> {
-    story.model.will([turn, done()]);
-    story.open(HELIX).run("plan.enter", [TASK]).is("plan", "idle");
-    story.model.last().results()
+    crate::research::results(story, &story.open(HELIX), turn)
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Fetching pages, which is off until the user lists domains.
 
-use crate::sample::*;
+use crate::sample::PROJECT;
 use plan_ls_tests::*;
 
 fn fetch(site: &Model, path: &str) -> Turn {
@@ -12,9 +12,7 @@ fn allow(site: &Model) -> String {
 }
 
 fn results(story: &Story, turn: Turn) -> Vec<String> {
-    story.model.will([turn, done()]);
-    story.open(HELIX).run("plan.enter", [TASK]).is("plan", "idle");
-    story.model.last().results()
+    crate::research::results(story, &story.open(HELIX), turn)
 }
 
 #[test]

@@ -126,10 +126,7 @@ fn a_command_has_no_network_and_no_privileges() {
 fn allowed_git_commands_go_to_the_filtered_tool() {
     let story = project("");
     story.write(".env", "A=swordfish\n");
-    for line in ["init -q", "add -A", "-c user.name=A -c user.email=a@example.com commit -qm Start"]
-    {
-        assert!(story.command("git").args(line.split(' ')).status().unwrap().success());
-    }
+    story.shell("git init -q; git add -A; git commit -qm Start");
     story.configure("plan.allow_commands = ['git show']");
     let results = told(&story, &story.open(VS_CODE), &["git show HEAD", "git status"]);
     assert_has!(results[0], "It says hello.");

@@ -39,15 +39,18 @@ struct State {
     /// What the page held lately while closed, which an editor may be about to open.
     earlier: VecDeque<Arc<str>>,
     /// While a revision streams: the draft that the text has taken in, and any that is on its way.
-    drafts: Vec<Draft>,
+    drafts: Vec<Texts>,
     /// While a buffer that was opened with an old text catches up: that text, and the one it is due.
     behind: Option<(Arc<str>, Arc<str>)>,
 }
 
-pub(super) struct Draft {
+/// The model's side of the page while it revises.
+#[derive(Clone)]
+pub(super) struct Texts {
+    /// The last whole text: the plan as the model was given it, or its last revision.
+    pub settled: String,
+    /// `settled`, or a draft spliced into it.
     pub shown: String,
-    /// The whole text that it stands in for.
-    pub whole: String,
 }
 
 impl State {
@@ -60,14 +63,14 @@ impl State {
 
     fn lasting_text(&self) -> Arc<str> {
         let text = self.due_text();
-        let distance = |draft: &&Draft| -> usize {
+        let distance = |draft: &&Texts| -> usize {
             text::diff(&draft.shown, &text)
                 .iter()
                 .map(|edit| edit.range.len() + edit.new.len())
                 .sum()
         };
         match self.drafts.iter().min_by_key(distance) {
-            Some(draft) => plan::merge(&draft.shown, &text, &draft.whole).text.into(),
+            Some(draft) => plan::merge(&draft.shown, &text, &draft.settled).text.into(),
             None => text,
         }
     }
@@ -104,7 +107,7 @@ impl Page {
         state.lasting_text()
     }
 
-    pub(super) fn set_drafts(&self, drafts: Vec<Draft>) {
+    pub(super) fn set_drafts(&self, drafts: Vec<Texts>) {
         self.state.lock().drafts = drafts;
     }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::sync::{Mutex, watch};
 
 use super::Page;
-use super::page::Draft;
+use super::page::Texts;
 
 /// Between two drafts, so that a stream makes a few undo steps and not hundreds.
 const BEAT: Duration = Duration::from_millis(120);
@@ -20,18 +20,7 @@ pub(crate) struct Reviser {
     texts: Arc<Mutex<Texts>>,
 }
 
-struct Texts {
-    /// The last whole text: the plan as the model was given it, or its last revision.
-    settled: String,
-    /// `settled`, or a draft spliced into it.
-    shown: String,
-}
-
 impl Texts {
-    fn draft(&self) -> Draft {
-        Draft { shown: self.shown.clone(), whole: self.settled.clone() }
-    }
-
     /// Moves the page on to `next`. It may be stored at any moment meanwhile, so it is told of both.
     async fn advance(
         &mut self,
@@ -39,12 +28,12 @@ impl Texts {
         next: Self,
         change: impl Future<Output = bool>,
     ) -> bool {
-        page.set_drafts(vec![self.draft(), next.draft()]);
+        page.set_drafts(vec![self.clone(), next.clone()]);
         let landed = self.shown == next.shown || change.await;
         if landed {
             *self = next;
         }
-        page.set_drafts(Vec::from_iter((self.shown != self.settled).then(|| self.draft())));
+        page.set_drafts(Vec::from_iter((self.shown != self.settled).then(|| self.clone())));
         // While a draft stood in for it, a closed page's file kept the earlier plan.
         page.publish();
         landed
