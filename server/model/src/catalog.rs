@@ -105,14 +105,14 @@ impl Server {
         if declared.is_none() && known.is_none() {
             let known = BUILT_IN.iter().map(|provider| provider.name);
             let names: Vec<_> = config.providers.keys().map(String::as_str).chain(known).collect();
-            return Err(Error::new(format!(
+            return Err(Error::settings(format!(
                 "{file}: `model` names the provider `{name}`, which is not defined. Add a \
                  [providers.{name}] table with `api` and `base_url`, or use one of: {}.",
                 names.join(", ")
             )));
         }
         let mut settings = declared.cloned().unwrap_or_default();
-        let needs = |what| Error::new(format!("{file}: [providers.{name}] needs {what}."));
+        let needs = |what| Error::settings(format!("{file}: [providers.{name}] needs {what}."));
         let api = settings.api.or(known.map(|known| known.api));
         let api = api.ok_or_else(|| needs("`api`: chat, responses, messages or ollama"))?;
         let base_url = match (&settings.base_url, known) {
@@ -190,7 +190,7 @@ impl BuiltIn {
         };
         url.ok_or_else(|| {
             let (variable, example) = (self.url_variable.unwrap_or_default(), self.base_url);
-            Error::new(format!(
+            Error::settings(format!(
                 "{variable} is not an address. Unset it, or write it like {example}."
             ))
         })

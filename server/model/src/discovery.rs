@@ -9,7 +9,7 @@ use crate::catalog::{BUILT_IN, Server, built_in};
 use crate::endpoint::Endpoint;
 use crate::environment::Environment;
 use crate::wire::{items, text};
-use crate::{Error, Models, probe};
+use crate::{Error, ErrorKind, Models, probe};
 
 pub(crate) async fn discover(
     models: &Models,
@@ -40,16 +40,19 @@ pub(crate) async fn discover(
         }
     }
     let file = config.file.display();
-    Err(Error::new(match config.providers.keys().next() {
-        Some(name) => format!(
-            "No model is configured.{hint} Add `model = \"{name}/MODEL\"` under [plan] in {file}."
-        ),
-        None => format!(
-            "No model is configured.{hint} Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, \
+    Err(Error::new(
+        ErrorKind::NoModel,
+        match config.providers.keys().next() {
+            Some(name) => format!(
+                "No model is configured.{hint} Add `model = \"{name}/MODEL\"` under [plan] in {file}."
+            ),
+            None => format!(
+                "No model is configured.{hint} Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, \
              OPENROUTER_API_KEY or DEEPSEEK_API_KEY; or start Ollama, llama.cpp or LM Studio; or \
              set `model` under [plan] in {file}."
-        ),
-    }))
+            ),
+        },
+    ))
 }
 
 /// Someone who has set up providers does not want their code sent to any other.

@@ -109,7 +109,7 @@ fn header_map(server: &Server, headers: &[(&str, String)]) -> Result<HeaderMap, 
     for (name, value) in headers {
         let (Ok(name), Ok(mut value)) = (HeaderName::try_from(*name), HeaderValue::try_from(value))
         else {
-            return Err(Error::new(format!(
+            return Err(Error::settings(format!(
                 "The key or a header has a character that HTTP does not allow. Check the key, \
                  and {}.",
                 server.setting("headers")
@@ -136,7 +136,8 @@ fn secrets(server: &Server, headers: &[(&str, String)]) -> Vec<String> {
 }
 
 fn client(server: &Server, headers: HeaderMap) -> Result<Client, Error> {
-    let unusable = |key, why: String| Error::new(format!("Check {}: {why}.", server.setting(key)));
+    let unusable =
+        |key, why: String| Error::settings(format!("Check {}: {why}.", server.setting(key)));
     let proxy = server.settings.proxy.as_ref().map(|url| url.expose());
     let uses_tls =
         server.base_url.scheme() == "https" || proxy.is_some_and(|url| url.starts_with("https:"));

@@ -11,7 +11,7 @@ use tokio::process::Command;
 
 use crate::catalog::Server;
 use crate::environment::Environment;
-use crate::{Error, key_variables};
+use crate::{Error, ErrorKind, key_variables};
 
 /// Long enough to unlock a password manager.
 const COMMAND_TIME: Duration = Duration::from_secs(120);
@@ -32,7 +32,10 @@ pub(crate) async fn fetch(
             let key = outcome.unwrap_or_else(|_| Err(io::Error::other("it took over two minutes")));
             key.map(Some).map_err(|why| {
                 let setting = server.setting("api_key_command");
-                Error::new(format!("No key came from {setting}: {why}. Try it in a terminal."))
+                Error::new(
+                    ErrorKind::MissingKey { variable: None },
+                    format!("No key came from {setting}: {why}. Try it in a terminal."),
+                )
             })
         }
         (from_variable, _) => from_variable.transpose(),
@@ -47,7 +50,7 @@ pub(crate) fn read(
     environment: &Environment,
 ) -> Result<String, Error> {
     environment.get(variable.name()).ok_or_else(|| {
-        Error::new(format!(
+        Error::new(ErrorKind::MissingKey { variable: Some(variable.clone()) }, format!(
             "The environment variable {variable} is not set. Set it where your editor starts, or \
              name another variable with {}.",
             server.setting(setting)

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub use catalog::key_variables;
 pub use conversation::Conversation;
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use model::Model;
 pub use models::Models;
 

@@ -12,7 +12,7 @@ use crate::abilities::Abilities;
 use crate::endpoint::Endpoint;
 use crate::fault::Fault;
 use crate::wire::{self, Listener, Request, Turn};
-use crate::{Conversation, Error, Event, Reply, Tool, Usage, stream};
+use crate::{Conversation, Error, ErrorKind, Event, Reply, Tool, Usage, stream};
 
 /// Caps on constrained output. A grammar cannot make a model stop, and a small one on a CPU
 /// would repeat itself for many minutes.
@@ -95,10 +95,13 @@ impl Model {
         on: &mut (dyn FnMut(Event<'_>) + Send),
     ) -> Result<Reply, Error> {
         if !self.continues(conversation) {
-            return Err(Error::new(format!(
-                "This conversation was held with {}, so {} cannot continue it. Start a new one.",
-                conversation.model, self.name
-            )));
+            return Err(Error::new(
+                ErrorKind::BadHistory,
+                format!(
+                    "This conversation was held with {}, so {} cannot continue it. Start a new one.",
+                    conversation.model, self.name
+                ),
+            ));
         }
         let news = conversation.news();
         // Concessions are kept only once they have worked: a complaint may have been misread.

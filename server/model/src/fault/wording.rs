@@ -3,11 +3,10 @@
 use config::Api;
 
 use super::{Cause, Fault, LONGEST_WAIT};
-use crate::Error;
 use crate::endpoint::Endpoint;
-use crate::error::Kind;
 use crate::stream::MAX_MEGABYTES;
 use crate::wire::MAX_PARTS;
+use crate::{Error, ErrorKind};
 
 impl Fault {
     /// What happened to `model`, as a sentence without its full stop.
@@ -112,12 +111,28 @@ impl Fault {
 
     pub fn into_error(self, model: &str, endpoint: &Endpoint) -> Error {
         let kind = match &self {
-            Self::Rejected(it) if it.cause() == Cause::Overflow => Kind::Overflow,
-            Self::NoAnswer { context_full: true } => Kind::Overflow,
-            Self::Empty => Kind::Empty,
-            _ => Kind::Other,
+            Self::Rejected(it) => match it.cause() {
+                Cause::Overflow => ErrorKind::Overflow,
+                Cause::Spent => ErrorKind::QuotaSpent,
+                Cause::Key => {
+                    ErrorKind::BadKey { variable: endpoint.server.settings.api_key_env.clone() }
+                }
+                Cause::Passing if it.status == 429 => ErrorKind::RateLimited,
+                Cause::Passing => ErrorKind::Failed,
+                Cause::Redirect => ErrorKind::BadSettings,
+                Cause::NotFound => ErrorKind::UnknownModel,
+                Cause::Request => ErrorKind::Rejected,
+            },
+            Self::Unreachable(_) => ErrorKind::Unreachable,
+            Self::NotAStream => ErrorKind::BadSettings,
+            Self::Refused(_) => ErrorKind::Refused,
+            Self::NoAnswer { context_full: true } => ErrorKind::Overflow,
+            Self::Empty => ErrorKind::EmptyReply,
+            Self::Dropped(_) | Self::Silent | Self::TooLarge | Self::NoAnswer { .. } => {
+                ErrorKind::Failed
+            }
         };
         let message = format!("{}. {}.", self.describe(model, endpoint), self.advice(endpoint));
-        Error { kind, message }
+        Error::new(kind, message)
     }
 }
