@@ -24,6 +24,7 @@ impl<'a> Helix<'a> {
 
     /// Opens a file with the configuration in the story's home, and waits until a server has it.
     pub fn start(story: &'a Story, file: &str) -> Helix<'a> {
+        keep_other_servers_out(story);
         let log = story.home.join("helix.log");
         story.write(&log, "");
         let command = ["hx", "-v", "--log", log.to_str().unwrap(), file];
@@ -49,6 +50,19 @@ impl<'a> Helix<'a> {
     pub fn wait_for_log(&self, text: &str) {
         poll(&format!("{text:?} in Helix's log"), || self.log().contains(text).then_some(()));
     }
+}
+
+/// `plan-ls setup helix` keeps each language's own servers. One that this machine has, such as
+/// rustup's stub for rust-analyzer, would write over the status line that a story waits for.
+fn keep_other_servers_out(story: &Story) {
+    let path = story.home.join(".config/helix/languages.toml");
+    let alone = |line: &str| match line.split_once("language-servers = [") {
+        Some(("", servers)) if servers.contains("\"plan-ls\"") => {
+            "language-servers = [\"plan-ls\"]\n".to_owned()
+        }
+        _ => format!("{line}\n"),
+    };
+    story.write(&path, story.read(&path).lines().map(alone).collect::<String>());
 }
 
 impl<'a> std::ops::Deref for Helix<'a> {
