@@ -10,10 +10,15 @@ use crate::edit::{line_ops, lines};
 
 /// The hunks from `old` to `new` with three lines of context; empty when the texts are equal.
 pub fn unified(old: &str, new: &str) -> String {
+    unified_hunks(old, new).into_iter().map(|(_, hunk)| hunk).collect()
+}
+
+/// Each hunk's text, with its first and last line in `new`, from 1.
+pub fn unified_hunks(old: &str, new: &str) -> Vec<((usize, usize), String)> {
     let [old, new] = [old, new].map(|text| lines(text).collect::<Vec<_>>());
-    let mut out = String::new();
+    let mut hunks = Vec::new();
     for ops in group_diff_ops(line_ops(&old, &new), 3) {
-        out.push_str(&format!("{}\n", UnifiedHunkHeader::new(&ops)));
+        let mut out = format!("{}\n", UnifiedHunkHeader::new(&ops));
         for line in ops.iter().flat_map(|op| op.iter_changes(&old, &new)) {
             out.push(match line.tag() {
                 ChangeTag::Equal => ' ',
@@ -25,8 +30,10 @@ pub fn unified(old: &str, new: &str) -> String {
                 out.push_str("\n\\ No newline at end of file\n");
             }
         }
+        let first = ops[0].new_range().start + 1;
+        hunks.push(((first, ops[ops.len() - 1].new_range().end.max(first)), out));
     }
-    out
+    hunks
 }
 
 /// Net changes in git's format, each file under the name that `name` gives it.
