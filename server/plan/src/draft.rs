@@ -22,9 +22,14 @@ pub fn splice_draft(base: &str, partial: &str) -> String {
         } else if let Some(next) = old.get(reached) {
             let retitled =
                 reached == 0 && next.text.starts_with("# ") && line.text.starts_with("# ");
-            reached +=
-                usize::from(next.text == line.text || retitled || resembles(next.text, line.text));
+            let reworded = number(line.text).is_some_and(|own| number(next.text) == Some(own))
+                || resembles(next.text, line.text);
+            reached += usize::from(next.text == line.text || retitled || reworded);
         }
     }
     written.to_owned() + old.get(reached).map_or("", |line| &base[line.start..])
+}
+
+fn number(line: &str) -> Option<usize> {
+    line.split_once(['.', ')'])?.0.parse().ok()
 }

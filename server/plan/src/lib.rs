@@ -23,7 +23,7 @@ pub use document::{Intent, Mention, Plan, Section, Step, Target, Topic};
 pub use draft::splice_draft;
 pub use facts::{Facts, Reading, locate};
 pub use lint::{Finding, Fix, Severity, lint};
-pub use merge::{Merged, merge};
+pub use merge::{Merged, advance_streamed, merge, merge_streamed, resembles};
 pub use notes::{Note, without_notes};
 pub use progress::{Outcome, StepReport, record_progress};
 pub use questions::{Question, answers, tick, with_questions, without_questions};

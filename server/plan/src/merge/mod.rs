@@ -1,9 +1,11 @@
 //! Merges a revision from the model with what the user typed meanwhile.
 
 mod align;
+mod streamed;
 mod words;
 
-pub(crate) use align::resembles;
+pub use align::resembles;
+pub use streamed::{advance_streamed, merge_streamed};
 
 use crate::conflict::{self, CLOSE, DIVIDE, OPEN};
 use crate::{lines, notes};
