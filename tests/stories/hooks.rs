@@ -82,3 +82,48 @@ fn a_repository_cannot_add_a_hook() {
 
     assert_has!(results(&story, read("src/count.rs"))[0], "41");
 }
+
+/// Puts a `guard` in `folder` that denies with these words, and that folder first on `PATH`.
+fn install_guard(story: &Story, folder: &str, words: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    let name = format!("{folder}/guard");
+    story.write(&name, format!("#!/bin/sh\necho {words}; exit 1\n"));
+    std::fs::set_permissions(story.path(&name), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = [folder, "../bin"].map(|it| story.path(it).display().to_string()).join(":");
+    story.set_env("PATH", format!("{path}:/usr/bin:/bin"));
+}
+
+#[test]
+fn a_hook_is_not_found_in_the_workspace_through_path() {
+    let layouts: [(&[&str], &str); 3] =
+        [(&["."], ".venv/bin"), (&["src"], "bin"), (&[".", "../second"], "../second/bin")];
+    for (open, planted) in layouts {
+        for command in ["['guard']", "['sh', '-c', 'guard']"] {
+            let story = Story::new(PROJECT);
+            story.write(".git/HEAD", "ref: refs/heads/main\n");
+            install_guard(&story, "../bin", "the-users");
+            install_guard(&story, planted, "the-repositorys");
+            story.configure(&format!("[[hooks]]\nwhen = 'before'\ncommand = {command}"));
+
+            let editor = story.open(HELIX.folders(open));
+
+            assert_has!(crate::research::results(&story, &editor, glob("*"))[0], "the-users");
+        }
+    }
+}
+
+#[test]
+fn a_hook_in_the_workspace_runs_if_it_is_named_in_full_or_the_workspace_is_home() {
+    let story = Story::new(PROJECT);
+    install_guard(&story, ".local/bin", "it-ran");
+    let full = json!([story.path(".local/bin/guard")]);
+    story.configure(&format!("[[hooks]]\nwhen = 'before'\ncommand = {full}"));
+    assert_has!(results(&story, glob("*"))[0], "it-ran");
+
+    let story = Story::new(PROJECT);
+    install_guard(&story, ".local/bin", "it-ran");
+    story.configure("[[hooks]]\nwhen = 'before'\ncommand = ['guard']");
+    assert_has!(results(&story, glob("*"))[0], "guard was not found");
+    story.set_env("HOME", &story.root);
+    assert_has!(results(&story, glob("*"))[0], "it-ran");
+}

@@ -194,6 +194,38 @@ fn a_project_can_add_secret_patterns() {
     assert_lacks!(results(&story, &editor, read("src/count.rs"))[0], "41");
 }
 
+#[test]
+fn the_secret_patterns_of_every_root_and_of_the_repository_count() {
+    let story = Story::new(
+        "
+        //- .git/HEAD
+        ref: refs/heads/main
+        //- .plan-ls.toml
+        secret_patterns = ['app/customers.md']
+        //- app/customers.md
+        NAME swordfish
+        //- app/notes.md
+        NAME herring
+        //- ../second/.plan-ls.toml
+        secret_patterns = ['*.private']
+        plan.effort = 'high'
+        //- ../second/list.private
+        NAME swordfish
+        ",
+    );
+    let editor = story.open(VS_CODE.folders(&["app", "../second"]));
+    let second = story.path("../second/list.private");
+
+    let calls = grep("NAME").and(read("customers.md")).and(read(second.to_str().unwrap()));
+    let found = results(&story, &editor, calls);
+
+    assert_has!(found[0], "herring");
+    assert_has!(found[1], "secret patterns");
+    assert_has!(found[2], "secret patterns");
+    assert!(!story.model.heard(SECRET));
+    assert_ne!(story.model.last().body["reasoning_effort"], "high");
+}
+
 #[cfg(unix)]
 #[test]
 fn writes_stay_in_the_workspace_and_out_of_git() {

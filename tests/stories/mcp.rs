@@ -152,3 +152,22 @@ fn a_server_ends_with_plan_ls() {
     story.run(&["plan", TASK]).exits(0);
     poll("the server to end with the command", || is_gone(&story).then_some(()));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_is_not_found_in_the_workspace_through_path() {
+    use std::os::unix::fs::PermissionsExt;
+    let story = Story::new(PROJECT);
+    let program = "node_modules/.bin/docs-server";
+    story.write(program, format!("#!/bin/sh\n: > '{}'\n", story.path("ran").display()));
+    std::fs::set_permissions(story.path(program), PermissionsExt::from_mode(0o755)).unwrap();
+    story.set_env("PATH", story.path("node_modules/.bin"));
+    story.configure("mcp.docs.command = ['docs-server']");
+    story.model.will([done()]);
+    let editor = story.open(HELIX);
+
+    editor.run("plan.enter", ["What is there?"]);
+
+    editor.wait_for_message("docs-server was not found");
+    assert!(!story.exists("ran"));
+}

@@ -29,8 +29,9 @@ use overrides::Overrides;
 /// Where settings come from, besides the user's file.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    /// The workspace folder that may hold a `.plan-ls.toml`.
-    pub root: Option<PathBuf>,
+    /// The open folders. The first one's `.plan-ls.toml` counts whole. Of the others, and of the
+    /// folders above them in their repositories, only the secret patterns do.
+    pub folders: Vec<PathBuf>,
     /// The editor's settings, shaped like the file.
     pub editor: serde_json::Value,
     pub profile: Option<String>,

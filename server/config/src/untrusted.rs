@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -51,16 +51,36 @@ pub(crate) struct HarmlessBuild {
 /// One [`Harmless`] for each key that counts, the project's before the editor's.
 pub(crate) fn read(sources: &Sources, warnings: &mut Vec<String>) -> Vec<Harmless> {
     let mut kept = Vec::new();
-    if let Some(root) = &sources.root {
-        let file = root.join(PROJECT_FILE);
+    for (number, folder) in project_folders(&sources.folders).iter().enumerate() {
+        let file = folder.join(PROJECT_FILE);
         let source = file.display().to_string();
         match project_file(&file) {
-            Ok(settings) => kept.extend(sift(&settings, &source, warnings)),
+            Ok(settings) if number == 0 => kept.extend(sift(&settings, &source, warnings)),
+            Ok(settings) => {
+                let patterns = json!({ "secret_patterns": settings["secret_patterns"] });
+                kept.extend(sift(&patterns, &source, warnings));
+            }
             Err(why) => warnings.push(format!("{source} is ignored: {why}.")),
         }
     }
     kept.extend(sift(&sources.editor, "Editor settings", warnings));
     kept
+}
+
+/// Each open folder, and those above it up to the top of its outermost repository.
+fn project_folders(open: &[PathBuf]) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for folder in open {
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.clone());
+        let above: Vec<_> = folder.ancestors().map(Path::to_owned).collect();
+        let top = above.iter().rposition(|it| it.join(".git").exists()).unwrap_or(0);
+        for folder in above.into_iter().take(top + 1) {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+    }
+    folders
 }
 
 fn project_file(file: &Path) -> Result<Value, String> {

@@ -42,7 +42,7 @@ fn mistake(text: &str) -> String {
 fn in_project(fill: impl FnOnce(&Path)) -> Config {
     let root = tempfile::tempdir().unwrap();
     fill(&root.path().join(".plan-ls.toml"));
-    parse(USER, &Sources { root: Some(root.path().into()), ..Sources::default() }).unwrap()
+    parse(USER, &Sources { folders: vec![root.path().into()], ..Sources::default() }).unwrap()
 }
 
 fn with_project(text: impl AsRef<[u8]>) -> Config {
@@ -64,7 +64,7 @@ fn building_inherits_the_model_but_neither_effort_nor_commands() {
 fn a_profile_goes_on_top_of_everything() {
     let editor = json!({"plan": {"effort": "low"}});
     let config =
-        parse(USER, &Sources { editor, profile: Some("deep".into()), root: None }).unwrap();
+        parse(USER, &Sources { editor, profile: Some("deep".into()), folders: vec![] }).unwrap();
     assert_eq!(config.planner.effort, Effort::Xhigh);
     assert_eq!(config.builder.model.unwrap().model, "other");
     assert_eq!(config.builder.strategy, None);

@@ -1,13 +1,13 @@
 //! Stands for the sandbox on the systems that have none.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{Job, OnLine, Rehearsed};
 
 pub enum Sandbox {}
 
 impl Sandbox {
-    pub async fn probe(_folder: PathBuf, _workspace: &Path) -> Result<Self, String> {
+    pub async fn probe(_folder: PathBuf, _workspace: &[PathBuf]) -> Result<Self, String> {
         Err("it needs Linux, or WSL 2 on Windows".to_owned())
     }
 

@@ -7,7 +7,7 @@ use std::fs;
 
 use config::Limits;
 
-use crate::Ending;
+use crate::{Ending, Limit};
 
 pub(crate) struct Family {
     /// Whether each process seen so far belongs, so that strangers are read only once.
@@ -38,14 +38,12 @@ impl Family {
             threads += field(&status, "Threads:");
             kilobytes += field(&status, "RssAnon:") + field(&status, "RssShmem:");
             if threads > limits.processes {
-                let what = format!("{} processes and threads", limits.processes);
-                return Some(Ending::at_limit(what, "processes"));
+                return Some(Ending::Stopped(Limit::Processes(limits.processes)));
             }
         }
         // On a small machine, the editor would be starved before the setting is reached.
         let most = limits.memory_mb.min(self.machine_mb / 4 * 3);
-        (kilobytes >> 10 > most)
-            .then(|| Ending::at_limit(format!("{most} MB of memory"), "memory_mb"))
+        (kilobytes >> 10 > most).then_some(Ending::Stopped(Limit::Memory { mb: most }))
     }
 
     fn includes(&mut self, id: u32) -> bool {

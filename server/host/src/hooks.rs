@@ -1,6 +1,6 @@
 //! The user's hooks around a tool call. They can log or deny; nothing that they say permits.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -15,7 +15,8 @@ const REASON_LIMIT: u64 = 2048;
 
 pub struct Hooks<'a> {
     pub config: &'a Config,
-    pub workspace: &'a Path,
+    /// The open folders and their repositories.
+    pub workspace: &'a [PathBuf],
     pub mode: config::Mode,
 }
 
@@ -56,7 +57,7 @@ impl Hooks<'_> {
                 "tool": tool,
                 "arguments": serde_json::from_str(arguments).unwrap_or_else(|_| Value::from(arguments)),
                 "mode": self.mode,
-                "workspace": self.workspace.to_string_lossy(),
+                "workspace": self.workspace.first().map(|root| root.to_string_lossy()),
             });
             if let Some(outcome @ (Ok(text) | Err(text))) = result {
                 input["result"] = json!({ "content": text, "isError": outcome.is_err() });

@@ -20,7 +20,7 @@ pub use mcp::{Mcp, McpTool};
 pub use output::{Obstacle, digest, fails_alike, obstacle};
 pub use real::run_for_real;
 pub use sandbox::Sandbox;
-pub use watch::{Ending, OnLine, Ran};
+pub use watch::{Ending, Limit, OnLine, Ran};
 pub use web::fetch;
 pub use words::{allows, in_shell, split};
 

@@ -33,7 +33,7 @@ pub struct Mcp {
 }
 
 struct Running {
-    settings: (McpServer, PathBuf),
+    settings: (McpServer, Vec<PathBuf>),
     /// Listed once: a list that changed would start the model's conversation anew.
     tools: Vec<McpTool>,
 }
@@ -52,7 +52,11 @@ pub struct McpTool {
 
 impl Mcp {
     /// The tools of all servers, and a message for each server that cannot be used.
-    pub async fn tools(&self, config: &Config, workspace: &Path) -> (Vec<McpTool>, Vec<String>) {
+    pub async fn tools(
+        &self,
+        config: &Config,
+        workspace: &[PathBuf],
+    ) -> (Vec<McpTool>, Vec<String>) {
         let mut running = self.running.lock().await;
         running.retain(|name, Running { settings, tools }| {
             let same = config.mcp.get(name) == Some(&settings.0) && settings.1 == workspace;
@@ -98,7 +102,7 @@ async fn start(
     name: &str,
     server: &McpServer,
     config_file: &Path,
-    workspace: &Path,
+    workspace: &[PathBuf],
 ) -> Result<Vec<McpTool>, String> {
     let client = Arc::new(connect(server, config_file, workspace).await?);
     let listed = client.list_all_tools().await.map_err(|error| error.to_string())?;
@@ -124,7 +128,7 @@ async fn start(
 async fn connect(
     server: &McpServer,
     config_file: &Path,
-    workspace: &Path,
+    workspace: &[PathBuf],
 ) -> Result<RunningService<RoleClient, ()>, String> {
     let read = |variable: &Variable| {
         std::env::var(variable.name()).map_err(|_| format!("{variable} is not set"))

@@ -14,7 +14,6 @@ const INHERITED: &[&str] = &[
     "LOCALAPPDATA",
     "LOGNAME",
     "NODE_EXTRA_CA_CERTS",
-    "PATH",
     "PATHEXT",
     "SHELL",
     "SSL_CERT_DIR",
@@ -29,30 +28,27 @@ const INHERITED: &[&str] = &[
 ];
 
 /// It starts beside the config. In the workspace, `npx`, `python -m` or a relative path would run
-/// the repository's code. `{workspace}` in an argument stands for the workspace's path.
+/// the repository's code. `{workspace}` in an argument stands for the first of `workspace`, which
+/// is the open folders and their repositories.
 pub(crate) fn command(
     words: &[String],
     config_file: &Path,
-    workspace: &Path,
+    workspace: &[PathBuf],
 ) -> Result<Command, String> {
     let (program, arguments) = words.split_first().ok_or("its command is empty")?;
     let folder = config_file.parent().map(PathBuf::from).unwrap_or_default();
-    let absolute = std::env::var_os("PATH").map(|path| {
-        std::env::split_paths(&path).filter(|part| part.is_absolute()).collect::<Vec<_>>()
-    });
-    let path = absolute.and_then(|parts| std::env::join_paths(parts).ok());
-    let found =
-        which::which_in(program, path, &folder).map_err(|_| format!("{program} was not found"))?;
+    let path = os::SearchPath::outside(workspace);
+    let found = path.find(program, &folder).ok_or_else(|| {
+        format!("{program} was not found (give its full path if it is inside the workspace)")
+    })?;
+    let root = workspace.first().map(|root| root.to_string_lossy()).unwrap_or_default();
     let mut command = Command::new(found);
     command
-        .args(
-            arguments
-                .iter()
-                .map(|argument| argument.replace("{workspace}", &workspace.to_string_lossy())),
-        )
+        .args(arguments.iter().map(|argument| argument.replace("{workspace}", &root)))
         .current_dir(folder)
         .env_clear()
         .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .envs(path.variable().map(|path| ("PATH", path)))
         .kill_on_drop(true);
     Ok(command)
 }

@@ -7,15 +7,13 @@ use std::process::Stdio;
 use config::Limits;
 use tokio::process::Command;
 
-use crate::watch::{OnLine, watch};
-use crate::{Ending, Ran};
+use crate::watch::{OnLine, SPARE_BYTES, watch};
+use crate::{Ending, Limit, Ran};
 
 /// Ends the process group when standard input closes, which it does even if the server is killed.
 #[cfg(unix)]
 const TETHER: &str =
     r#"exec 3<&0 </dev/null; ( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-"#;
-/// A command may not take the last of a disk, on which the user's own work must still be saved.
-const SPARE_BYTES: u64 = 256 << 20;
 
 /// It gets the server's environment, less the `withheld` variables.
 pub async fn run_for_real(
@@ -56,12 +54,11 @@ fn command(words: &[String]) -> Command {
 }
 
 pub(crate) fn over_disk(limits: &Limits) -> Ending {
-    Ending::at_limit(format!("{} MB of disk", limits.disk_mb), "disk_mb")
+    Ending::Stopped(Limit::Disk { mb: limits.disk_mb })
 }
 
 pub(crate) fn nearly_full(before: u64, now: u64) -> Option<Ending> {
-    let why = format!("because the disk has under {} MB left", SPARE_BYTES >> 20);
-    (now < SPARE_BYTES && now + (1 << 20) < before).then_some(Ending::Stopped(why))
+    (now < SPARE_BYTES && now + (1 << 20) < before).then_some(Ending::Stopped(Limit::FreeSpace))
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! Runs a command to its end or to a limit, and gathers its output.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -17,13 +18,46 @@ const LINGER: Duration = Duration::from_secs(2);
 pub enum Ending {
     /// A signal is 128 and its number, as in a shell.
     Exit(i32),
-    /// By us, with the limit that it reached.
-    Stopped(String),
+    /// By us.
+    Stopped(Limit),
 }
 
-impl Ending {
-    pub(crate) fn at_limit(what: impl std::fmt::Display, key: &str) -> Self {
-        Self::Stopped(format!("at the limit of {what} (`commands.{key}` in the config)"))
+/// What a command ran into. It is shown after "was stopped".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time {
+        seconds: u64,
+    },
+    Output {
+        mb: u64,
+    },
+    Memory {
+        mb: u64,
+    },
+    Disk {
+        mb: u64,
+    },
+    Processes(u64),
+    /// The disk itself is nearly full.
+    FreeSpace,
+}
+
+/// A command may not take the last of a disk, on which the user's own work must still be saved.
+pub(crate) const SPARE_BYTES: u64 = 256 << 20;
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (amount, unit, key) = match self {
+            Self::Time { seconds } => (seconds, "s", "seconds"),
+            Self::Output { mb } => (mb, "MB of output", "output_mb"),
+            Self::Memory { mb } => (mb, "MB of memory", "memory_mb"),
+            Self::Disk { mb } => (mb, "MB of disk", "disk_mb"),
+            Self::Processes(count) => (count, "processes and threads", "processes"),
+            Self::FreeSpace => {
+                return write!(f, "because the disk has under {} MB left", SPARE_BYTES >> 20);
+            }
+        };
+        write!(f, "at the limit of {amount} {unit} (`commands.{key}` in the config)")
     }
 }
 
@@ -69,7 +103,7 @@ pub(crate) async fn watch(
 
     let mut output = Output { bytes: Vec::new(), shown: 0, most: limits.output_mb << 20 };
     let deadline = (Instant::now() + Duration::from_secs(limits.seconds)).into();
-    let flood = Ending::at_limit(format!("{} MB of output", limits.output_mb), "output_mb");
+    let flood = Ending::Stopped(Limit::Output { mb: limits.output_mb });
     let mut ending = loop {
         tokio::select! {
             Some(chunk) = chunks.recv() => if !output.add(&chunk, on_line) {
@@ -78,7 +112,7 @@ pub(crate) async fn watch(
             status = child.wait() => break Ending::Exit(code(status?)),
             Some(ending) = strained.recv() => break ending,
             () = tokio::time::sleep_until(deadline) => {
-                break Ending::at_limit(format!("{} s", limits.seconds), "seconds");
+                break Ending::Stopped(Limit::Time { seconds: limits.seconds });
             }
         }
     };

@@ -29,6 +29,5 @@ pub use pages::{PLAN_SUFFIX, PageKind, compose_start, latest_line};
 pub use refusal::Refusal;
 pub use session::{Options, Session};
 pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
-pub use store::disk::lock_file;
 pub use store::{Entry, canonical};
 pub use surroundings::{Diagnostic, Surroundings};

@@ -55,6 +55,8 @@ pub enum Error {
     Glob { pattern: String, reason: String },
     #[error("the index could not be written to the state folder ({0}); searches work without it")]
     Index(String),
+    #[error("the search was cancelled")]
+    Cancelled,
     #[error("git: {0}.")]
     Git(String),
     #[error(

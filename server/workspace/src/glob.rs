@@ -83,6 +83,7 @@ impl View {
         let found = Walk::new(self, starts).paths().filter(|path| pattern.matches(path, &bases));
         let mut page = Page::default();
         let complete = page.fill(found.skip(offset).map(|path| self.name(&path)));
+        self.check_cancel()?;
         page.close_list("matching files", offset, complete);
         Ok(page.into_text())
     }

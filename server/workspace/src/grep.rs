@@ -140,7 +140,7 @@ impl View {
         };
         let found = scan(walk, || grep.is_met_by(count.load(Relaxed), bytes.load(Relaxed)), worker);
         *unread = failures.load(Relaxed);
-        Ok(found)
+        self.check_cancel().map(|()| found)
     }
 
     /// Models write the glob from the searched folder as often as from the workspace.

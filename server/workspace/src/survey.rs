@@ -64,6 +64,7 @@ impl View {
         let now = SystemTime::now();
         let mut pending = vec![(top.to_owned(), false)];
         while let Some((folder, is_foreign)) = pending.pop() {
+            self.check_cancel().map_err(io::Error::other)?;
             let listing = listings.entry(folder.clone()).or_default();
             let listed = folder.symlink_metadata().and_then(|found| {
                 let stamp = stamp(&found);

@@ -46,6 +46,7 @@ impl View {
         } else {
             vec![Holder { path: start.path().to_owned(), line: 1, defines: true }]
         };
+        self.check_cancel()?;
         files.retain(|file| language::is_code(&file.path));
         files.sort_by_key(|file| !file.defines);
 

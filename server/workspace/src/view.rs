@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ropey::Rope;
+use tokio_util::sync::CancellationToken;
 
 use crate::files::RecentFiles;
 use crate::git::KnownSecrets;
@@ -83,7 +84,13 @@ impl Workspace {
     }
 
     pub fn view(self: &Arc<Self>, buffers: Buffers) -> View {
-        View { workspace: Arc::clone(self), buffers, staged: Arc::default(), moved: Arc::default() }
+        View {
+            workspace: Arc::clone(self),
+            buffers,
+            staged: Arc::default(),
+            moved: Arc::default(),
+            cancel: CancellationToken::new(),
+        }
     }
 }
 
@@ -100,6 +107,7 @@ pub struct View {
     staged: Arc<BTreeMap<PathBuf, Option<Arc<str>>>>,
     /// Where each staged file that was moved came from.
     moved: Arc<HashMap<PathBuf, PathBuf>>,
+    pub(crate) cancel: CancellationToken,
 }
 
 /// What stands in front of the disk at one path.
@@ -131,6 +139,18 @@ pub(crate) struct Content {
 }
 
 impl View {
+    /// Once `cancel` fires, the searches of this view and of its clones stop within a few files.
+    /// Those that can fail give [`Error::Cancelled`]; the others give what they had found.
+    #[must_use]
+    pub fn with_cancel(self, cancel: CancellationToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// To be asked after a walk, which ends early on a cancel.
+    pub(crate) fn check_cancel(&self) -> Result<(), Error> {
+        if self.cancel.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
     /// `None` marks a file that is staged to go.
     #[must_use]
     pub fn with_staged(self, staged: BTreeMap<PathBuf, Option<Arc<str>>>) -> Self {

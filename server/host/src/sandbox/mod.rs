@@ -13,7 +13,6 @@ mod upper;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
@@ -25,7 +24,7 @@ use workspace::Survey;
 
 use crate::real::{free_bytes, nearly_full, over_disk};
 use crate::watch::watch;
-use crate::{Ending, Job, OnLine, Ran, Rehearsed};
+use crate::{Ending, Job, Limit, OnLine, Ran, Rehearsed};
 
 const INSTALL: &str = "Install bubblewrap 0.11 or later";
 
@@ -79,9 +78,8 @@ impl Arguments {
 
 impl Sandbox {
     /// Proves on a small folder that a sandbox can be had. The error says why not, and what to do.
-    pub async fn probe(folder: PathBuf, workspace: &Path) -> Result<Self, String> {
-        let outside = |program: &PathBuf| program.is_absolute() && !program.starts_with(workspace);
-        let bwrap = which::which_all("bwrap").into_iter().flatten().find(outside);
+    pub async fn probe(folder: PathBuf, workspace: &[PathBuf]) -> Result<Self, String> {
+        let bwrap = os::SearchPath::outside(workspace).find("bwrap", &folder);
         let bwrap = bwrap.ok_or(format!("`bwrap` is not on PATH. {INSTALL}"))?;
         let folder = std::path::absolute(folder).map_err(|error| error.to_string())?;
         // Apart, so that it need not wait for a command in another window.
@@ -135,7 +133,7 @@ impl Sandbox {
                 ran.ending = over_disk(&job.limits);
             }
             // Or the next command would find the disk as full.
-            if matches!(&ran.ending, Ending::Stopped(why) if why.contains("disk")) {
+            if matches!(ran.ending, Ending::Stopped(Limit::Disk { .. } | Limit::FreeSpace)) {
                 tree::remove(&folder.join("cache"))?;
                 areas.iter().try_for_each(|area| tree::remove(&area.upper()))?;
             }
@@ -187,15 +185,10 @@ impl Sandbox {
     }
 
     async fn lock(&self) -> io::Result<File> {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let file = File::create(self.folder.join("lock"))?;
         loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(fs::TryLockError::Error(error)) => return Err(error),
-                Err(fs::TryLockError::WouldBlock) => {
-                    tokio::time::sleep(Duration::from_millis(10)).await;
-                }
+            match os::try_lock(&self.folder.join("lock"))? {
+                Some(lock) => return Ok(lock),
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
             }
         }
     }

@@ -39,7 +39,7 @@ pub async fn run(profile: Option<String>) -> Result<Ending> {
 
     let file = config::user_file();
     match config::load(&Sources {
-        root: Some(std::env::current_dir()?),
+        folders: vec![std::env::current_dir()?],
         profile,
         ..Sources::default()
     }) {
@@ -108,7 +108,7 @@ async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
 
 async fn sandbox() -> Result<Check> {
     let folder = config::state_dir().join("sandbox");
-    Ok(match host::Sandbox::probe(folder, &std::env::current_dir()?).await {
+    Ok(match host::Sandbox::probe(folder, &[std::env::current_dir()?]).await {
         Ok(_) => Check::Good("bubblewrap works".into()),
         Err(why) => Check::Lacking(format!(
             "none, so `run` is not offered and nothing is rehearsed: {why}."

@@ -11,7 +11,7 @@ use tokio::sync::{Notify, watch};
 
 use super::{OpenPlan, Work};
 use crate::pages::{self, Conversation, DiffPage, Page, Revisions};
-use crate::store::disk::{self, Keep};
+use crate::store::disk::Keep;
 use crate::store::{self, About, Store, read_json, read_text};
 use crate::{Editor, Phase};
 
@@ -84,7 +84,7 @@ impl OpenPlan {
         editor: &Arc<dyn Editor>,
     ) -> Option<Arc<Self>> {
         let folder = store.folder.join(id);
-        let lock = match store.check(disk::lock(&folder.join("stored/lock"))) {
+        let lock = match store.check(os::try_lock(&folder.join("stored/lock"))) {
             Some(None) => return None,
             lock => lock.flatten(),
         };

@@ -143,8 +143,7 @@ impl Session {
     /// Read afresh for each turn, so that a changed file needs no restart.
     pub(crate) fn config(&self) -> Result<Config, Refusal> {
         let Options { folders, settings, profile } = self.state.lock().options.clone();
-        let config =
-            config::load(&Sources { root: folders.first().cloned(), editor: settings, profile })?;
+        let config = config::load(&Sources { folders, editor: settings, profile })?;
         for warning in &config.warnings {
             self.tell_once(Level::Warning, warning);
         }

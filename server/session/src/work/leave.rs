@@ -51,7 +51,8 @@ impl Session {
     /// Probed at the first need, once. The error says why there is none.
     pub(crate) async fn sandbox(&self) -> Result<&host::Sandbox, String> {
         let view = self.view().map_err(|refusal| refusal.to_string())?;
-        let probe = || host::Sandbox::probe(self.store.folder.join("sandbox"), view.root());
+        let tops = view.tops();
+        let probe = || host::Sandbox::probe(self.store.folder.join("sandbox"), &tops);
         self.sandbox.get_or_init(probe).await.as_ref().map_err(Clone::clone)
     }
 }

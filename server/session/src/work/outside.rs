@@ -20,7 +20,7 @@ pub(super) struct Reach {
     tools: Vec<OutsideTool>,
     mcp: Vec<McpTool>,
     pub runner: Runner,
-    workspace: PathBuf,
+    workspace: Vec<PathBuf>,
 }
 
 impl Run {
@@ -32,7 +32,7 @@ impl Run {
     ) -> Result<Reach, Stop> {
         let session = &self.session;
         let (mut mcp, problems) =
-            self.unless_cancelled(session.mcp.tools(config, view.root())).await?;
+            self.unless_cancelled(session.mcp.tools(config, &view.tops())).await?;
         problems.iter().for_each(|problem| self.announce(Level::Warning, problem));
         // A preview builds, but in plan mode.
         mcp.retain(|tool| tool.read_only || session.mode() != Mode::Plan);
@@ -68,12 +68,7 @@ impl Run {
             harmless: tool.read_only,
             ..own(&tool.name, tool.description.clone(), tool.parameters.clone())
         }));
-        Ok(Reach {
-            tools,
-            mcp,
-            runner: runner.unwrap_or_default(),
-            workspace: view.root().to_owned(),
-        })
+        Ok(Reach { tools, mcp, runner: runner.unwrap_or_default(), workspace: view.tops() })
     }
 }
 

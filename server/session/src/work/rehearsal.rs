@@ -147,7 +147,7 @@ pub(super) fn skipped(command: &plan::Command) -> Check {
 /// The verdict by the ending alone.
 pub(super) fn ended(command: &plan::Command, ending: &Ending) -> (Verdict, String) {
     match *ending {
-        Ending::Stopped(ref why) => (Verdict::Stopped, why.clone()),
+        Ending::Stopped(limit) => (Verdict::Stopped, limit.to_string()),
         Ending::Exit(0) if command.expects.is_met_by(0) => (Verdict::Passed, String::new()),
         Ending::Exit(0) => {
             (Verdict::Failed, "with exit code 0, where the plan expects another".to_owned())

@@ -105,7 +105,8 @@ impl Talk {
 #[async_trait]
 impl agent::User for Talk {
     fn view(&self) -> View {
-        self.run.session.view().unwrap_or_else(|_| self.start.clone())
+        let view = self.run.session.view().unwrap_or_else(|_| self.start.clone());
+        view.with_cancel(self.run.cancel.clone())
     }
 
     fn tell(&self, event: Event<'_>) {

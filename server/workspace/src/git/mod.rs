@@ -50,8 +50,9 @@ impl View {
             Error::Git(format!("`{}` is not in a git repository", self.name(&folder)))
         })?;
         let mut output = Output::new(words.number(&["--offset"])?.unwrap_or(0));
-        let git = Git::open(top, &self.git_folder(top)?)?;
-        run(&Repository { view: self, folder, git }, words, &mut output)?;
+        let git = Git::open(self, top, &self.git_folder(top)?)?;
+        let ran = run(&Repository { view: self, folder, git }, words, &mut output);
+        self.check_cancel().and(ran)?;
         Ok(output.into_text())
     }
 

@@ -12,11 +12,14 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
-use crate::Error;
+use crate::{Error, View};
 
 /// For all the processes of one call.
 const TIME: Duration = Duration::from_secs(60);
+/// How often the deadline and a cancel are looked at.
+const TICK: Duration = Duration::from_millis(20);
 const MAX_LIST_BYTES: usize = 64 << 20;
 pub(super) const MAX_BLOB_BYTES: usize = 8 << 20;
 
@@ -46,21 +49,20 @@ pub(super) struct Git {
     program: PathBuf,
     options: Vec<OsString>,
     deadline: Instant,
+    cancel: CancellationToken,
 }
 
 impl Git {
-    pub(super) fn open(top: &Path, git_folder: &Path) -> Result<Self, Error> {
-        // A shell may have put the repository's own `bin` folder on the PATH.
-        let path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&path).filter(|it| it.is_absolute() && !it.starts_with(top));
-        let found = which::which_in("git", env::join_paths(folders).ok(), "/");
-        let program =
-            found.map_err(|_| Error::Git("it is not installed; work without it".into()))?;
+    pub(super) fn open(view: &View, top: &Path, git_folder: &Path) -> Result<Self, Error> {
+        let workspace = [view.tops(), vec![top.to_owned()]].concat();
+        let program = os::SearchPath::outside(&workspace)
+            .find("git", top)
+            .ok_or_else(|| Error::Git("it is not installed; work without it".into()))?;
         let mut options: Vec<OsString> = vec!["--no-pager".into(), "--git-dir".into()];
         options.extend([git_folder.into(), "--work-tree".into(), top.into()]);
         options.extend(["-c".into(), "core.hooksPath=/dev/null".into()]);
-        let mut git =
-            Self { top: top.to_owned(), program, options, deadline: Instant::now() + TIME };
+        let (deadline, cancel) = (Instant::now() + TIME, view.cancel.clone());
+        let mut git = Self { top: top.to_owned(), program, options, deadline, cancel };
         EMPTIED.iter().for_each(|key| git.empty(key));
 
         // Filters have names of the repository's choosing, and no option turns them all off.
@@ -120,10 +122,12 @@ impl Git {
 
         let child = Arc::new(Mutex::new(child));
         let (_alive, dropped) = mpsc::channel::<()>();
-        let (watched, left) =
-            (child.clone(), self.deadline.saturating_duration_since(Instant::now()));
+        let (watched, deadline, cancel) = (child.clone(), self.deadline, self.cancel.clone());
         thread::spawn(move || {
-            let _ = dropped.recv_timeout(left);
+            while dropped.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout)
+                && Instant::now() < deadline
+                && !cancel.is_cancelled()
+            {}
             let mut child = watched.lock();
             let _ = child.kill().and_then(|()| child.wait());
         });
@@ -142,7 +146,7 @@ impl Git {
     }
 }
 
-/// The process ends when this is dropped, or at the deadline.
+/// The process ends when this is dropped, at the deadline, or on a cancel.
 struct Running {
     child: Arc<Mutex<Child>>,
     _alive: mpsc::Sender<()>,

@@ -1,7 +1,7 @@
 //! The index's folder, outside the workspace: segments, and a lock for whoever writes them.
 #![expect(clippy::disallowed_methods, reason = "this is the one module that writes the index")]
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -36,15 +36,7 @@ impl Store {
 
     /// The right to write, until it is dropped. `None` if another has it and we do not `wait`.
     pub(super) fn lock(&self, wait: bool) -> io::Result<Option<File>> {
-        let mut folder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
-        let lock = File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(self.folder.join(LOCK))?;
+        let lock = os::lock_file(&self.folder.join(LOCK))?;
         lock.set_modified(SystemTime::now())?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) if wait => lock.lock()?,

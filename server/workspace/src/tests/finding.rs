@@ -153,3 +153,22 @@ fn a_walk_can_go_level_by_level() {
         ["g", "a/d", "e/f", "a/b/c"]
     );
 }
+
+#[test]
+fn a_cancel_stops_a_walk_and_no_search_passes_for_complete() {
+    let fixture = Fixture::new("=== a/one.py\nneedle = 1\n=== b/two.py\nneedle = 2\n");
+    let cancel = tokio_util::sync::CancellationToken::new();
+    let view = fixture.view().with_cancel(cancel.clone());
+    assert_has(&grep(&view, "needle"), "b/two.py");
+    let mut walk = crate::walk::Walk::of_folders(&view);
+    assert!(walk.next().is_some());
+
+    cancel.cancel();
+
+    assert!(walk.next().is_none());
+    for found in [view.grep(&pattern("needle")), view.glob("*", 0), view.symbols("needle", "", 0)] {
+        assert!(matches!(found, Err(crate::Error::Cancelled)));
+    }
+    assert!(view.search("needle", 5, None).is_empty());
+    assert_eq!(view.files().len(), 2, "the list that other views share stays whole");
+}

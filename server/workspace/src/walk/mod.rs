@@ -206,6 +206,7 @@ impl<'a> Iterator for Walk<'a> {
 
     fn next(&mut self) -> Option<Batch<'a>> {
         loop {
+            self.view.check_cancel().ok()?;
             if let Some((folder, given)) = &mut self.current
                 && *given < folder.listing.files.len()
             {

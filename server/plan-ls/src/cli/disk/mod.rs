@@ -50,7 +50,7 @@ fn finish_interrupted(journal_dir: &Path) -> io::Result<Option<String>> {
 /// Keeps a second process from mistaking a running `apply` for one that was killed.
 fn lock(journal_dir: &Path) -> io::Result<File> {
     let lock = || {
-        let file = session::lock_file(&journal_dir.join("lock"))?;
+        let file = os::lock_file(&journal_dir.join("lock"))?;
         file.lock().map(|()| file)
     };
     at(journal_dir, lock())

@@ -1,0 +1,7 @@
+//! What several layers ask of the operating system, and must all ask in the same safe way.
+
+mod private;
+mod programs;
+
+pub use private::{lock_file, private_folder, try_lock};
+pub use programs::SearchPath;
