@@ -33,8 +33,10 @@ enum Task {
         /// Run only these parts
         parts: Vec<suite::Part>,
     },
-    /// Score a model on small tasks, beside a single prompt to the same model
+    /// Score a model on small tasks, beside a single prompt to the same model, or on real ones
     Eval(eval::Options),
+    /// Be the model of `eval --played`: print the request that waits, or answer it
+    Play(eval::played::Options),
     /// Run the benchmarks
     Bench {
         /// Source trees to measure on, names of benchmarks, and the options in docs/performance.md
@@ -67,6 +69,7 @@ async fn run(task: Task) -> Result<ExitCode> {
         Task::Try(options) => return demo::run(options).await,
         Task::Test { parts } => suite::run(&parts).await?,
         Task::Eval(options) => eval::run(options).await?,
+        Task::Play(options) => eval::played::play(options).await?,
         Task::Bench { trees } => cargo::bench(&trees).await?,
         Task::Dist => package::dist().await?,
         Task::Vsix => package::vsix().await?,

@@ -23,7 +23,7 @@ pub struct Setup {
     /// "provider/model"
     pub model: String,
     pub config: Config,
-    config_file: PathBuf,
+    pub config_file: PathBuf,
     server: PathBuf,
     _ollama: Option<Ollama>,
     scratch: TempDir,
@@ -31,27 +31,24 @@ pub struct Setup {
 
 impl Setup {
     pub async fn new(choice: &Choice) -> Result<Self> {
-        let server = match std::env::var_os("PLAN_LS_BIN") {
-            Some(built) => std::path::absolute(built)?,
-            None => {
-                announce("Building plan-ls");
-                cargo::server("dev").await?
-            }
-        };
-        let scratch = tempfile::Builder::new().prefix("plan-ls-").tempdir()?;
-        let (model, config, config_file, ollama) = match users_own(choice).await? {
-            Some((model, config)) => {
-                (model, config, std::path::absolute(config::user_file())?, None)
-            }
-            None => {
-                let ollama = Ollama::start().await?;
-                let model = format!("local/{}", ollama.model);
-                let file = scratch.path().join("config.toml");
-                fs::write(&file, local_config(&ollama, &model))?;
-                (model, config::load_from(&file, &Sources::default())?, file, Some(ollama))
-            }
-        };
-        Ok(Self { model, config, config_file, server, _ollama: ollama, scratch })
+        if let Some((model, config)) = users_own(choice).await? {
+            let config_file = std::path::absolute(config::user_file())?;
+            let (server, scratch) = (server().await?, scratch()?);
+            return Ok(Self { model, config, config_file, server, _ollama: None, scratch });
+        }
+        let ollama = Ollama::start().await?;
+        let model = format!("local/{}", ollama.model);
+        let setup = Self::with_config(&model, &local_config(&ollama, &model)).await?;
+        Ok(Self { _ollama: Some(ollama), ..setup })
+    }
+
+    /// With these settings in place of the user's.
+    pub async fn with_config(model: &str, settings: &str) -> Result<Self> {
+        let (server, scratch) = (server().await?, scratch()?);
+        let config_file = scratch.path().join("config.toml");
+        fs::write(&config_file, settings)?;
+        let config = config::load_from(&config_file, &Sources::default())?;
+        Ok(Self { model: model.into(), config, config_file, server, _ollama: None, scratch })
     }
 
     /// Makes a scratch project, which lasts as long as the set-up.
@@ -75,6 +72,18 @@ impl Setup {
         }
         command
     }
+}
+
+async fn server() -> Result<PathBuf> {
+    if let Some(built) = std::env::var_os("PLAN_LS_BIN") {
+        return Ok(std::path::absolute(built)?);
+    }
+    announce("Building plan-ls");
+    cargo::server("dev").await
+}
+
+fn scratch() -> Result<TempDir> {
+    Ok(tempfile::Builder::new().prefix("plan-ls-").tempdir()?)
 }
 
 /// Writes a file and the folders above it.

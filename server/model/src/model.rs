@@ -115,6 +115,12 @@ impl Model {
                 Ok(turn) if !turn.is_blank() => {
                     *self.abilities.lock() = abilities;
                     conversation.settle(&news, &turn);
+                    // `cargo xtask eval` reads these fields.
+                    tracing::info!(
+                        input_tokens = usage.input,
+                        cached_tokens = usage.cached,
+                        output_tokens = usage.output
+                    );
                     return Ok(Reply { usage, ..turn.reply });
                 }
                 Ok(turn) if turn.reply.cut_off => {

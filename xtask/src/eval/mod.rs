@@ -1,11 +1,14 @@
 //! `cargo xtask eval`: scores a model from task to applied edit, through the command line.
 
 mod baseline;
+pub mod played;
+mod real;
 mod task;
+mod usage;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -21,10 +24,34 @@ pub struct Options {
     /// Run only the tasks whose name holds one of these, such as `held-out` or `py-`
     filters: Vec<String>,
     /// Run only one of the two ways
-    #[arg(long)]
+    #[arg(long, conflicts_with = "real")]
     only: Option<Way>,
+    /// Run the real tasks in this folder instead of the small ones, and report what they cost
+    #[arg(long, value_name = "FOLDER")]
+    real: Option<PathBuf>,
+    /// Use no model: hand each request to this folder, for `cargo xtask play`
+    #[arg(long, value_name = "FOLDER", requires = "real", conflicts_with = "local")]
+    played: Option<PathBuf>,
+    /// Use no model: make sure that each check fails before the real commit, and passes after
+    #[arg(long, requires = "real", conflicts_with = "played")]
+    confirm: bool,
+    /// Where transcripts go, instead of target/eval
+    #[arg(long, value_name = "FOLDER")]
+    logs: Option<PathBuf>,
     #[command(flatten)]
     model: Choice,
+}
+
+impl Options {
+    fn chooses(&self, task: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|part| task.contains(part))
+    }
+
+    fn logs(&self) -> Result<PathBuf> {
+        let logs = self.logs.clone().unwrap_or_else(|| root().join("target/eval"));
+        fs::create_dir_all(&logs)?;
+        Ok(logs)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -52,18 +79,18 @@ struct Score {
 
 /// Prints a Markdown table, row by row.
 pub async fn run(options: Options) -> Result<()> {
+    if let Some(folder) = &options.real {
+        return real::run(folder, &options).await;
+    }
     let mut tasks = Task::all()?;
-    tasks.retain(|task| {
-        options.filters.is_empty() || options.filters.iter().any(|part| task.name.contains(part))
-    });
+    tasks.retain(|task| options.chooses(&task.name));
     ensure!(!tasks.is_empty(), "no task in xtask/tasks has such a name");
     for program in ["bash", "python3", "node", "cc", "rustc"] {
         ensure!(which::which(program).is_ok(), "the checks need {program} on PATH");
     }
     let setup = Setup::new(&options.model).await?;
     let model = Models::default().open(&setup.config, Role::Plan).await?;
-    let logs = root().join("target/eval");
-    fs::create_dir_all(&logs)?;
+    let logs = options.logs()?;
     announce(&format!(
         "Scoring {} on {} tasks; transcripts go to {}",
         setup.model,

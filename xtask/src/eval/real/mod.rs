@@ -1,0 +1,112 @@
+//! Real tasks, each through the same story: the task, a plan, one note, approval, the build with
+//! its tests, and a hidden check.
+
+mod figures;
+mod task;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+use self::figures::Figures;
+use self::task::{Checkout, Task};
+use super::played::Player;
+use super::{Options, usage};
+use crate::announce;
+use crate::setup::Setup;
+
+/// Prints a Markdown table, row by row.
+pub async fn run(folder: &Path, options: &Options) -> Result<()> {
+    let mut tasks = Task::all(folder)?;
+    tasks.retain(|task| options.chooses(&task.name));
+    ensure!(!tasks.is_empty(), "no task in {} has such a name", folder.display());
+    let logs = options.logs()?;
+    let log_of = |task: &Task| logs.join(task.name.replace('/', ".") + ".log");
+    if options.confirm {
+        for task in &tasks {
+            confirm(task, &log_of(task)).await?;
+            println!("{}: the check fails before the solution, and passes after", task.name);
+        }
+        return Ok(());
+    }
+
+    let player = options.played.as_deref().map(Player::start).transpose()?;
+    let setup = match &player {
+        Some(player) => Setup::with_config(Player::MODEL, &player.config()).await?,
+        None => Setup::new(&options.model).await?,
+    };
+    announce(&format!("Scoring {}; transcripts go to {}", setup.model, logs.display()));
+    println!("{}", figures::HEADER);
+    let mut all = Vec::new();
+    for task in &tasks {
+        all.push(attempt(task, &setup, player.as_ref(), &log_of(task)).await?);
+        println!("{}", figures::row(&task.name, &all[all.len() - 1..]));
+    }
+    println!("{}", figures::row("**Together**", &all));
+    Ok(())
+}
+
+async fn confirm(task: &Task, log_file: &Path) -> Result<()> {
+    let (scratch, log) = (tempfile::tempdir()?, File::create(log_file)?);
+    let see = || format!("see {}", log_file.display());
+    let checkout = Checkout::new(task, scratch.path(), &log).await.with_context(see)?;
+    ensure!(!checkout.passes().await?, "{} passes untouched; {}", task.name, see());
+    checkout.solve().await.with_context(see)?;
+    ensure!(checkout.passes().await?, "{} fails when solved; {}", task.name, see());
+    Ok(())
+}
+
+async fn attempt(
+    task: &Task,
+    setup: &Setup,
+    player: Option<&Player>,
+    log_file: &Path,
+) -> Result<Figures> {
+    let (scratch, mut log) = (tempfile::tempdir()?, &File::create(log_file)?);
+    let checkout = Checkout::new(task, scratch.path(), log).await;
+    let checkout = checkout.with_context(|| format!("see {}", log_file.display()))?;
+    let config = allowing(&task.allow_commands, &setup.config_file, scratch.path())?;
+    player.inspect(|player| player.forget());
+
+    let mut figures = Figures::default();
+    let story = [["plan", &task.task], ["send", &task.note], ["apply", "--yes"]];
+    for (arguments, requests) in story.into_iter().zip(&mut figures.stages) {
+        let mut command = setup.plan_ls(&checkout.project);
+        command.args(arguments).stdin(Stdio::null()).env("PATH", checkout.path()?);
+        command
+            .env("PLAN_LS_CONFIG", config.path())
+            .env("PLAN_LS_LOG", "info")
+            .env("NO_COLOR", "1");
+        // A run that fails is a score, and the log says why.
+        let output = command.output().await?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        writeln!(log, "--- {}: {}\n{messages}", arguments[0], output.status)?;
+        log.write_all(&output.stdout)?;
+        *requests = player.map_or_else(|| usage::logged(&messages), Player::take_usage);
+    }
+    writeln!(log, "--- applied\n{}--- check", checkout.diff().await?)?;
+    figures.passed = checkout.passes().await?;
+    Ok(figures)
+}
+
+/// A copy of the settings that allows these commands. It stands beside the original, where its
+/// relative paths and the user's instructions are.
+fn allowing(commands: &[String], original: &Path, scratch: &Path) -> Result<NamedTempFile> {
+    let (text, folder): (_, PathBuf) = match original.parent().filter(|_| original.exists()) {
+        Some(folder) => (fs::read_to_string(original)?, folder.into()),
+        None => (String::new(), scratch.into()),
+    };
+    let mut settings: toml::Table = text.parse()?;
+    for role in ["plan", "build"] {
+        let table = settings.entry(role).or_insert_with(|| toml::Table::new().into());
+        let table = table.as_table_mut().with_context(|| format!("`{role}` is no table"))?;
+        table.insert("allow_commands".into(), commands.to_vec().into());
+    }
+    let mut file = NamedTempFile::with_suffix_in(".toml", folder)?;
+    write!(file, "{settings}")?;
+    Ok(file)
+}
