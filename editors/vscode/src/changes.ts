@@ -52,6 +52,34 @@ export async function showDiff(server: Server): Promise<void> {
   await vscode.commands.executeCommand('vscode.changes', title, resources);
 }
 
+/**
+ * A formatter would make changes that no diff showed, and that undo would take for the user's.
+ * Only the active editor can be saved without one. In any other document nobody is typing, so what
+ * changes while it is saved is put back: extensions are asked after the formatters have run.
+ */
+async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
+  const isActive = () => vscode.window.activeTextEditor?.document === document;
+  if (isActive()) {
+    await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+    if (!document.isDirty) return true;
+  }
+  const text = document.getText();
+  let attended = isActive();
+  const listeners = vscode.Disposable.from(
+    vscode.window.onDidChangeActiveTextEditor(() => (attended ||= isActive())),
+    vscode.workspace.onWillSaveTextDocument((event) => {
+      if (event.document !== document || attended || document.getText() === text) return;
+      const all = document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
+      event.waitUntil(Promise.resolve([vscode.TextEdit.replace(all, text)]));
+    }),
+  );
+  try {
+    return await document.save();
+  } finally {
+    listeners.dispose();
+  }
+}
+
 /** With `reveal`, the first change is shown unless a changed file is in view. */
 export async function landed(files: AppliedFile[], reveal: boolean): Promise<void> {
   const kept = files
@@ -61,7 +89,7 @@ export async function landed(files: AppliedFile[], reveal: boolean): Promise<voi
   const unsaved = [];
   for (const { uri, clean } of kept) {
     const document = openDocument(uri);
-    if (clean && setting('saveAfterApply') && document?.isDirty && !(await document.save())) {
+    if (clean && setting('saveAfterApply') && document?.isDirty && !(await saveAsItIs(document))) {
       unsaved.push(vscode.workspace.asRelativePath(uri));
     }
   }

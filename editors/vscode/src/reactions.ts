@@ -25,7 +25,7 @@ async function offerDiff({ server, attention }: Link): Promise<void> {
 /** A prompt that opened unasked could take an Enter that was meant for something else. */
 async function offerAnswer(link: Link, { consent, questions }: Status): Promise<void> {
   const expected = consent
-    ? link.awaited === 'plan.verify' && !link.attention.typing
+    ? ['plan.verify', 'plan.undo'].includes(link.awaited ?? '') && !link.attention.typing
     : link.attention.watchingPlan;
   if (expected) {
     await answer(link);

@@ -90,7 +90,9 @@ impl<'a> Builder<'a> {
         let outdated = change.before.as_ref().is_some_and(|before| {
             known.get(&before.path).is_some_and(|&known| known != text::fingerprint(&before.text))
         });
-        if outdated && blind {
+        // A file that is not text stands as empty, whatever the model was shown of it.
+        let is_opaque = change.after.is_none() && change.before.iter().all(|it| it.text.is_empty());
+        if outdated && blind && !is_opaque {
             return Err(format!("{name} has changed since you read it. Read it again first."));
         }
         if let Some(after) = change.after.as_ref().filter(|_| !outdated) {

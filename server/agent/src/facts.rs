@@ -33,6 +33,10 @@ impl Facts for WorkspaceFacts<'_> {
         self.view.resolve(name).ok().map(|path| self.view.name(&path))
     }
 
+    fn in_named_folder(&self, name: &str) -> Option<String> {
+        self.view.starts_with_folder(name).then(|| self.relative(name))?
+    }
+
     fn has_symbol(&self, symbol: &str) -> bool {
         let first: Vec<_> =
             self.planned.iter().filter_map(|name| self.view.resolve(name).ok()).collect();

@@ -16,6 +16,16 @@ pub fn holds(file: &text::File) -> bool {
     text(&file.path).is_some_and(|saved| text::alike(&saved, &file.text))
 }
 
+/// Whether the change deletes a file that is not text, and so has no content to compare.
+pub fn deletes_opaque(change: &text::Change) -> bool {
+    matches!((&change.before, &change.after), (Some(file), None) if is_opaque(&file.path, &file.text))
+}
+
+/// Whether `text` is what stands in a change for this file, which is not text.
+pub fn is_opaque(path: &Path, text: &str) -> bool {
+    text.is_empty() && std::fs::read(path).is_ok_and(|bytes| !text::is_text(&bytes))
+}
+
 /// Whether anything has this name, a link that leads nowhere included.
 pub fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()

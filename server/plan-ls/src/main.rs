@@ -1,6 +1,7 @@
 //! A language server that gives any editor a plan mode.
 
 mod cli;
+mod disk;
 mod files;
 mod lsp;
 mod signals;

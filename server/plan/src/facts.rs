@@ -9,6 +9,10 @@ pub trait Facts {
     fn ending_in(&self, suffix: &str) -> Vec<String>;
     /// An absolute or `./` spelling as the workspace names it.
     fn relative(&self, name: &str) -> Option<String>;
+    /// The same for a name that starts with that of an open folder, as in `back/demo.py`.
+    fn in_named_folder(&self, _name: &str) -> Option<String> {
+        None
+    }
     fn has_symbol(&self, symbol: &str) -> bool;
     fn reading(&self, name: &str) -> Reading;
 }
@@ -45,6 +49,6 @@ pub(crate) fn relative(name: &str, facts: &dyn Facts) -> Option<String> {
     if rooted || name.split('/').any(|part| matches!(part, "." | "..")) {
         facts.relative(name)
     } else {
-        Some(name.to_owned())
+        facts.in_named_folder(name).or_else(|| Some(name.to_owned()))
     }
 }

@@ -16,7 +16,7 @@ pub enum Command {
     Leave { mode: Option<Mode> },
     Clear,
     Mode { mode: Mode },
-    Undo,
+    Undo(crate::undo::Request),
     Verify,
     Fix,
     Revoke { command: Option<String> },

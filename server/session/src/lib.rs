@@ -15,6 +15,7 @@ mod session;
 mod status;
 mod store;
 mod surroundings;
+pub mod undo;
 mod wording;
 mod work;
 
@@ -29,5 +30,6 @@ pub use pages::{PLAN_SUFFIX, PageKind, compose_start, latest_line};
 pub use refusal::Refusal;
 pub use session::{Options, Session};
 pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
+pub use store::disk::{flush_name, write_private};
 pub use store::{Entry, canonical};
 pub use surroundings::{Diagnostic, Surroundings};

@@ -12,8 +12,16 @@ pub struct File {
     pub text: Arc<str>,
 }
 
-/// Creates, edits, moves or deletes one file. A move may edit it too; that of a file which is not
-/// text carries "" on both sides.
+/// Stands for the present content of a file that is not text, when changes are rebased.
+pub const NOT_TEXT: &str = "\0";
+
+/// Whether a change can hold these bytes as they are.
+pub fn is_text(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).is_ok()
+}
+
+/// Creates, edits, moves or deletes one file. A move may edit it too. A file that is not text can
+/// be moved or deleted, and stands as "".
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     pub before: Option<File>,
@@ -146,20 +154,7 @@ impl ChangeSet {
     /// One change per file, from its first side to its last. Net changes have no order: they happen
     /// at once, so one may take the path that another leaves.
     pub fn net(&self) -> Vec<Change> {
-        let (mut net, _) = self.histories();
-        let deleted: HashMap<PathBuf, usize> = (net.iter().enumerate())
-            .filter(|(_, change)| change.after.is_none())
-            .filter_map(|(index, change)| Some((change.vacates()?.to_owned(), index)))
-            .collect();
-        for created in 0..net.len() {
-            if net[created].before.is_none()
-                && let Some(&index) = net[created].occupies().and_then(|path| deleted.get(path))
-            {
-                net[index].after = net[created].after.take();
-            }
-        }
-        net.retain(|change| !change.is_void());
-        net
+        without_gaps(self.histories().0)
     }
 
     /// Follows files through their moves. Gives each file's first and last side with the first
@@ -187,4 +182,35 @@ pub fn invert(net: &[Change]) -> Vec<Change> {
     let back =
         |c: &Change| Change { before: c.after.clone(), after: c.before.clone(), step: c.step };
     net.iter().map(back).collect()
+}
+
+/// The net changes of making `first` and then `second`.
+pub fn compose(mut first: Vec<Change>, second: Vec<Change>) -> Vec<Change> {
+    let left: HashMap<PathBuf, usize> = (first.iter().enumerate())
+        .filter_map(|(index, change)| Some((change.after.as_ref()?.path.clone(), index)))
+        .collect();
+    for change in second {
+        match change.before.as_ref().and_then(|file| left.get(&file.path)) {
+            Some(&index) => first[index].after = change.after,
+            None => first.push(change),
+        }
+    }
+    without_gaps(first)
+}
+
+/// Makes an edit of a file that is deleted and created again, and drops what changes nothing.
+fn without_gaps(mut net: Vec<Change>) -> Vec<Change> {
+    let deleted: HashMap<PathBuf, usize> = (net.iter().enumerate())
+        .filter(|(_, change)| change.after.is_none())
+        .filter_map(|(index, change)| Some((change.vacates()?.to_owned(), index)))
+        .collect();
+    for created in 0..net.len() {
+        if net[created].before.is_none()
+            && let Some(&index) = net[created].occupies().and_then(|path| deleted.get(path))
+        {
+            net[index].after = net[created].after.take();
+        }
+    }
+    net.retain(|change| !change.is_void());
+    net
 }

@@ -16,7 +16,7 @@ mod rebase;
 mod split;
 mod words;
 
-pub use change::{Change, ChangeSet, File, Overlap, invert};
+pub use change::{Change, ChangeSet, File, NOT_TEXT, Overlap, compose, invert, is_text};
 pub use edit::{Edit, apply, diff};
 pub use endings::{BYTE_ORDER_MARK, alike, conform};
 pub use fingerprint::fingerprint;
@@ -27,5 +27,5 @@ pub use path::normalize;
 pub use placeholder::{placeholder, placeholder_over};
 pub use position::{Encoding, Position};
 pub use printable::printable;
-pub use rebase::rebase;
+pub use rebase::{Sorted, overrule, rebase, sort_out};
 pub use words::{fence, find_word, is_word, one_line, words};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::edit::{Hunk, hunks, lines};
+use crate::edit::{Edit, Hunk, apply, hunks, lines};
 use crate::endings::{Endings, alike, set_final_newline, with_ending};
 use crate::matching::numbered;
 
@@ -61,6 +61,18 @@ pub fn merge(base: &str, current: &Arc<str>, target: &Arc<str>) -> Result<Arc<st
     let mut merged = merge_lines(&base, &now, &wanted)?;
     set_final_newline(&mut merged, habit.ends_with('\n') || habit.is_empty(), ending);
     Ok(merged.into())
+}
+
+/// Like [`merge`], but where both changed the same lines, `target` wins.
+pub(crate) fn merge_over(base: &str, current: &str, target: &Arc<str>) -> Arc<str> {
+    let ours = hunks(base, target);
+    let is_clear = |their: &Hunk| {
+        let next = ours.partition_point(|our| our.old.end <= their.old.start);
+        ours.get(next).is_none_or(|our| their.old.end <= our.old.start)
+    };
+    let edit = |their: Hunk| Edit { range: their.old, new: current[their.new].to_owned() };
+    let kept: Vec<_> = hunks(base, current).into_iter().filter(is_clear).map(edit).collect();
+    merge(base, &apply(base, &kept).into(), target).unwrap_or_else(|_| target.clone())
 }
 
 fn merge_lines(base: &str, current: &str, target: &str) -> Result<String, Clash> {

@@ -24,6 +24,22 @@ pub(crate) fn spelled(root: &Path, home: Option<&Path>, name: &str) -> Result<Pa
     Ok(text::normalize(&path))
 }
 
+/// The folder that a relative name starts from: the first one. With several open, a name may also
+/// start with the name of one, as editors show it, unless the first folder has a better claim.
+pub(crate) fn base_of<'a>(folders: &'a [PathBuf], name: &str) -> &'a Path {
+    let (root, head) = (&folders[0], name.split(['/', '\\']).next().unwrap_or_default());
+    let is_named = |folder: &&PathBuf| folder.file_name().is_some_and(|own| own == head);
+    let named = folders.iter().find(is_named).filter(|_| folders.len() > 1);
+    // How much of the name exists under a folder.
+    let depth = |base: &Path| {
+        Path::new(name)
+            .ancestors()
+            .filter(|part| base.join(part).symlink_metadata().is_ok())
+            .count()
+    };
+    named.and_then(|it| it.parent()).filter(|base| depth(base) > depth(root)).unwrap_or(root)
+}
+
 /// `path` with every link resolved, also where it, or a link's target, does not exist yet.
 /// `None` for a loop of links.
 pub(crate) fn real(path: &Path) -> Option<PathBuf> {

@@ -198,7 +198,10 @@ impl View {
             let parent = || root.parent().filter(|_| policy.folders.iter().any(beside));
             above.map(PathBuf::as_path).or_else(parent)
         };
+        let unmistakable =
+            |name: String| if self.starts_with_folder(&name) { format!("./{name}") } else { name };
         paths::relative(root, root, path)
+            .map(unmistakable)
             .or_else(|| paths::relative(root, ceiling()?, path))
             .unwrap_or_else(|| paths::slashed(path))
     }
@@ -213,6 +216,22 @@ impl View {
         let allowed = self.allow_name(name)?;
         self.policy().allow_change(&allowed, name)?;
         Ok(allowed.path().to_owned())
+    }
+
+    /// Whether a name's first part means one of several open folders.
+    pub fn starts_with_folder(&self, name: &str) -> bool {
+        paths::base_of(&self.policy().folders, name) != self.root()
+    }
+
+    /// The innermost open folder that holds a path. Writing into one that has been renamed or
+    /// removed would make it again, so that is an error.
+    pub fn folder_of(&self, path: &Path) -> Result<&Path, Error> {
+        let folders = self.policy().folders.iter().filter(|folder| path.starts_with(folder));
+        match folders.max() {
+            Some(folder) if folder.is_dir() => Ok(folder),
+            Some(folder) => Err(Error::NotAFolder(folder.display().to_string())),
+            None => Err(Error::Outside(self.name(path))),
+        }
     }
 
     /// `None` also for what may not be read.
@@ -244,7 +263,8 @@ impl View {
     }
 
     fn spelled(&self, name: &str) -> Result<PathBuf, Error> {
-        paths::spelled(self.root(), self.policy().home.as_deref(), name)
+        let policy = self.policy();
+        paths::spelled(paths::base_of(&policy.folders, name), policy.home.as_deref(), name)
     }
 
     pub(crate) fn allow_name(&self, name: &str) -> Result<Allowed, Error> {

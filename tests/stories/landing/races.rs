@@ -133,7 +133,8 @@ fn undo_spares_a_created_file_that_was_typed_in() {
         let editor = story.open(client);
         editor.ask(REQUEST);
         editor.append("new.md", "mine\n");
-        assert_has!(editor.run("plan.undo", ()).failure(), "new.md");
+        editor.run("plan.undo", ["others"]).is("execute", "idle");
+        assert_has!(editor.messages(), "Not undone: new.md");
         assert_eq!(editor.text("new.md"), "new\nmine\n");
     }
 }

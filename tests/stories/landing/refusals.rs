@@ -28,10 +28,7 @@ fn a_closed_file_that_is_not_utf8_is_left_as_it_is() {
     for client in EDITORS {
         let story = Story::new("");
         story.write("latin.md", b"caf\xe9 one\n");
-        script(
-            &story,
-            [edit("latin.md", "one", "1"), write("latin.md", "1\n"), delete("latin.md")],
-        );
+        script(&story, [edit("latin.md", "one", "1"), write("latin.md", "1\n")]);
         let (editor, original) = (story.open(client), files(&story));
         editor.run("plan.do", ["Change latin.md"]);
         editor.save_all();

@@ -60,6 +60,17 @@ function M.apply(workspace, edit)
   return { applied = applied, failureReason = reason }
 end
 
+---Saves the current buffer as it is. A formatter that ran now would make changes that no diff
+---showed, and that undo would take for the user's.
+---@return boolean saved
+local function save_unformatted()
+  local ignored = vim.o.eventignore
+  vim.opt.eventignore:append('BufWritePre')
+  local saved = pcall(vim.cmd.update, { mods = { silent = true } })
+  vim.o.eventignore = ignored
+  return saved
+end
+
 ---@param files { uri: string, action: string, line?: integer, clean: boolean, openEnded: boolean }[]
 function M.applied(files)
   local save, items, unsaved = require('plan-ls.settings').get().save, {}, {}
@@ -77,7 +88,7 @@ function M.applied(files)
       end
       if save and file.clean and vim.bo[buffer].modified then
         api.nvim_buf_call(buffer, function()
-          if not pcall(vim.cmd.update, { mods = { silent = true } }) then
+          if not save_unformatted() then
             table.insert(unsaved, short)
           end
         end)

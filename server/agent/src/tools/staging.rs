@@ -6,7 +6,7 @@ use std::sync::Arc;
 use model::Call;
 use serde::Deserialize;
 use text::{Change, File};
-use workspace::{Kind, View, mask, replace_masked, unmask};
+use workspace::{Error, Kind, View, mask, replace_masked, unmask};
 
 use super::arguments;
 
@@ -106,7 +106,12 @@ impl Staging {
             }
             Self::Delete(delete) => {
                 not_a_link(view, &delete.path)?;
-                (Some(existing(view, &delete.path)?), None)
+                let path = target(view, &delete.path)?;
+                let text = match view.text(&path) {
+                    Err(Error::Binary(_) | Error::NotUtf8(_)) => "".into(),
+                    text => text.map_err(|error| error.to_string())?,
+                };
+                (Some(File { path, text }), None)
             }
         };
         Ok(Change { before, after, step: None })

@@ -1,5 +1,6 @@
 //! The terminal's commands, as sequences of the session's.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -7,23 +8,27 @@ use session::{Command, Guard, Level, Mode, Options, Part, Phase, Session, Staged
 
 use super::prompt::{Interrupted, answer, confirm, unless_interrupted};
 use super::terminal::Terminal;
-use super::{Ending, disk, print};
+use super::{Ending, print};
+use crate::disk;
 
 pub struct Flow {
     pub session: Arc<Session>,
+    /// A consent was asked for, and not given.
+    declined: Cell<bool>,
 }
 
 impl Flow {
     pub fn new(profile: Option<String>) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot find the current folder")?;
         let options = Options { folders: vec![folder], profile, ..Options::default() };
-        let journal = options.store_folder().join("journal");
-        if let Some(recovery) = disk::recover(&journal)
-            .context("cannot clear up after an apply that was interrupted")?
+        let store = options.store_folder();
+        if let Some(recovery) =
+            disk::recover(&store).context("cannot clear up after an apply that was interrupted")?
         {
             print::message(Level::Warning, &recovery);
         }
-        Ok(Self { session: Session::new(Arc::new(Terminal::new(journal)), options) })
+        let session = Session::new(Arc::new(Terminal::new(store)), options);
+        Ok(Self { session, declined: Cell::new(false) })
     }
 
     pub async fn execute(&self, command: Command) -> Result<Status> {
@@ -80,8 +85,11 @@ impl Flow {
         self.building(Command::Fix, false).await
     }
 
-    pub async fn undo(&self) -> Result<Ending> {
-        self.finish(Command::Undo).await
+    pub async fn undo(&self, request: session::undo::Request) -> Result<Ending> {
+        Ok(match self.finish(Command::Undo(request)).await? {
+            Ending::Done if self.declined.get() => Ending::NothingWritten,
+            ending => ending,
+        })
     }
 
     async fn planning(&self, command: Command, before: &str) -> Result<Ending> {
@@ -175,6 +183,7 @@ impl Flow {
                 self.session.settled().await;
                 return Ok(Err(Ending::Interrupted));
             };
+            self.declined.set(matches!(answer, Command::Reject { .. }));
             self.execute(answer).await?;
         }
     }

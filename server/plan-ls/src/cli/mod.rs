@@ -1,6 +1,5 @@
 //! The command line: one more editor for the same session.
 
-mod disk;
 mod doctor;
 mod edit;
 mod flow;
@@ -15,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use session::Level;
+use session::undo::{self, Clashes};
 
 use self::flow::Flow;
 
@@ -95,10 +95,18 @@ pub enum Task {
     },
     /// Take back the last change set
     Undo {
-        /// Undo never asks; scripts may pass this all the same
-        #[arg(long, short, hide = true)]
+        /// Do not ask, even if another plan made it
+        #[arg(long, short)]
         yes: bool,
+        /// Leave the files in which later edits are in the way, and undo the others
+        #[arg(long, conflicts_with = "all")]
+        others: bool,
+        /// Overwrite later edits that are in the way; a copy of them is kept
+        #[arg(long)]
+        all: bool,
     },
+    /// Clear up after an apply that was interrupted; any other command here does that first too
+    Recover,
     /// Print a plan
     Show {
         /// An id or a Markdown file [default: the latest]
@@ -172,7 +180,11 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
         Task::Revoke { command } => {
             flow()?.execute(session::Command::Revoke { command }).await.map(|_| Ending::Done)
         }
-        Task::Undo { .. } => flow()?.undo().await,
+        Task::Undo { yes, others, all } => {
+            let clashes = others.then_some(Clashes::Leave).or(all.then_some(Clashes::Overwrite));
+            flow()?.undo(undo::Request { clashes, yes, ..Default::default() }).await
+        }
+        Task::Recover => flow().map(|_| Ending::Done),
         Task::Show { plan } => done(print::markdown(&flow()?.session.peek(plan.as_deref())?)),
         Task::History { json } => done(print::history(&flow()?.session.history(), json)),
         Task::Search { words: query, json, limit } => {

@@ -10,25 +10,27 @@ use parking_lot::Mutex;
 use session::{ApplyError, Editor, Landed, Level};
 use text::Change;
 
-use super::{disk, print};
+use super::print;
+use crate::disk;
 
 pub struct Terminal {
-    journal: PathBuf,
+    /// The workspace's state folder.
+    store: PathBuf,
     /// Draws nothing unless standard error is a terminal.
     spinner: Mutex<Option<ProgressBar>>,
     last_message: Mutex<String>,
 }
 
 impl Terminal {
-    pub fn new(journal: PathBuf) -> Self {
-        Self { journal, spinner: Mutex::default(), last_message: Mutex::default() }
+    pub fn new(store: PathBuf) -> Self {
+        Self { store, spinner: Mutex::default(), last_message: Mutex::default() }
     }
 }
 
 #[async_trait]
 impl Editor for Terminal {
     async fn apply(&self, changes: &[Change]) -> Result<Landed, ApplyError> {
-        disk::apply(changes, &self.journal)
+        disk::apply(changes, &self.store)
     }
 
     fn notify(&self, level: Level, message: &str) {

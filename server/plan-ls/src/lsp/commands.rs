@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use session::{Command, Editor, Guard, Level, Location, Mode, PageKind, Part, Status};
+use session::{Command, Editor, Guard, Level, Location, Mode, PageKind, Part, Status, undo};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url};
 
@@ -43,7 +43,9 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     ("plan.mode", r#""pair"|"execute""#, |a| {
         Ok(Command::Mode { mode: a.mode()?.ok_or("Name a mode")? })
     }),
-    ("plan.undo", "", |_| Ok(Command::Undo)),
+    ("plan.undo", r#""others"|"all"?"#, |a| {
+        Ok(Command::Undo(undo::Request { clashes: a.clashes()?, ..Default::default() }))
+    }),
     ("plan.verify", "", |_| Ok(Command::Verify)),
     ("plan.fix", "", |_| Ok(Command::Fix)),
     ("plan.revoke", r#""command"?"#, |a| Ok(Command::Revoke { command: a.text()? })),
@@ -203,6 +205,15 @@ impl Arguments {
             Some(word) if word != "all" => word.parse().map_or(Part::File(word), Part::Step),
             _ => Part::All,
         })
+    }
+
+    fn clashes(&mut self) -> Parsed<Option<undo::Clashes>> {
+        match self.text()?.as_deref() {
+            None => Ok(None),
+            Some("others") => Ok(Some(undo::Clashes::Leave)),
+            Some("all") => Ok(Some(undo::Clashes::Overwrite)),
+            Some(other) => Err(format!("\"{other}\" is not expected here")),
+        }
     }
 
     fn page(&mut self) -> Parsed<PageKind> {

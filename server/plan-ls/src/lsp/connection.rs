@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use session::{OpenPlan, Options, PageKind, Session};
+use session::{Editor, Level, OpenPlan, Options, PageKind, Session};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
 
@@ -50,6 +50,18 @@ impl Connection {
         }
     }
 
+    /// Clears up after a terminal's `apply` that was killed, before anyone works on what it left.
+    pub fn recover(&self) {
+        let options = Options { folders: paths(&self.folders.lock()), ..Options::default() };
+        for outcome in crate::disk::recover_within(&options.folders, &options.store_folder()) {
+            let message = outcome.map_or_else(
+                |error| format!("An interrupted apply has left its changes half made. Run `plan-ls recover` where it ran, after fixing this: {error}"),
+                |report| format!("{report} Reload any file that is open."),
+            );
+            self.editor.notify(Level::Warning, &message);
+        }
+    }
+
     pub fn change_folders(&self, change: WorkspaceFoldersChangeEvent) {
         let mut folders = self.folders.lock();
         folders.retain(|uri| {
@@ -63,6 +75,8 @@ impl Connection {
             }));
         self.documents.set_folders(&folders);
         self.session.set_folders(paths(&folders));
+        drop(folders);
+        self.recover();
     }
 
     /// Which of our pages a document is, and its plan.

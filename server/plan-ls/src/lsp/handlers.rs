@@ -69,6 +69,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        self.connection().recover();
         let Connection { session, editor, .. } = &**self.connection();
         session::Editor::status_changed(&**editor, &session.status());
     }

@@ -9,7 +9,7 @@ use text::Change;
 use super::{ByUser, Done, Guard, OUTDATED, Part, Refusal, outside_plan_mode};
 use crate::open_plan::{OpenPlan, PLAN_LIMIT};
 use crate::work::Build;
-use crate::{Phase, Session};
+use crate::{Phase, Session, undo};
 
 impl Session {
     pub(super) async fn exit(
@@ -202,12 +202,10 @@ impl Session {
         }
     }
 
-    pub(super) async fn take_back(self: &Arc<Self>, user: ByUser) -> Done {
+    pub(super) async fn take_back(self: &Arc<Self>, user: ByUser, request: undo::Request) -> Done {
         self.view()?;
         self.make_idle().await?;
-        let applied = self.undo.last().ok_or("There is no change set to undo.")?;
-        self.start_undo(&self.plan_or_blank("undo"), applied, user.into());
-        Ok(())
+        self.start_undo(request, user.into())
     }
 }
 

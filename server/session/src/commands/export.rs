@@ -113,6 +113,7 @@ fn write(view: &View, plan: &OpenPlan, path: &Path) -> Done {
             format!("{name} is not a Markdown file's name. Use one that ends in .md.").into()
         );
     }
+    view.folder_of(path)?;
     let exists = view.kind(path).is_some();
     if exists && !is_ours(view, plan, path) {
         return Err(format!(

@@ -52,7 +52,7 @@ impl Session {
             Command::Leave { mode } => self.leave(&user, mode).await,
             Command::Clear => self.clear(&user).await,
             Command::Mode { mode } => self.switch(&user, mode),
-            Command::Undo => self.take_back(user).await,
+            Command::Undo(request) => self.take_back(user, request).await,
             Command::Verify => self.verify(user).await,
             Command::Fix => self.fix(user).await,
             Command::Revoke { command } => self.revoke(command),
@@ -133,7 +133,7 @@ impl Session {
     }
 
     /// The current plan, or else a blank one to hold the conversation.
-    fn plan_or_blank(&self, task: &str) -> Arc<OpenPlan> {
+    pub(crate) fn plan_or_blank(&self, task: &str) -> Arc<OpenPlan> {
         self.current().unwrap_or_else(|| self.start_blank(task))
     }
 

@@ -17,7 +17,7 @@ impl Session {
 
     /// Whether there is a change set to take back.
     pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
+        self.undo.can_undo()
     }
 
     /// Stores all typing now. Blocks.

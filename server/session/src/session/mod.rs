@@ -15,7 +15,8 @@ use workspace::{View, Workspace};
 use crate::commands::ByUser;
 use crate::open_plan::OpenPlan;
 use crate::pages::{self, Page};
-use crate::store::{Store, UndoStack, canonical};
+use crate::store::{Store, canonical};
+use crate::undo;
 use crate::{Editor, Level, Phase, Refusal};
 
 #[derive(Clone, Debug, Default)]
@@ -44,7 +45,7 @@ impl Options {
 pub struct Session {
     pub(crate) editor: Arc<dyn Editor>,
     pub(crate) store: Arc<Store>,
-    pub(crate) undo: UndoStack,
+    pub(crate) undo: undo::History,
     pub(crate) models: model::Models,
     pub(crate) mcp: host::Mcp,
     pub(crate) sandbox: tokio::sync::OnceCell<Result<host::Sandbox, String>>,
@@ -89,7 +90,7 @@ impl Session {
                 editor.clone(),
                 store.clone(),
             ),
-            undo: UndoStack::new(store.clone()),
+            undo: undo::History::new(&store.folder),
             models: model::Models::default(),
             mcp: host::Mcp::default(),
             sandbox: tokio::sync::OnceCell::new(),

@@ -25,7 +25,28 @@ pub(crate) fn write(path: &Path, bytes: &[u8], keep: Keep) -> io::Result<()> {
         file.as_file().sync_data()?;
     }
     file.persist(path)?;
-    Ok(())
+    if keep == Keep::Durable { flush_name(path) } else { Ok(()) }
+}
+
+/// Replaces a file of the state folder, so that it lasts through a power cut.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write(path, bytes, Keep::Durable)
+}
+
+/// Makes it last through a power cut that this name was given or taken away.
+pub fn flush_name(path: &Path) -> io::Result<()> {
+    // Windows cannot open a folder, and some network file systems cannot flush one.
+    let Some(Ok(folder)) = path.parent().map(File::open) else { return Ok(()) };
+    folder.sync_all().or_else(|error| match error.kind() {
+        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
+}
+
+/// Removes the folders between `top` and a path, as far as they are empty.
+pub(crate) fn remove_empty_folders(path: &Path, top: &Path) {
+    let mut between = path.ancestors().skip(1).take_while(|folder| *folder != top);
+    let _ = between.try_for_each(fs::remove_dir);
 }
 
 pub(crate) fn remove(path: &Path) -> io::Result<()> {

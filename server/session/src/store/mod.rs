@@ -2,7 +2,6 @@
 
 mod consents;
 pub(crate) mod disk;
-mod undo;
 
 use std::cmp::Reverse;
 use std::fs;
@@ -16,7 +15,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::disk::Keep;
-pub(crate) use self::undo::{Applied, UndoStack};
 use crate::{Editor, Level, PLAN_SUFFIX};
 
 pub(crate) const FORMAT: u32 = 1;

@@ -1,6 +1,7 @@
 //! A build as data: what was ordered, what is staged, and what has become of it.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 
 use agent::{Message, Order, Stage, Thread};
 use plan::{Outcome, StepReport};
@@ -27,6 +28,8 @@ pub(crate) struct Build {
     landed_steps: BTreeSet<Option<usize>>,
     pub(super) landed_files: BTreeSet<String>,
     rejected_steps: BTreeSet<usize>,
+    /// What the undo records of its parts have in common, once the first has landed.
+    pub(super) draft: Option<u64>,
 }
 
 impl Build {
@@ -45,6 +48,7 @@ impl Build {
     pub fn landed(&mut self, changes: &ChangeSet, names: impl IntoIterator<Item = String>) {
         self.landed_steps.extend(changes.changes().iter().map(|change| change.step));
         self.landed_files.extend(names);
+        self.draft.get_or_insert_with(|| RandomState::new().hash_one(()));
     }
 
     /// Leaves only `rest` staged. Unless they are tried `again`, the dropped changes' steps are not done.

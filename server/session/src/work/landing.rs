@@ -1,6 +1,6 @@
 //! The one way from a change set to the editor: rebase, store both sides, apply, report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use text::{Change, ChangeSet, Overlap};
@@ -8,61 +8,21 @@ use workspace::{Kind, View};
 
 use super::{Build, Run, Stop};
 use crate::commands::Approval;
-use crate::open_plan::OpenPlan;
-use crate::store::Applied;
-use crate::wording::count;
-use crate::{ApplyError, Check, Landed, Level, Phase, Session, Verdict};
+use crate::store::disk;
+use crate::undo::{Intent, Originals, Purpose};
+use crate::wording::{count, list};
+use crate::{ApplyError, Check, Landed, Level, Verdict};
 
 /// How often a set is rebased again because the user typed just as it was sent.
 const ATTEMPTS: usize = 20;
-const NAMED_FILES: usize = 5;
+
+pub(super) fn current(view: &View, path: &Path) -> Option<Arc<str>> {
+    let is_file = || view.kind(path) == Some(Kind::File);
+    view.text(path).ok().or_else(|| is_file().then(|| text::NOT_TEXT.into()))
+}
 
 pub(super) fn rebase(view: &View, net: &[Change]) -> Result<Vec<Change>, Vec<Overlap>> {
-    // A file that is not text can only be moved, and stands as empty in a change.
-    text::rebase(net, &|path| {
-        view.text(path).ok().or_else(|| (view.kind(path) == Some(Kind::File)).then(|| "".into()))
-    })
-}
-
-impl Session {
-    pub(crate) fn start_undo(
-        self: &Arc<Self>,
-        plan: &Arc<OpenPlan>,
-        applied: Applied,
-        approval: Approval,
-    ) {
-        self.start(plan, async move |run| {
-            let session = &run.session;
-            if let Err(overlap) =
-                run.land(&text::invert(&applied.changes), None, &[], approval).await?
-            {
-                let name = session.view()?.name(&overlap.path);
-                return Err(format!(
-                    "Nothing was undone, because it would lose what you typed in {name}: {}",
-                    overlap.what
-                )
-                .into());
-            }
-            session.undo.remove(&applied);
-            if let Some(owner) = session.load_unless_held(&applied.plan).ok().flatten() {
-                owner.unbuild(&applied.steps);
-                owner.save();
-                session.release(&owner);
-            }
-            Ok(Phase::Idle)
-        });
-    }
-}
-
-impl OpenPlan {
-    fn unbuild(&self, steps: &[u64]) {
-        let mut work = self.work.lock();
-        work.built.retain(|built| !steps.contains(&built.fingerprint));
-        work.built_text = None;
-        work.results = Default::default();
-        // That conversation believes in edits that are gone.
-        work.follow_up = agent::Thread::default();
-    }
+    text::rebase(net, &|path| current(view, path))
 }
 
 impl Run {
@@ -94,30 +54,36 @@ impl Run {
             .filter(|step| now.contains(&step.number) && !earlier.contains(&step.number));
 
         let checks = self.plan.work.lock().results.of(changes).to_vec();
-        let landed = self
-            .land(&net, Some(steps.map(|step| step.fingerprint).collect()), &checks, approval)
-            .await?
-            .is_ok();
+        let intent = Intent {
+            plan: self.plan.id.clone(),
+            steps: steps.map(|step| step.fingerprint).collect(),
+            draft: after.draft,
+            purpose: Purpose::Apply,
+        };
+        let landed =
+            self.land(&net, &intent, &Originals::default(), &checks, approval).await?.is_ok();
         if landed {
             *build = after;
         }
         Ok(landed)
     }
 
-    /// `builds` names the steps that the changes build; an undo has none, and is not itself stored.
-    async fn land(
+    pub(super) async fn land(
         &self,
         net: &[Change],
-        builds: Option<Vec<u64>>,
+        intent: &Intent,
+        originals: &Originals,
         checks: &[Check],
         _: Approval,
     ) -> Result<Result<(), Overlap>, Stop> {
-        let Self { session, plan, .. } = self;
+        let session = &self.session;
+        let is_undo = matches!(intent.purpose, Purpose::Undo(_));
         session.editor.progress(Some("Applying the changes"));
         for _ in 0..ATTEMPTS {
             let view = session.view()?;
             // A stored set may be older than a link or a secret pattern that now covers its path.
             for path in net.iter().flat_map(Change::paths) {
+                view.folder_of(path)?;
                 if view.resolve_for_change(&path.to_string_lossy())? != path {
                     return Err(format!(
                         "Nothing was changed, because {} has become a link.",
@@ -137,32 +103,26 @@ impl Run {
                 Ok(changes) => changes,
                 Err(mut overlaps) => return Ok(Err(overlaps.swap_remove(0))),
             };
-            let record =
-                builds.clone().map(|steps| Applied::new(plan.id.clone(), steps, changes.clone()));
-            let stored = record.as_ref().is_none_or(|record| session.undo.push(record));
+            let (record, stored) = session.undo.add(intent.clone(), &changes);
+            let is_stored = session.store.check(stored).is_some();
+            let mut edits = changes.clone();
+            edits.retain(|change| !originals.writes(change));
             // Editors delete at once, so only the store could bring the file back after a crash.
-            let result = if !stored && changes.iter().any(|change| change.after.is_none()) {
+            let result = if !is_stored && !is_undo && edits.iter().any(|it| it.after.is_none()) {
                 Err(ApplyError::Failed(
                     "The change set deletes a file, and no copy of it could be stored first."
                         .to_owned(),
                 ))
             } else {
-                session.editor.apply(&changes).await
+                session.editor.apply(&edits).await
             };
-            if let (Some(record), Err(ApplyError::Stale | ApplyError::Failed(_))) =
-                (&record, &result)
-            {
-                session.undo.remove(record);
+            if let Err(ApplyError::Stale | ApplyError::Failed(_)) = result {
+                session.undo.discard(&record);
             }
             match result {
                 Ok(landed) => {
-                    self.report(
-                        &view,
-                        if builds.is_some() { "Changed" } else { "Undid the change to" },
-                        &changes,
-                        &landed,
-                        checks,
-                    );
+                    tidy(&view, &changes, originals)?;
+                    self.report(&view, is_undo, &changes, &landed, checks);
                     return Ok(Ok(()));
                 }
                 Err(ApplyError::Stale) => {
@@ -177,19 +137,20 @@ impl Run {
     fn report(
         &self,
         view: &View,
-        verb: &str,
+        is_undo: bool,
         changes: &[Change],
         landed: &Landed,
         checks: &[Check],
     ) {
-        let list = |paths: &[PathBuf]| {
-            let names: Vec<_> =
-                paths.iter().take(NAMED_FILES).map(|path| view.name(path)).collect();
-            let more = paths.len().checked_sub(NAMED_FILES).filter(|more| *more > 0);
-            names.join(", ") + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
+        let list = |paths: &[PathBuf]| list(paths.iter().map(|path| view.name(path)));
+        let sentence = |(verb, deleted): (&str, bool)| {
+            let own = changes.iter().filter(|it| (!is_undo && it.after.is_none()) == deleted);
+            let paths: Vec<_> = own.map(|change| change.path().to_owned()).collect();
+            (!paths.is_empty()).then(|| format!("{verb} {}.", list(&paths)))
         };
-        let changed: Vec<_> = changes.iter().map(|change| change.path().to_owned()).collect();
-        let mut message = format!("{verb} {}.", list(&changed));
+        let verbs =
+            [(if is_undo { "Undid the change to" } else { "Changed" }, false), ("Deleted", true)];
+        let mut message = verbs.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ");
         if !landed.unsaved.is_empty() {
             message += &format!(" {} unsaved.", count(landed.unsaved.len(), "file"));
         }
@@ -209,4 +170,20 @@ impl Run {
         let level = if checks.iter().all(is_fine) { Level::Info } else { Level::Warning };
         self.announce(level, &(message + &crate::checks::summary(checks)));
     }
+}
+
+/// Does what no edit can: gives a restored file its permissions and bytes, and removes the folders
+/// that the changes left empty.
+fn tidy(view: &View, changes: &[Change], originals: &Originals) -> Result<(), String> {
+    for change in changes {
+        originals.restore(change).map_err(|error| {
+            format!("{} could not be restored as it was: {error}", view.name(change.path()))
+        })?;
+    }
+    for path in changes.iter().filter_map(Change::vacates) {
+        if let Ok(folder) = view.folder_of(path) {
+            disk::remove_empty_folders(path, folder);
+        }
+    }
+    Ok(())
 }

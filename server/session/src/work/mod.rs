@@ -13,6 +13,7 @@ mod rehearsal;
 mod review;
 mod run_tool;
 mod talk;
+mod undoing;
 mod verifying;
 
 use std::panic::AssertUnwindSafe;

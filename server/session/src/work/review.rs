@@ -101,6 +101,8 @@ impl Run {
             bounds = parsed.bounds(are_named.then_some(&build.order.steps));
         }
         let facts = WorkspaceFacts { view: &view, memory: &self.plan.memory, planned: &[] };
+        let deletes = net.iter().any(|change| change.after.is_none());
+        let unsaved = if deletes { view.differences() } else { Default::default() };
 
         let file = |change: &Change| {
             let overlap = change.paths().find_map(|path| overlaps.get(path));
@@ -117,6 +119,8 @@ impl Run {
                 }),
                 syntax.map(|error| format!("new syntax error, {error}")),
                 overlap.map(|what| format!("overlap: {what}")),
+                (change.after.is_none() && unsaved.contains_key(change.path()))
+                    .then(|| "it would be deleted with edits that are not saved".to_owned()),
             ];
             let held =
                 reasons.into_iter().flatten().reduce(|all, reason| format!("{all}; {reason}"));

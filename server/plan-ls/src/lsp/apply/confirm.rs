@@ -68,13 +68,21 @@ impl Witness<'_> {
             }
             Action::Edit { .. } => Verdict::Landed,
             Action::Create { path, .. } => self.on_disk(claim, || files::exists(path)).await,
-            Action::Delete { path, .. } => self.on_disk(claim, || !files::exists(path)).await,
+            Action::Delete { path, .. } => match self.on_disk(claim, || !files::exists(path)).await
+            {
+                Verdict::NotApplied if self.was_typed_in(request) => Verdict::Typed,
+                verdict => verdict,
+            },
             Action::Move { from, to } => self.moved(request, from, to, claim).await,
         };
         if let Verdict::Landed = verdict {
             self.since = Instant::now();
         }
         verdict
+    }
+
+    fn was_typed_in(&self, request: &Request) -> bool {
+        request.reported && self.trail.with(&request.action.key(), |texts| !texts.is_empty())
     }
 
     /// Whether the condition comes true in time. It is tried at once, and again on any news.

@@ -157,7 +157,10 @@ impl Applier {
             }
             let Some(before) = &change.before else { continue };
             let moves_as_it_is = change.only_moves() && files::exists(&before.path);
-            if !moves_as_it_is && self.text(&Key::File(before.path.clone()))? != before.text {
+            if !moves_as_it_is
+                && !files::deletes_opaque(change)
+                && self.text(&Key::File(before.path.clone()))? != before.text
+            {
                 return Err(ApplyError::Stale);
             }
         }

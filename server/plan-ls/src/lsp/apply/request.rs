@@ -96,8 +96,16 @@ impl Applier {
                 request.entries = self.moving(from, to);
             }
             Action::Delete { path, text } => {
-                if !alike(&self.text(&key)?, text) {
+                let is_opaque = request.base.is_none() && files::is_opaque(path, text);
+                if !is_opaque && !alike(&self.text(&key)?, text) {
                     return Err(ApplyError::Stale);
+                }
+                // A deletion has no version, so an edit of nothing carries one. It stops the editor
+                // from deleting what was typed and has not been reported yet.
+                if let Some(base) = request.base.as_ref().filter(|_| request.reported)
+                    && (helix || self.quirks() == Quirks::Neovim && self.profile.own_prompts)
+                {
+                    request.entries.push(self.text_entry(&key, Some(base.version), &[]));
                 }
                 request.entries.push(self.delete(path));
             }

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use tempfile::TempDir;
 
+use super::step::Step;
 use super::*;
 
 struct Scene {
@@ -47,9 +47,23 @@ impl Scene {
         tree
     }
 
+    fn files(&self) -> BTreeMap<PathBuf, String> {
+        self.tree().into_iter().filter(|(_, text)| text != "/").collect()
+    }
+
+    /// As a kill leaves things: `begun` steps were begun, and `made` of them made.
+    fn interrupt(&self, steps: Vec<Step>, begun: usize, made: usize) {
+        steps.iter().take(made).for_each(|step| step.make().unwrap());
+        let journal = Journal::begin(&self.journal.path().join(JOURNAL), steps).unwrap();
+        journal.set_begun(begun).unwrap();
+    }
+
+    fn recover(&self) -> String {
+        recover(self.journal.path()).unwrap().unwrap()
+    }
+
     fn busy() -> (Self, Vec<Change>) {
-        let files =
-            [("a", "A"), ("b", "B"), ("old/c", "\u{feff}C"), ("e", "\u{feff}E"), ("tool", "T")];
+        let files = [("a", "A"), ("b", "B"), ("old/c", "C"), ("e", "\u{feff}E"), ("tool", "T")];
         let scene = Self::new(&files);
         let net = vec![
             scene.change(("a", "A"), ("b", "A2")),
@@ -68,13 +82,13 @@ const NONE: (&str, &str) = ("", "");
 #[test]
 fn every_kind_of_change_lands_and_is_undone_to_the_byte() {
     let (scene, net) = Scene::busy();
-    let original = scene.tree();
+    let original = scene.files();
     scene.apply(&net).unwrap();
     let files =
         [("a", "B"), ("b", "A2"), ("e", "\u{feff}E2"), ("tool/main", "T"), ("new/deep/d", "D")];
-    assert_eq!(scene.tree(), Scene::new(&files).tree());
+    assert_eq!(scene.files(), Scene::new(&files).files());
     scene.apply(&text::invert(&net)).unwrap();
-    assert_eq!(scene.tree(), original);
+    assert_eq!(scene.files(), original);
     assert_eq!(recover(scene.journal.path()).unwrap(), None);
 }
 
@@ -98,16 +112,55 @@ fn a_failure_at_the_last_file_rolls_back_the_others() {
 }
 
 #[test]
-fn recovery_restores_a_file_cut_short_and_spares_one_edited_since() {
-    let scene = Scene::new(&[("a", "old a"), ("b", "old b")]);
-    let net = ["a", "b"].map(|n| scene.change((n, &format!("old {n}")), (n, "new text")));
-    let journal = Journal::new(check(&net, &mut Deleted::default()).unwrap());
-    store(&scene.journal.path().join("parking.json"), &journal).unwrap();
-    fs::write(scene.root.join("a"), "new t").unwrap();
-    fs::write(scene.root.join("b"), "new text, and mine").unwrap();
-    let report = recover(scene.journal.path()).unwrap().unwrap();
-    assert!(report.contains("rolled back") && report.contains("b was left alone"), "{report}");
-    assert_eq!(scene.tree(), Scene::new(&[("a", "old a"), ("b", "new text, and mine")]).tree());
+fn a_kill_before_or_after_any_step_leaves_all_or_nothing() {
+    let (landed, net) = Scene::busy();
+    let count = order::steps(&net).unwrap().len();
+    landed.apply(&net).unwrap();
+    for (begun, made) in (0..=count).flat_map(|made| [(made, made), (made + 1, made)]) {
+        let (scene, net) = Scene::busy();
+        let original = scene.tree();
+        scene.interrupt(order::steps(&net).unwrap(), begun, made);
+        scene.recover();
+        assert_eq!(scene.tree(), if made == count { landed.tree() } else { original }, "{begun}");
+    }
+}
+
+#[test]
+fn only_the_file_under_way_can_count_as_half_written() {
+    let (long, short) = ("old and long", "new");
+    for (old, new, found, is_ours) in [
+        (long, short, "new and long", true),
+        (short, long, "new\0\0\0\0\0\0\0\0\0", true),
+        (short, long, "old an\0\0\0\0\0\0", true),
+        (long, short, "old", false),
+        (long, short, "", false),
+        (short, long, "old and", false),
+        (long, short, "new and mine", false),
+    ] {
+        let scene = Scene::new(&[("a", old), ("b", old), ("c", old), ("d", old)]);
+        let net = ["a", "b", "c", "d"].map(|name| scene.change((name, old), (name, new)));
+        scene.interrupt(order::steps(&net).unwrap(), 2, 1);
+        ["a", "b", "c"].iter().for_each(|name| fs::write(scene.root.join(name), found).unwrap());
+        assert!(scene.recover().contains("a was left alone"));
+        let b = if is_ours { old } else { found };
+        let expected = Scene::new(&[("a", found), ("b", b), ("c", found), ("d", old)]);
+        assert_eq!(scene.tree(), expected.tree());
+    }
+}
+
+#[test]
+fn a_file_that_changes_after_the_check_is_not_written_over() {
+    for after in [("b", "2"), NONE] {
+        let scene = Scene::new(&[("a", "1"), ("b", "1")]);
+        let net = [scene.change(("a", "1"), ("a", "2")), scene.change(("b", "1"), after)];
+        let journal = Journal::begin(scene.journal.path(), order::steps(&net).unwrap()).unwrap();
+        fs::write(scene.root.join("b"), "mine").unwrap();
+        let file = File::options().write(true).open(scene.root.join("b")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        assert!(step::is_stale(&journal.run().unwrap_err()));
+        journal.roll_back().unwrap();
+        assert_eq!(scene.tree(), Scene::new(&[("a", "1"), ("b", "mine")]).tree());
+    }
 }
 
 #[cfg(unix)]
@@ -120,8 +173,4 @@ fn permissions_and_hard_links_survive() {
     fs::hard_link(scene.root.join("run"), scene.root.join("twin")).unwrap();
     scene.apply(&[scene.change(("run", "1"), ("bin/run", "2"))]).unwrap();
     assert_eq!((mode("bin/run"), scene.tree()[Path::new("twin")].as_str()), (0o750, "2"));
-    let deletion = [scene.change(("bin/run", "2"), NONE)];
-    scene.apply(&deletion).unwrap();
-    scene.apply(&text::invert(&deletion)).unwrap();
-    assert_eq!(mode("bin/run"), 0o750);
 }

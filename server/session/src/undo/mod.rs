@@ -1,0 +1,16 @@
+//! Undo and redo. Every landing leaves a [`Record`] that never changes, and an undo is one more
+//! landing. What can still be taken back is worked out from the records and the files as they are.
+
+mod decide;
+mod history;
+mod original;
+mod record;
+mod texts;
+
+pub use self::decide::{Clashes, Decision, Files, Presence, Request, Reversal, redo, undo};
+pub use self::history::History;
+pub use self::original::{Original, Originals};
+pub use self::record::{Intent, Purpose, Record};
+
+#[cfg(test)]
+mod tests;
