@@ -54,8 +54,8 @@ export async function showDiff(server: Server): Promise<void> {
 
 /**
  * A formatter would make changes that no diff showed, and that undo would take for the user's.
- * Only the active editor can be saved without one. In any other document nobody is typing, so what
- * changes while it is saved is put back: extensions are asked after the formatters have run.
+ * Only the active editor can be saved without one. In any other document nobody is typing, so the
+ * text is written again if saving changed it, and VS Code reloads that.
  */
 async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
   const isActive = () => vscode.window.activeTextEditor?.document === document;
@@ -65,19 +65,17 @@ async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
   }
   const text = document.getText();
   let attended = isActive();
-  const listeners = vscode.Disposable.from(
-    vscode.window.onDidChangeActiveTextEditor(() => (attended ||= isActive())),
-    vscode.workspace.onWillSaveTextDocument((event) => {
-      if (event.document !== document || attended || document.getText() === text) return;
-      const all = document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
-      event.waitUntil(Promise.resolve([vscode.TextEdit.replace(all, text)]));
-    }),
-  );
+  const watch = vscode.window.onDidChangeActiveTextEditor(() => (attended ||= isActive()));
   try {
-    return await document.save();
+    if (!(await document.save())) return false;
   } finally {
-    listeners.dispose();
+    watch.dispose();
   }
+  if (!attended && !document.isDirty && document.getText() !== text) {
+    const bytes = await vscode.workspace.encode(text, { encoding: document.encoding });
+    await vscode.workspace.fs.writeFile(document.uri, bytes);
+  }
+  return true;
 }
 
 /** With `reveal`, the first change is shown unless a changed file is in view. */

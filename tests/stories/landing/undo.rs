@@ -226,8 +226,15 @@ fn the_neovim_plugin_saves_without_running_a_formatter() {
     neovim.ex("Plan undo");
     eventually(&story, both("one\n"));
 
-    neovim.ex("buffer a.md | write");
-    assert_eq!(story.read("a.md"), "one;\n", "the user's own save still formats");
+    neovim.settle();
+    script(&story, [move_file("a.md", "c.md")]);
+    neovim.ex("Plan do `a.md`, `c.md`: move it");
+    eventually(&story, escaped(["b.md", "c.md"].map(|name| (name, &b"one\n"[..]))));
+    neovim.settle();
+    assert_eq!(neovim.text("c.md"), "one\n");
+
+    neovim.ex("buffer c.md | write");
+    assert_eq!(story.read("c.md"), "one;\n", "the user's own save still formats");
 }
 
 #[test]

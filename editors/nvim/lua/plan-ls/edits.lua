@@ -23,6 +23,19 @@ local function stale(changes)
   end
 end
 
+---Runs work that saves buffers, in protected mode. A formatter that ran then would make changes
+---that no diff showed, and that undo would take for the user's.
+---@param work function
+---@return boolean succeeded
+---@return any error
+local function unformatted(work, ...)
+  local ignored = vim.o.eventignore
+  vim.opt.eventignore:append('BufWritePre')
+  local succeeded, error = pcall(work, ...)
+  vim.o.eventignore = ignored
+  return succeeded, error
+end
+
 ---@param workspace plan.Workspace
 ---@param change table One entry of `documentChanges`.
 local function apply_one(workspace, change)
@@ -50,7 +63,7 @@ function M.apply(workspace, edit)
   if not name then
     -- Moving a file writes it, and two such messages would wait for a key.
     ---@diagnostic disable-next-line: invisible
-    applied, reason = pcall(vim._with, { silent = true }, function()
+    applied, reason = unformatted(vim._with, { silent = true }, function()
       for _, change in ipairs(changes) do
         apply_one(workspace, change)
       end
@@ -58,17 +71,6 @@ function M.apply(workspace, edit)
   end
   workspace:flush()
   return { applied = applied, failureReason = reason }
-end
-
----Saves the current buffer as it is. A formatter that ran now would make changes that no diff
----showed, and that undo would take for the user's.
----@return boolean saved
-local function save_unformatted()
-  local ignored = vim.o.eventignore
-  vim.opt.eventignore:append('BufWritePre')
-  local saved = pcall(vim.cmd.update, { mods = { silent = true } })
-  vim.o.eventignore = ignored
-  return saved
 end
 
 ---@param files { uri: string, action: string, line?: integer, clean: boolean, openEnded: boolean }[]
@@ -88,7 +90,7 @@ function M.applied(files)
       end
       if save and file.clean and vim.bo[buffer].modified then
         api.nvim_buf_call(buffer, function()
-          if not save_unformatted() then
+          if not unformatted(vim.cmd.update, { mods = { silent = true } }) then
             table.insert(unsaved, short)
           end
         end)

@@ -70,6 +70,7 @@ impl Originals {
             file.write_all(&bytes)?;
             file.as_file().sync_data()?;
             file.persist_noclobber(path)?;
+            crate::flush_name(path)?;
         }
         // An editor may put off making the file until it is saved.
         original.mode.filter(|_| path.exists()).map_or(Ok(()), |mode| set_mode(path, mode))
