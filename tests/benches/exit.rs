@@ -23,7 +23,7 @@ pub fn run(table: &mut Table) {
 }
 
 fn exit(files: usize, functions: usize) -> Duration {
-    let story = Story::new("//- plan.md\n1. Raise the edition in `src/`.\n");
+    let story = Story::new("//- plan.md\n1. `src/`: Raise the edition.\n");
     (0..files).for_each(|number| story.write(tree::name(number), tree::source(number, functions)));
     let edits =
         (0..files).map(|number| edit(&tree::name(number), "EDITION: u32 = 1", "EDITION: u32 = 2"));

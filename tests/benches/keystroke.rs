@@ -52,7 +52,7 @@ fn plan(steps: usize) -> String {
     });
     let steps = each(&|number, file| {
         format!(
-            "{number}. Change `EDITION` in `{file}` so that it follows the timeout, without touching \
+            "{number}. `{file}`, `tests/limit_{number}.rs`: Change `EDITION` so that it follows the timeout, without touching \
              `src/main.rs`. Add `limit_{number}` beside it, and cover it in `tests/limit_{number}.rs` (20 lines).\n"
         )
     });
@@ -61,7 +61,7 @@ fn plan(steps: usize) -> String {
     });
     format!(
         "# Honour the timeout\n\nNote: .\n\n## Current state\n\n{state}\n## Steps\n\n\
-         0. Change `part_size` in `{}`.\n{steps}\n## Risks\n\n{risks}\n## Verification\n\n`cargo test` passes.\n",
+         0. `{}`: Change `part_size`.\n{steps}\n## Risks\n\n{risks}\n## Verification\n\n`cargo test` passes.\n",
         tree::name(0)
     )
 }

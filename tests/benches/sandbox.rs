@@ -50,7 +50,7 @@ fn rehearsal(table: &mut Table) {
     inside.configure("build.allow_commands = ['cargo test']");
     inside.write(
         "PLAN.md",
-        "# P\n\n## Steps\n\n1. Edit `src/m0.rs`.\n\n## Verification\n\n`cargo test`\n",
+        "# P\n\n## Steps\n\n1. `src/m0.rs`: Edit it.\n\n## Verification\n\n`cargo test`\n",
     );
     let editor = inside.open(VS_CODE);
     editor.run("plan.resume", ["PLAN.md"]);

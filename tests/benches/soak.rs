@@ -17,7 +17,7 @@ pub fn run(table: &mut Table) {
     editor.open("notes.md");
     let mut early = [0.0; 3];
     for round in 0..ROUNDS {
-        let plan = format!("# Round {round}\n\n## Steps\n\n1. Change `{}`.\n", tree::name(0));
+        let plan = format!("# Round {round}\n\n## Steps\n\n1. `{}`: Change it.\n", tree::name(0));
         story
             .model
             .will((1..TURNS).map(|number| read(&tree::name(number))).chain([write_plan(&plan)]));

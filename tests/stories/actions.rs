@@ -165,7 +165,7 @@ fn dropping_a_step_needs_no_model() {
         let status = editor.pick(&editor.actions(&editor.plan(), "Change the word"), "drop");
 
         assert_lacks!(status.plan, "Change the word");
-        assert_has!(status.plan, "1. Mention the new word");
+        assert_has!(status.plan, "1. `README.md`: Mention the new word");
     }
 }
 

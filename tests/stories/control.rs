@@ -120,8 +120,8 @@ fn a_build_that_fails_or_is_cancelled_applies_nothing_and_the_next_exit_continue
 #[test]
 fn a_plan_is_built_a_few_steps_or_a_phase_at_a_time() {
     let phased = PLAN
-        .replace("1. Change", "### Phase 1: code\n\n1. Change")
-        .replace("2. Mention", "\n### Phase 2: docs\n\n2. Mention");
+        .replace("1. `src", "### Phase 1: code\n\n1. `src")
+        .replace("2. `README", "\n### Phase 2: docs\n\n2. `README");
     for (plan, part) in [(PLAN, "1"), (&phased, "phase 1")] {
         let story = Story::new(PROJECT);
         let editor = planned_as(&story, HELIX, plan);
@@ -168,7 +168,7 @@ fn a_direct_request_bounds_the_change_too() {
     story.model.will([stray_edit().and(edit("README.md", "hello", "welcome")), done()]);
     let editor = story.open(VS_CODE);
 
-    let status = editor.run("plan.do", ["Count one more in src/count.rs"]).is("execute", "review");
+    let status = editor.run("plan.do", ["`src/count.rs`: Count one more"]).is("execute", "review");
 
     assert_eq!(status.held_paths(), ["README.md"]);
     editor.run("plan.reject", ()).is("execute", "idle");
@@ -182,12 +182,12 @@ fn a_request_that_was_cancelled_does_not_widen_the_next() {
         let gate = Gate::new();
         story.model.will([done().paused(&gate)]);
         let editor = story.open(VS_CODE);
-        editor.start("plan.do", ["Reword README.md"]);
+        editor.start("plan.do", ["`README.md`: Reword it"]);
         gate.reached();
         editor.run("plan.cancel", ()).is("execute", "idle");
         story.model.will([stray_edit().and(edit("README.md", "hello", "welcome")), done()]);
 
-        let status = editor.run(command, ["Count one more in src/count.rs"]);
+        let status = editor.run(command, ["`src/count.rs`: Count one more"]);
 
         assert_eq!(status.is("execute", "review").held_paths(), ["README.md"]);
     }
@@ -200,7 +200,7 @@ fn a_follow_up_continues_the_builds_conversation() {
     let earlier = story.model.last();
     story.model.will([edit("README.md", "welcome.", "welcome, warmly."), done()]);
 
-    editor.run("plan.send", ["Also say how, in README.md"]).is("execute", "idle");
+    editor.run("plan.send", ["`README.md`: Also say how"]).is("execute", "idle");
 
     assert!(story.model.last().messages().starts_with(earlier.messages()));
     assert_has!(editor.text("README.md"), "It says welcome, warmly.");
@@ -243,7 +243,8 @@ fn leaving_restores_the_earlier_mode() {
 fn a_builder_cannot_switch_modes_or_rewrite_the_plan() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, HELIX);
-    let meddling = write_plan("1. Edit `src/count.rs`.\n").and(call("enter_plan_mode", json!({})));
+    let meddling =
+        write_plan("1. `src/count.rs`: Edit it.\n").and(call("enter_plan_mode", json!({})));
     story.model.will([meddling.and(stray_edit()), done()]);
 
     let status = editor.run("plan.exit", ()).is("execute", "review");
@@ -283,7 +284,7 @@ fn undo_works_after_a_restart_with_moves_and_deletions() {
             .and(write("src/new.rs", "// New\n"));
         story.model.will([changes, done()]);
         let editor = story.open(client.clone());
-        editor.run("plan.do", ["Tidy src/ and README.md"]).is("execute", "idle");
+        editor.run("plan.do", ["`src/`, `README.md`: Tidy them"]).is("execute", "idle");
         editor.save_all();
         assert_ne!(story.snapshot(), before);
         drop(editor);

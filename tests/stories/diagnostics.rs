@@ -19,7 +19,7 @@ fn a_mistyped_path_is_marked_and_mended() {
         let editor = planned(&story, client);
         let plan = editor.plan();
 
-        editor.replace(&plan, "word in `src/greet.rs`", "wörd 😀 in `src/gret.rs`");
+        editor.replace(&plan, "1. `src/greet.rs`", "1. `wörd😀.md`, `src/gret.rs`");
         let found = editor.wait_for("the nearest file", |window| {
             window
                 .diagnostics(&plan)
@@ -29,7 +29,7 @@ fn a_mistyped_path_is_marked_and_mended() {
         assert_eq!(editor.window().text_in(&plan, &found["range"]), "src/gret.rs");
 
         editor.pick(&editor.actions(&plan, "gret.rs"), "Change to src/greet.rs");
-        assert_has!(editor.plan_text(), "wörd 😀 in `src/greet.rs` to");
+        assert_has!(editor.plan_text(), "`wörd😀.md`, `src/greet.rs`: Change");
         expect(&editor, &plan, &[]);
     }
 }
@@ -40,7 +40,7 @@ fn a_symbol_is_missed_until_the_code_has_it() {
     let editor = planned(&story, HELIX);
     let plan = editor.plan();
 
-    editor.replace(&plan, "Change the word in", "Change `farewell` in");
+    editor.replace(&plan, "Change the word", "Change `farewell`");
     expect(&editor, &plan, &["unknown-symbol"]);
 
     editor.open("src/count.rs");
@@ -71,7 +71,7 @@ fn a_file_that_research_never_read_is_marked_and_a_built_plan_is_not() {
     let editor = planned(&story, VS_CODE);
     let plan = editor.plan();
 
-    editor.replace(&plan, "`README.md`", "`README.md` and `src/count.rs`");
+    editor.replace(&plan, "`README.md`", "`README.md`, `src/count.rs`");
     expect(&editor, &plan, &["unread-file"]);
 
     story.model.will(build());
@@ -108,7 +108,7 @@ fn a_hint_marks_the_planned_code_and_leads_to_its_step() {
     for client in EDITORS {
         let story = Story::new(PROJECT);
         let editor =
-            planned_as(&story, client, &PLAN.replace("Change the word in", "Change `greeting` in"));
+            planned_as(&story, client, &PLAN.replace("Change the word", "Change `greeting`"));
         let plan = editor.plan();
         editor.open("src/main.rs");
         editor.open("src/greet.rs");
@@ -119,7 +119,7 @@ fn a_hint_marks_the_planned_code_and_leads_to_its_step() {
         assert!(editor.diagnostics("src/main.rs").is_empty());
 
         editor.pick(&editor.actions("src/greet.rs", "greeting"), "Go to step 1");
-        let step = editor.window().range_of(&plan, "1. Change")["start"].take();
+        let step = editor.window().range_of(&plan, "1. `src")["start"].take();
         editor.wait_for("the step to be shown", |window| {
             (window.last("window/showDocument")?["selection"]["start"] == step).then_some(())
         });
@@ -134,7 +134,7 @@ fn a_hint_marks_the_planned_code_and_leads_to_its_step() {
 #[ignore = "needs hx and tmux"]
 fn real_helix_mends_a_path_and_goes_to_the_code_and_back() {
     let story = Story::new(PROJECT);
-    story.write("draft.md", PLAN.replace("word in `src/greet.rs`", "word in `src/gret.rs`"));
+    story.write("draft.md", PLAN.replace("1. `src/greet.rs`", "1. `src/gret.rs`"));
     let helix = real::Helix::open(&story, "src/main.rs");
     let pick_first = |title: &str| {
         helix.type_text(" a");
@@ -147,10 +147,10 @@ fn real_helix_mends_a_path_and_goes_to_the_code_and_back() {
     helix.wait_for_log("Did you mean src/greet.rs?");
     helix.type_text("]d");
     pick_first("Change to src/greet.rs");
-    helix.wait_for("word in `src/greet.rs` to");
+    helix.wait_for("`src/greet.rs`: Change");
 
-    helix.type_text("/greet.rs` to\r");
-    helix.type_text("hhhhhhgd");
+    helix.type_text("/greet.rs`: Ch\r");
+    helix.type_text("hhhhhhhgd");
     helix.wait_for("The words that open every run");
     helix.wait_for("Plan step 1: Change the word");
     pick_first("Go to step 1");

@@ -62,7 +62,7 @@ fn silence_ends_a_turn_only_once_the_work_is_handed_in() {
 fn files_are_created_moved_and_deleted() {
     for client in EDITORS {
         let story = Story::new(PROJECT);
-        let steps = "2. Create `docs/words.md` (3 lines).\n3. Move `src/count.rs` to `src/stats/count.rs`.\n4. Delete `README.md`.\n";
+        let steps = "2. `docs/words.md`: Create it.\n3. `src/count.rs` → `src/stats/count.rs`: Move it.\n4. `README.md`: Delete it.\n";
         let editor = planned_as(&story, client, &PLAN.replace(SECOND_STEP, steps));
         let changes = write("docs/words.md", "# Words\n")
             .and(move_file("src/count.rs", "src/stats/count.rs"));
@@ -135,13 +135,13 @@ fn a_plan_written_by_hand_is_built_without_research() {
         let story = Story::new(PROJECT);
         let editor = story.open(client);
         editor.run("plan.enter", ()).is("plan", "idle");
-        editor.set_text(&editor.plan(), "say Welcome in src/greet.rs\n");
+        editor.set_text(&editor.plan(), "`src/greet.rs`: say Welcome\n");
         assert_eq!(story.model.asked(), 0);
 
         story.model.will([edit("src/greet.rs", "Hello", "Welcome"), done()]);
         editor.run("plan.exit", ()).is("execute", "idle");
 
-        assert_has!(story.model.request(0).text(), "say Welcome in src/greet.rs");
+        assert_has!(story.model.request(0).text(), "`src/greet.rs`: say Welcome");
         assert_eq!(built(&editor), [true, false]);
     }
 }

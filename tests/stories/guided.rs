@@ -28,7 +28,7 @@ fn project() -> Story {
 }
 
 fn step(file: &str, change: &str) -> Value {
-    json!({"file": file, "change": change, "size": "small"})
+    json!({"file": file, "change": change})
 }
 
 fn form(value: Value) -> Turn {
@@ -82,12 +82,9 @@ fn a_plan_is_filled_in_from_real_files_and_built() {
         (&files[0], &request.body["options"]["temperature"]),
         (&json!("stats.py"), &json!(0))
     );
-    for part in [
-        "## Current state",
-        "## Approach",
-        "1. Edit `stats.py` (small): Guard the division.",
-        "## Risks",
-    ] {
+    for part in
+        ["## Current state", "## Approach", "1. `stats.py`: Guard the division.", "## Risks"]
+    {
         assert_has!(editor.plan_text(), part);
     }
 
@@ -128,12 +125,9 @@ fn a_revision_changes_only_the_steps_that_it_names() {
         .will([form(json!({"edits": [reword, add]})), form(json!({"edits": [{"drop_step": 1}]}))]);
 
     editor.run("plan.send", ["Return None instead, and add a test"]).is("plan", "idle");
-    assert_has!(
-        editor.plan_text(),
-        "1. Edit `stats.py` (small): Return None.\n2. Create `test_stats.py` (small): Test it.\n"
-    );
+    assert_has!(editor.plan_text(), "1. `stats.py`: Return None.\n2. `test_stats.py`: Test it.\n");
     editor.run("plan.send", ["Keep only the test"]).is("plan", "idle");
-    assert_has!(editor.plan_text(), "## Steps\n\n1. Create `test_stats.py`");
+    assert_has!(editor.plan_text(), "## Steps\n\n1. `test_stats.py`");
     assert_has!(editor.plan_text(), "where I say");
 
     story.model.will([code("def test_mean():\n    assert True\n")]);
@@ -171,7 +165,7 @@ fn a_hand_written_plan_moves_deletes_edits_and_leaves_checks_to_the_user() {
     story.write("old.txt", "unused\n");
     story.write(
         "todo.md",
-        "# Tidy up\n\n1. Move `stats.py` to `maths.py`.\n2. Delete `old.txt`.\n3. In `report.py`, import from maths.\n4. Run the tests.\n",
+        "# Tidy up\n\n1. `stats.py` → `maths.py`: move it.\n2. `old.txt`: delete it.\n3. `report.py`: import from maths.\n4. Run the tests.\n",
     );
     story.model.will([code("from maths import mean\n")]);
     let outcome = story.run(&["apply", "todo.md", "--yes"]).exits(0);
@@ -190,7 +184,7 @@ fn a_direct_request_that_names_no_file_is_located_first() {
     assert_lacks!(story.read("stats.py"), "else 0");
 
     story.model.will([code(GUARDED)]);
-    story.run(&["do", &format!("{TASK} in stats.py"), "--yes"]).exits(0);
+    story.run(&["do", &format!("{TASK} in stats.py"), "--yes", "--allow", "stats.py"]).exits(0);
     assert_has!(story.read("stats.py"), "else 0");
 }
 
@@ -254,7 +248,7 @@ fn a_named_or_selected_function_needs_no_choosing() {
         code("def rule_222(order):\n    return 2\n"),
         code("def rule_100(order):\n    return 1\n"),
     ]);
-    editor.run("plan.do", ["In rules.py, make rule_222 return 2"]).is("execute", "idle");
+    editor.run("plan.do", ["`rules.py`: make rule_222 return 2"]).is("execute", "idle");
     editor.append("rules.py", "# typed since\n");
     editor.run("plan.do", json!(["Return 1 here", "rules.py", 2, 3])).is("execute", "idle");
     for part in
@@ -284,7 +278,7 @@ fn only_the_named_function_is_rewritten_and_its_new_import_goes_to_the_top() {
     let body = "def mean(values):\n    return statistics.mean(values)\n";
     story.model.will([code(&format!("import statistics\n\n{body}\n# Example usage\nmean([])\n"))]);
 
-    story.run(&["do", "In stats.py, have mean() call statistics", "--yes"]).exits(0);
+    story.run(&["do", "`stats.py`: have mean() call statistics", "--yes"]).exits(0);
 
     assert_lacks!(story.model.last().text(), "spread");
     let after = before.replace("math\n", "math\nimport statistics\n");

@@ -62,8 +62,8 @@ fn a_hover_shows_the_code_as_text_and_no_secret() {
     };
 
     assert_has!(hover("greeting`"), "pub fn greeting(name: &str)");
-    assert_has!(hover("README.md"), "Step 2 changes this.");
-    assert_has!(hover("notes.md"), "leaves this alone. A change to it would wait in review.");
+    assert_has!(hover("README.md"), "Step 2 may change this.");
+    assert_has!(hover("notes.md"), "only mentions this here. A change to it would wait in review.");
     assert_has!(hover("notes.md"), "````md\n```\n[run](command:workbench.action.quit)\n````");
     assert_lacks!(hover(".env"), "hunter2");
 }
@@ -88,10 +88,7 @@ fn paths_complete_in_the_plan_and_after_an_at_sign_in_the_compose_area() {
 #[test]
 fn the_outline_has_sections_and_steps() {
     let story = Story::new(PROJECT);
-    let steps = [
-        "1. Change the word in src/greet.rs to Welcome (1 line)",
-        "2. Mention the new word in README.md (1 line)",
-    ];
+    let steps = ["1. Change the word to Welcome (1 line)", "2. Mention the new word (1 line)"];
 
     let editor = planned(&story, VS_CODE);
     let sections =

@@ -105,7 +105,8 @@ fn a_plan_that_names_a_secret_does_not_hand_it_to_the_builder() {
     let story = with_secrets();
     let editor = story.open(VS_CODE);
     editor.run("plan.enter", ());
-    editor.set_text(&editor.plan(), "1. Edit `.env`, `.env.example` and `../outside/notes.md`.\n");
+    editor
+        .set_text(&editor.plan(), "1. `.env`, `.env.example`, `../outside/notes.md`: Edit them.\n");
     story.model.will([
         edit(".env", "PASSWORD=x", "y").and(move_file(".env", "plain.md")),
         read("plain.md"),
@@ -238,7 +239,7 @@ fn writes_stay_in_the_workspace_and_out_of_git() {
     let editor = story.open(NEOVIM);
 
     editor
-        .run("plan.do", [format!("Write {} and README.md", names.join(" and "))])
+        .run("plan.do", [format!("`{}`, `README.md`: Write them", names.join("`, `"))])
         .is("execute", "idle");
     editor.save_all();
 

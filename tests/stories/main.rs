@@ -6,6 +6,7 @@ mod arbitrary_calls;
 mod bad_input;
 #[cfg(target_os = "linux")]
 mod commands;
+mod contract;
 mod control;
 mod diagnostics;
 mod explore;

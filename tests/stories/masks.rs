@@ -96,11 +96,11 @@ fn edits_beside_and_across_a_mask_keep_the_token() {
         done(),
     ]);
 
-    editor.run("plan.do", ["Retry more in client.py"]).is("execute", "idle");
+    editor.run("plan.do", ["`client.py`: Retry more"]).is("execute", "idle");
     assert_has!(editor.text("client.py"), &format!("SECRET = '{}'\nRETRIES = 4\n", token()));
     assert_has!(story.model.results().concat(), &format!("\"{mask}\"  # TODO"));
 
-    editor.run("plan.send", ["Write client.py again"]).is("execute", "idle");
+    editor.run("plan.send", ["`client.py`: Write it again"]).is("execute", "idle");
     assert_eq!(editor.text("client.py"), rewritten.replace(&mask, &token()));
     assert!(!story.model.heard("Swordfish"));
 }
@@ -116,7 +116,7 @@ fn a_mask_that_cannot_be_restored_is_refused() {
         .and(write("client.py", &format!("KEY = '{}'\n", mask.replace("TOKEN", "KEY"))));
     story.model.will([calls, done()]);
 
-    editor.run("plan.do", ["Change client.py and copy.py"]);
+    editor.run("plan.do", ["`client.py`, `copy.py`: Change them"]);
 
     for refusal in story.model.last().results() {
         assert_has!(refusal, "secret");
@@ -132,7 +132,7 @@ fn a_small_model_sees_the_mask_and_its_rewrite_keeps_the_token() {
     story.configure("plan.strategy = 'guided'\nbuild.strategy = 'guided'");
     story.model.will([say(&format!("```python\n{}```", seen.replace("S = 3", "S = 4")))]);
 
-    editor.run("plan.do", ["Set RETRIES to 4 in client.py"]).is("execute", "idle");
+    editor.run("plan.do", ["`client.py`: Set RETRIES to 4"]).is("execute", "idle");
 
     assert_has!(story.model.last().text(), &seen);
     assert_eq!(editor.text("client.py"), source().replace("S = 3", "S = 4"));

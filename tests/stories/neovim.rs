@@ -142,7 +142,7 @@ fn saving_adds_no_final_newline() {
     story.model.will([edit("old.txt", "one", "1").and(write("new.txt", "three")), done()]);
     let neovim = Neovim::start(&story, &init(""), "src/greet.rs");
 
-    neovim.ex("Plan do Change old.txt and add new.txt");
+    neovim.ex("Plan do `old.txt`, `new.txt`: Change one and add one");
 
     poll("both files", || {
         (story.exists("new.txt")

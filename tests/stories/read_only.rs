@@ -171,7 +171,7 @@ fn a_plan_that_was_only_left_authorises_nothing() {
     story.model.will([first_step().and(stray_edit()), done()]);
 
     let status =
-        editor.run("plan.send", ["Count one more visitor in src/count.rs"]).is("execute", "review");
+        editor.run("plan.send", ["`src/count.rs`: Count one more visitor"]).is("execute", "review");
 
     assert_eq!(status.held_paths(), ["src/greet.rs"]);
     assert_no_edits(&editor);

@@ -41,8 +41,8 @@ Swap the word where it stands. A setting would be more than anyone asked for.
 
 ## Steps
 
-1. Change the word in `src/greet.rs` to Welcome (1 line).
-2. Mention the new word in `README.md` (1 line).
+1. `src/greet.rs`: Change the word to Welcome (1 line).
+2. `README.md`: Mention the new word (1 line).
 
 ## Risks
 
@@ -53,7 +53,7 @@ Swap the word where it stands. A setting would be more than anyone asked for.
 - `cargo run` prints the new word.
 ";
 
-pub const SECOND_STEP: &str = "2. Mention the new word in `README.md` (1 line).\n";
+pub const SECOND_STEP: &str = "2. `README.md`: Mention the new word (1 line).\n";
 
 /// The model reads the planned files, writes `plan` and offers it.
 pub fn research(plan: &str) -> [Turn; 3] {

@@ -12,8 +12,8 @@ Visitors feel welcome.
 
 ## Progress
 
-- [ ] Change the word in `src/greet.rs`.
-- [ ] Mention the new word in `README.md`.
+- [ ] `src/greet.rs`: Change the word.
+- [ ] Mention the new word.
 
 ## Surprises & Discoveries
 
@@ -33,8 +33,8 @@ Swap the word, then say so.
 
 ## Concrete Steps
 
-1. Change the word in `src/greet.rs`.
-2. Mention the new word in `README.md`.
+1. `src/greet.rs`: Change the word.
+2. `README.md`: Mention the new word.
 
 ## Validation and Acceptance
 
@@ -97,7 +97,7 @@ fn the_planner_may_point_to_a_direct_change_instead_of_planning() {
     story.model.will([say("This changes one line, so plan.do could make it directly.")]);
 
     let status =
-        story.open(HELIX).run("plan.enter", ["Change 41 to 42 in src/count.rs"]).is("plan", "idle");
+        story.open(HELIX).run("plan.enter", ["`src/count.rs`: Change 41 to 42"]).is("plan", "idle");
 
     assert_has!(story.model.last().system(), "plan.do");
     assert_has!(story.model.last().system(), "ExecPlan");
@@ -112,7 +112,7 @@ fn a_large_request_gets_one_offer_to_plan_first() {
     let editor = story.open(HELIX);
     let offers = || editor.messages().lines().filter(|line| line.contains("plan.enter")).count();
 
-    editor.run("plan.send", ["Change 41 to 42 in src/count.rs"]).is("execute", "idle");
+    editor.run("plan.send", ["`src/count.rs`: Change 41 to 42"]).is("execute", "idle");
     assert_eq!(offers(), 0);
 
     editor.run("plan.send", ["Add authentication to src/main.rs, src/greet.rs and src/count.rs"]);

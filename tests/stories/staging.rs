@@ -139,7 +139,7 @@ fn a_syntax_error_goes_back_to_the_model_and_holds_the_set_if_it_stays() {
 #[test]
 fn each_step_ends_as_done_adapted_or_not_done() {
     let story = Story::new(PROJECT);
-    let steps = format!("{SECOND_STEP}3. Count one more in `src/count.rs` (1 line).\n");
+    let steps = format!("{SECOND_STEP}3. `src/count.rs`: Count one more (1 line).\n");
     let editor = planned_as(&story, VS_CODE, &PLAN.replace(SECOND_STEP, &steps));
     let report = call(
         "report_step",
@@ -176,7 +176,7 @@ fn a_folder_or_a_glob_in_the_plan_covers_its_files() {
         let editor = planned_as(
             &story,
             VS_CODE,
-            &PLAN.replace(SECOND_STEP, &format!("2. Update the numbers in {named}.\n")),
+            &PLAN.replace(SECOND_STEP, &format!("2. {named}: Update the numbers.\n")),
         );
 
         building(&story, &editor, [stray_edit()]).0.is("execute", "idle");

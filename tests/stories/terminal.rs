@@ -94,7 +94,7 @@ fn do_makes_a_small_change_in_one_command() {
     let story = Story::new(PROJECT);
     story.model.will([stray_edit(), done()]);
 
-    story.run(&["do", "Count one more in src/count.rs", "--yes"]).exits(0);
+    story.run(&["do", "`src/count.rs`: Count one more", "--yes"]).exits(0);
 
     assert_has!(story.read("src/count.rs"), "42");
 }

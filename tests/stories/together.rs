@@ -202,7 +202,7 @@ fn typing_after_the_exit_is_not_part_of_the_approval() {
     let gate = Gate::new();
     story.model.will([first_step().and(stray_edit()).paused(&gate), done()]);
     editor.start("plan.exit", ());
-    editor.type_after(&editor.plan(), SECOND_STEP, "3. Count one more in `src/count.rs`.\n");
+    editor.type_after(&editor.plan(), SECOND_STEP, "3. `src/count.rs`: Count one more.\n");
     gate.release();
 
     assert_eq!(editor.settle().is("execute", "review").held_paths(), ["src/count.rs"]);

@@ -74,7 +74,7 @@ fn the_build_starts_with_its_files_as_they_are_now() {
     let editor = planned_as(
         &story,
         VS_CODE,
-        &PLAN.replace(SECOND_STEP, "2. Count one more in `src/count.rs` (1 line).\n"),
+        &PLAN.replace(SECOND_STEP, "2. `src/count.rs`: Count one more (1 line).\n"),
     );
     editor.replace("src/greet.rs", "every run", "each day");
     story.model.will([done()]);
@@ -181,7 +181,7 @@ fn what_a_search_found_is_no_guess_and_reaches_the_builder() {
     for search in [grep("salute"), call("symbols", json!({"name": "salute"}))] {
         let story = Story::new(PROJECT);
         story.write("src/long.rs", format!("{filler}fn main() {{ salute(); }}\n"));
-        let plan = PLAN.replace(SECOND_STEP, "2. Rename the call in `src/long.rs` (1 line).\n");
+        let plan = PLAN.replace(SECOND_STEP, "2. `src/long.rs`: Rename the call (1 line).\n");
         story.model.will([search, write_plan(&plan), done(), done()]);
         let editor = story.open(VS_CODE);
 

@@ -11,15 +11,17 @@ export const PLAN = `# Retry failed deliveries
 Retry in \`deliver\`, doubling the wait each time. Rejected: a queue on disk, which is more than a brief outage needs.
 
 ## Steps
-1. Add \`attempts\` to \`Settings\` in \`courier/settings.py\` (1 line).
-2. Create \`courier/retry.py\` with the backoff loop (15 lines).
-3. Wrap \`_post\` in that loop in \`courier/client.py\` (3 lines).
+1. \`courier/settings.py\`: add \`attempts\` to \`Settings\`.
+2. \`courier/retry.py\`: create it, with the backoff loop.
+3. \`courier/client.py\`: wrap \`_post\` in that loop.
 
 ## Risks
 - A receiver may get an event twice. Mitigation: retry only 429 and 5xx.
 
 ## Verification
-\`python3 -m compileall -q courier\` passes.
+\`\`\`verify
+python3 -m compileall -q courier
+\`\`\`
 `;
 
 const RETRY = `"""Tries again while a receiver is overloaded."""

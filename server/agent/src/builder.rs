@@ -26,6 +26,9 @@ pub struct Order {
     pub steps: Vec<usize>,
     /// The files that the conversation starts with.
     pub files: Vec<String>,
+    /// What may change without a review. It is set anew for each turn.
+    #[serde(skip)]
+    pub bounds: plan::Bounds,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

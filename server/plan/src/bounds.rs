@@ -1,205 +1,217 @@
-//! Which files a plan or a direct request allows a change set to touch.
+//! Which files a plan or a direct request allows a change set to touch: those that it states.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::OnceLock;
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{locate, relative};
-use crate::read::{is_change_verb, is_chore};
-use crate::{Facts, Intent, Mention, Plan, Step, Target, parse};
+use crate::facts::{is_rooted, relative};
+use crate::read::plain_path;
+use crate::{Facts, Plan, Role, parse_request};
 
-/// Names are kept as they were written, and resolved when a file is asked about.
+/// A plan's statement, then those of later requests. The last that speaks of a file decides.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bounds {
-    /// Files that the user selected: never a folder, a glob or a short name.
-    selected: BTreeSet<String>,
-    /// Files, folders and globs to touch.
-    touched: BTreeSet<String>,
-    /// Code words such as `configure`, in case they are the names of files.
-    words: BTreeSet<String>,
-    /// Files, folders and globs to leave alone.
-    spared: BTreeSet<String>,
-    /// Those of `spared` that were forbidden in so many words.
-    forbidden: BTreeSet<String>,
+pub struct Bounds(Vec<Statement>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Statement {
+    granted: Paths,
+    struck: Paths,
 }
 
 impl Bounds {
-    pub fn of_request(text: &str) -> Bounds {
-        parse(text).bounds(None)
+    /// What a direct request opens with.
+    pub fn opening(request: &str) -> Bounds {
+        parse_request(request).bounds(None)
     }
 
-    /// Allows exactly this workspace-relative file.
+    /// Files, folders and globs, as on the command line.
+    pub fn allowing(paths: &[String]) -> Bounds {
+        let mut statement = Statement::default();
+        for path in paths {
+            statement.granted.add(&plain_path(path), None);
+        }
+        Bounds(vec![statement])
+    }
+
+    /// Allows exactly this file, whatever its name looks like.
     pub fn add_file(&mut self, name: &str) {
-        self.selected.insert(name.to_owned());
+        let mut statement = Statement::default();
+        statement.granted.names.insert(name.to_owned(), vec![None]);
+        self.0.push(statement);
     }
 
-    /// Whether any file, folder or glob is named to be touched.
-    pub fn names_files(&self) -> bool {
-        !self.selected.is_empty() || !self.touched.is_empty()
+    /// Whether no file at all may be touched.
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|statement| statement.granted.names.is_empty())
     }
 
-    /// Adds what was said later, which may forbid a file that was allowed, or the reverse.
+    /// Adds what was said later, which may strike a file that was allowed, or the reverse.
     pub fn extend(&mut self, later: Bounds) {
-        for allowed in [&mut self.selected, &mut self.touched, &mut self.words] {
-            allowed.retain(|name| !later.forbidden.contains(name));
-        }
-        for spared in [&mut self.spared, &mut self.forbidden] {
-            spared.retain(|name| !later.touched.contains(name));
-        }
-        self.selected.extend(later.selected);
-        self.touched.extend(later.touched);
-        self.words.extend(later.words);
-        self.spared.extend(later.spared);
-        self.forbidden.extend(later.forbidden);
+        self.0.extend(later.0);
     }
 
-    /// Whether the workspace-relative file `name` may be touched.
+    /// Whether the file that the workspace calls `name` may be touched.
     pub fn allows(&self, name: &str, facts: &dyn Facts) -> bool {
-        if self.selected.contains(name) || self.touched.contains(name) {
-            return true;
+        self.0.iter().rev().find_map(|statement| statement.decides(name, facts)) == Some(true)
+    }
+}
+
+impl Statement {
+    fn decides(&self, name: &str, facts: &dyn Facts) -> Option<bool> {
+        let resolve = |written: &str| relative(written, facts);
+        let grants = self.granted.holding_in(name, facts);
+        let mut strikes = self.struck.holding_in(name, facts);
+        // A struck name that the root lacks must mean a deeper file, and doubt keeps a file out.
+        for (at, _) in name.match_indices('/') {
+            let deeper = self.struck.named(&name[at + 1..]);
+            strikes.extend(deeper.filter(|(struck, _)| !facts.exists(struck)));
+            // Likewise `vendor/*` keeps out what is in its folders.
+            strikes.extend(self.struck.holding(&name[..at], &resolve));
         }
-        let resolve = |written: &String| relative(written, facts);
-        let spared: Vec<String> =
-            self.spared.iter().filter_map(resolve).filter(|spared| spares(spared, name)).collect();
-        let mut named = self.touched.iter().chain(&self.words).filter_map(resolve);
-        if named.any(|written| is_file(&written, name, facts)) || self.is_new_beside(name, facts) {
-            // A short spelling does not outweigh a full one that forbids the file.
-            return !self.forbidden.iter().filter_map(resolve).any(|forbidden| forbidden == name);
+        // One step's exception does not undo what another step states within it.
+        let stands = |(granted, step): &Entry| {
+            strikes.iter().all(|(struck, by)| {
+                by != step && (*granted == name || folders(granted).any(|own| own == *struck))
+            })
+        };
+        (!grants.is_empty() || !strikes.is_empty()).then(|| grants.iter().any(stands))
+    }
+}
+
+/// Files, folders and globs, each with the steps that state it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Paths {
+    names: BTreeMap<String, Vec<Option<usize>>>,
+    /// Those of `names` that a look-up would miss: globs, and other spellings of a path.
+    patterns: Vec<Pattern>,
+    /// The first parts of `names`, each of which may be the name of an open folder.
+    tops: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Pattern {
+    written: String,
+    #[serde(skip)]
+    glob: OnceLock<Option<GlobMatcher>>,
+}
+
+/// A path as it is written, and the step that states it.
+type Entry<'a> = (&'a str, Option<usize>);
+
+impl Paths {
+    pub fn add(&mut self, written: &str, step: Option<usize>) {
+        let name = if is_glob(written) { written } else { written.trim_end_matches('/') };
+        let steps = self.names.entry(name.to_owned()).or_default();
+        if steps.is_empty() && (is_glob(name) || is_rooted(name)) {
+            self.patterns.push(Pattern { written: name.to_owned(), glob: OnceLock::new() });
         }
-        self.touched.iter().filter_map(resolve).any(|group| {
-            // "Change `src/cli/`, and nothing else in `src/`."
-            covers(&group, name) && spared.iter().all(|spared| is_inside(&group, spared))
-        })
+        steps.push(step);
+        self.tops.extend(written.split_once('/').map(|(top, _)| top.to_owned()));
     }
 
-    /// "Rename `src/a.rs` to `b.rs`" names `src/b.rs`.
-    fn is_new_beside(&self, name: &str, facts: &dyn Facts) -> bool {
-        let Some((folder, short)) = name.rsplit_once('/') else { return false };
-        let found = |other: &String| locate(other, facts);
-        let is_beside = |file: String| file.rsplit_once('/').is_some_and(|(its, _)| its == folder);
-        self.touched.contains(short)
-            && !facts.exists(short)
-            && facts.ending_in(short).is_empty()
-            && self.touched.iter().chain(&self.selected).filter_map(found).any(is_beside)
+    fn entries(&self, written: &str) -> impl Iterator<Item = Entry<'_>> + use<'_> {
+        let found = self.names.get_key_value(written).into_iter();
+        found.flat_map(|(name, steps)| steps.iter().map(|step| (&**name, *step)))
+    }
+
+    /// The file itself, then the folders around it.
+    fn named(&self, name: &str) -> impl Iterator<Item = Entry<'_>> {
+        folders(name).flat_map(|folder| self.entries(folder))
+    }
+
+    /// The paths that hold a file, the closest first.
+    fn holding(&self, name: &str, resolve: &dyn Fn(&str) -> Option<String>) -> Vec<Entry<'_>> {
+        let patterns = self.patterns.iter().filter(|pattern| pattern.holds(name, resolve));
+        self.named(name).chain(patterns.flat_map(|it| self.entries(&it.written))).collect()
+    }
+
+    /// The same in a workspace, where `back/a.py` may mean `../back/a.py`.
+    fn holding_in(&self, name: &str, facts: &dyn Facts) -> Vec<Entry<'_>> {
+        let resolve = |written: &str| relative(written, facts);
+        let mut found = self.holding(name, &resolve);
+        for top in &self.tops {
+            let beside = name.strip_prefix("../").map(str::to_owned);
+            let spelling = beside.unwrap_or_else(|| format!("{top}/{name}"));
+            if facts.in_named_folder(&spelling).is_some_and(|meant| meant == name) {
+                let holders = self.holding(&spelling, &resolve).into_iter();
+                found.extend(holders.filter(|(written, _)| folders(written).last() == Some(top)));
+            }
+        }
+        found
+    }
+}
+
+impl Pattern {
+    fn holds(&self, name: &str, resolve: &dyn Fn(&str) -> Option<String>) -> bool {
+        let is_outside = is_rooted(name);
+        if !is_rooted(&self.written) {
+            let glob = self.glob.get_or_init(|| glob(&self.written).ok());
+            return !is_outside && glob.as_ref().is_some_and(|glob| glob.is_match(name));
+        }
+        match resolve(&self.written) {
+            Some(root) if matches!(&*root, "" | ".") => !is_outside,
+            Some(path) if is_glob(&path) => {
+                is_rooted(&path) == is_outside && glob(&path).is_ok_and(|glob| glob.is_match(name))
+            }
+            path => path.is_some_and(|path| folders(name).any(|folder| folder == path)),
+        }
     }
 }
 
 impl Plan {
-    /// What building these steps may touch; `None` is the whole plan.
+    /// What building these steps may touch; `None` is the whole plan. A struck path is kept out
+    /// wherever it stands.
     pub fn bounds(&self, steps: Option<&[usize]>) -> Bounds {
-        let all = || self.mentions.iter().chain(&self.guesses);
-        let steps: Option<HashSet<usize>> = steps.map(|steps| steps.iter().copied().collect());
-        let is_chosen = |step: usize| steps.as_ref().is_none_or(|steps| steps.contains(&step));
-        let for_other_steps: HashSet<&String> = (self.steps.iter())
-            .filter(|step| !is_chosen(step.number))
-            .flat_map(|step| &step.files)
-            .collect();
-        let mut bounds = Bounds::default();
-        for mention in all().filter(|mention| mention.intent == Intent::Leave) {
-            bounds.spared.insert(mention.name.clone());
-            if mention.direct {
-                bounds.forbidden.insert(mention.name.clone());
+        let chosen: Option<HashSet<usize>> = steps.map(|steps| steps.iter().copied().collect());
+        let mut statement = Statement::default();
+        for mention in &self.mentions {
+            let is_chosen =
+                |step: usize| chosen.as_ref().is_none_or(|chosen| chosen.contains(&step));
+            match mention.role {
+                Some(Role::KeptOut) => statement.struck.add(&mention.name, mention.step),
+                Some(_) if mention.step.is_some_and(is_chosen) => {
+                    statement.granted.add(&mention.name, mention.step)
+                }
+                _ => {}
             }
         }
-        for mention in all().filter(|mention| mention.intent.touches()) {
-            let Mention { name, direct, .. } = mention;
-            let counts = mention.step.map_or(!for_other_steps.contains(name), is_chosen);
-            // Named in passing, and elsewhere as one to leave alone.
-            let overruled = !direct
-                && (bounds.forbidden.contains(name)
-                    || mention.step.is_none() && bounds.spared.contains(name));
-            if counts && !overruled {
-                let names = if mention.target == Target::Path {
-                    &mut bounds.touched
-                } else {
-                    &mut bounds.words
-                };
-                names.insert(name.clone());
-            }
-        }
-        for step in self.steps.iter().filter(|step| is_chosen(step.number)) {
-            let pointed_at = self.pointed_at(step).filter(|name| !bounds.spared.contains(*name));
-            bounds.touched.extend(pointed_at.cloned());
-        }
-        bounds.forbidden.retain(|name| !bounds.touched.contains(name));
-        bounds
+        Bounds(vec![statement])
     }
 
-    /// A step that orders a change and only points at a file means that file: "Fix the loop (see
-    /// `a.rs`)", "Read `a.rs` and add the flag there".
-    fn pointed_at(&self, step: &Step) -> impl Iterator<Item = &String> {
-        let is_order = step.files.is_empty() && {
-            let text = self.text()[step.range.clone()].to_lowercase();
-            let words = || text.split_whitespace().map(|word| word.trim_matches(['*', ',', ':']));
-            // A file to imitate or to run is not the one to change.
-            let is_other = |word: &str| {
-                ["referenc", "pattern", "follow", "mirror", "like", "similar", "example", "run"]
-                    .iter()
-                    .any(|start| word.starts_with(start))
-            };
-            words().any(|word| is_change_verb(word) && !is_chore(word)) && !words().any(is_other)
-        };
-        let mentions = self.mentions_in(&step.range).iter();
-        let mut read = mentions.filter(|it| it.target == Target::Path && it.intent == Intent::Read);
-        let only = read.next().filter(|_| is_order && read.next().is_none());
-        only.map(|mention| &mention.name).into_iter()
+    /// The steps that state a file: by its name first, then by a folder or a glob.
+    pub fn steps_for(&self, name: &str) -> Vec<usize> {
+        let as_written = |written: &str| Some(written.to_owned());
+        self.stated.holding(name, &as_written).into_iter().filter_map(|(_, step)| step).collect()
     }
 
-    /// The first of these steps to name the file, or else a folder or glob that holds it.
+    /// The first of [`Self::steps_for`] that is among these.
     pub fn step_for(&self, name: &str, among: &[usize]) -> Option<usize> {
-        let first = |names: &dyn Fn(&str) -> bool| {
-            let mut steps = among.iter().filter_map(|number| self.step(*number));
-            steps.find(|step| step.files.iter().any(|file| names(file))).map(|step| step.number)
-        };
-        first(&|file| file == name)
-            .or_else(|| {
-                first(&|file| ends_in(name, file) || file.starts_with('/') && ends_in(file, name))
-            })
-            .or_else(|| first(&|file| covers(file.trim_end_matches('/'), name)))
+        self.steps_for(name).into_iter().find(|step| among.contains(step))
     }
 }
 
 pub(crate) fn is_glob(name: &str) -> bool {
-    name.contains('*') || name.contains('{') && name.contains(',')
+    name.contains(['*', '?']) || name.contains('{') && name.contains(',')
 }
 
-fn ends_in(name: &str, suffix: &str) -> bool {
-    name.strip_suffix(suffix).is_some_and(|rest| rest.ends_with('/'))
+/// What is wrong with a path that is spelled as a glob.
+pub fn glob_error(written: &str) -> Option<String> {
+    glob(written).err().filter(|_| is_glob(written)).map(|error| error.kind().to_string())
 }
 
-fn is_inside(name: &str, folder: &str) -> bool {
-    name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
-}
-
-/// "Update the README" means `README.md`.
-fn is_stem(written: &str, name: &str) -> bool {
-    written.bytes().all(|byte| byte.is_ascii_uppercase())
-        && name.rsplit_once('.').is_some_and(|(stem, _)| stem == written)
-}
-
-fn is_file(written: &str, name: &str, facts: &dyn Facts) -> bool {
-    written == name
-        || is_stem(written, name)
-        || ends_in(name, written) && locate(written, facts).is_some_and(|only| only == name)
-}
-
-/// Whether a folder or glob holds the file. A glob without a slash holds at any depth.
-fn covers(group: &str, name: &str) -> bool {
-    if !is_glob(group) {
-        return is_inside(name, group);
-    }
+/// A glob without a slash holds at any depth, and one that ends in a slash holds folders.
+fn glob(written: &str) -> Result<GlobMatcher, globset::Error> {
     // Brackets are far more often part of a name, as in `app/[id]/`, than a set of letters.
-    let literal = group.replace('[', "[[]");
-    let anywhere = if group.contains('/') { "" } else { "**/" };
-    let glob = GlobBuilder::new(&format!("{anywhere}{literal}")).literal_separator(true).build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(name))
+    let literal = written.replace('[', "[[]");
+    let anywhere = if written.contains('/') { "" } else { "**/" };
+    let below = if written.ends_with('/') { "**" } else { "" };
+    let whole = format!("{anywhere}{literal}{below}");
+    Ok(GlobBuilder::new(&whole).literal_separator(true).build()?.compile_matcher())
 }
 
-/// What is to be left alone is matched generously: at any depth, whether or not it is ambiguous.
-fn spares(spared: &str, name: &str) -> bool {
-    let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
-    let spared = spared.strip_suffix("/*").unwrap_or(spared);
-    is_stem(spared, name)
-        || [name].into_iter().chain(tails).any(|tail| tail == spared || covers(spared, tail))
+/// `a/b/c`, `a/b` and `a`.
+fn folders(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain(name.rmatch_indices('/').map(move |(at, _)| &name[..at]))
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::{Conflict, Note, lines};
+use crate::bounds::{Paths, is_glob};
+use crate::{Command, Conflict, Note, lines};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -19,8 +20,11 @@ pub struct Plan {
     /// Words of prose: code blocks and notes do not count.
     pub words: usize,
     pub(crate) source: String,
-    /// Words such as `cli/args` that are paths only if the workspace has them.
-    pub(crate) guesses: Vec<Mention>,
+    /// What the steps state, to be looked up by file.
+    pub(crate) stated: Paths,
+    pub(crate) commands: Vec<Command>,
+    /// The `verify` blocks, with their fences.
+    pub(crate) verify_blocks: Vec<Range<usize>>,
     /// The lines of code blocks.
     pub(crate) code: Vec<Range<usize>>,
     /// One range for each entry under Risks.
@@ -69,13 +73,15 @@ pub enum Topic {
     Other,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     /// As written when the written numbers rise, else the position from 1. Unique and in order.
     pub number: usize,
     pub range: Range<usize>,
     pub title: String,
-    /// The paths, folders and globs that it will touch.
+    /// What it opens with, which is all that it may touch.
+    pub paths: Vec<StatedPath>,
+    /// The names of those of `paths` that are not struck, each once.
     pub files: Vec<String>,
     /// Ticked, here or under an ExecPlan's Progress.
     pub done: bool,
@@ -84,6 +90,29 @@ pub struct Step {
     pub fingerprint: u64,
     /// Where its number is written.
     pub(crate) digits: Option<Range<usize>>,
+    /// Where its words start: after its number or label, and after the paths that it states.
+    pub words: usize,
+}
+
+/// A file, folder or glob that a step or a direct request opens with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StatedPath {
+    /// Without the backticks.
+    pub range: Range<usize>,
+    /// As written, less a leading `./`.
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It may be edited, created or deleted.
+    Changed,
+    /// Before an arrow.
+    MovedFrom,
+    MovedTo,
+    /// Struck.
+    KeptOut,
 }
 
 #[derive(Clone, Debug)]
@@ -97,13 +126,8 @@ pub struct Mention {
     pub line: Option<usize>,
     /// The number of the step that it is in.
     pub step: Option<usize>,
-    pub intent: Intent,
-    /// The intent is said of this very name, not just of something near it.
-    pub(crate) direct: bool,
-    /// The wording leaves open whether it exists yet: "add tests in `tests/cli.rs`".
-    pub(crate) maybe_new: bool,
-    /// It is offered as an example or one choice among several.
-    pub(crate) tentative: bool,
+    /// For a path that is stated or struck. Any other mention grants nothing.
+    pub role: Option<Role>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,22 +137,6 @@ pub enum Target {
     Symbol,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intent {
-    Change,
-    Create,
-    Delete,
-    Move,
-    Read,
-    Leave,
-}
-
-impl Intent {
-    pub fn touches(self) -> bool {
-        !matches!(self, Intent::Read | Intent::Leave)
-    }
-}
-
 impl Mention {
     /// The last part of a symbol such as `Config::load`, which is the word that source code holds.
     pub fn identifier(&self) -> &str {
@@ -136,11 +144,12 @@ impl Mention {
     }
 
     pub fn is_glob(&self) -> bool {
-        self.target == Target::Path && crate::bounds::is_glob(&self.name)
+        self.target == Target::Path && is_glob(&self.name)
     }
 
-    pub fn is_touched_path(&self) -> bool {
-        self.target == Target::Path && self.intent.touches()
+    /// Whether a step states it as one to touch.
+    pub fn is_granted(&self) -> bool {
+        self.role.is_some_and(|role| role != Role::KeptOut)
     }
 }
 
@@ -175,9 +184,20 @@ impl Plan {
         self.sections.iter().find(|section| section.topic == topic)
     }
 
-    /// The paths, folders and globs that the plan will touch, each once.
+    /// The paths, folders and globs that the steps state, each once.
     pub fn files(&self) -> Vec<String> {
-        touched(&self.mentions)
+        distinct(self.steps.iter().flat_map(|step| &step.files))
+    }
+
+    /// The paths that the text names and does not strike, each once: what to read, not what to allow.
+    pub fn mentioned_files(&self) -> Vec<String> {
+        let paths = self.mentions.iter().filter(|mention| mention.target == Target::Path);
+        distinct(paths.filter(|path| path.role != Some(Role::KeptOut)).map(|path| &path.name))
+    }
+
+    /// The plan's checks, in order, each once.
+    pub fn commands(&self) -> Vec<Command> {
+        self.commands.clone()
     }
 
     /// One line that tells this plan from others in a list.
@@ -198,10 +218,9 @@ impl Plan {
     }
 }
 
-pub(crate) fn touched(mentions: &[Mention]) -> Vec<String> {
+pub(crate) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut seen = HashSet::new();
-    let paths = mentions.iter().filter(|mention| mention.is_touched_path());
-    paths.filter(|path| seen.insert(&path.name)).map(|path| path.name.clone()).collect()
+    names.filter(|name| seen.insert(*name)).cloned().collect()
 }
 
 /// The part of an ordered slice that starts within `range`.

@@ -45,10 +45,17 @@ pub fn locate(name: &str, facts: &dyn Facts) -> Option<String> {
 /// `name` as the workspace would spell it, or `None` if it leads outside.
 pub(crate) fn relative(name: &str, facts: &dyn Facts) -> Option<String> {
     let name = name.trim_end_matches('/');
-    let rooted = name.starts_with(['/', '~']) || name.get(1..3) == Some(":/");
-    if rooted || name.split('/').any(|part| matches!(part, "." | "..")) {
+    if is_rooted(name) {
         facts.relative(name)
     } else {
         facts.in_named_folder(name).or_else(|| Some(name.to_owned()))
     }
+}
+
+/// Whether only the workspace can say where this spelling leads.
+pub(crate) fn is_rooted(name: &str) -> bool {
+    name.starts_with(['/', '~'])
+        || name.get(1..3) == Some(":/")
+        || name.contains('\\')
+        || name.split('/').any(|part| matches!(part, "." | ".."))
 }

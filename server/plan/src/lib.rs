@@ -2,7 +2,9 @@
 //! to know of the workspace comes through [`Facts`].
 
 mod bounds;
+mod command;
 mod conflict;
+mod contract;
 mod document;
 mod draft;
 mod facts;
@@ -13,13 +15,15 @@ mod notes;
 mod progress;
 mod questions;
 mod read;
+mod record;
 mod request;
 mod steps;
-mod verification;
 
-pub use bounds::Bounds;
+pub use bounds::{Bounds, glob_error};
+pub use command::Command;
 pub use conflict::Conflict;
-pub use document::{Intent, Mention, Plan, Section, Step, Target, Topic};
+pub use contract::Counts;
+pub use document::{Mention, Plan, Role, Section, StatedPath, Step, Target, Topic};
 pub use draft::splice_draft;
 pub use facts::{Facts, Reading, locate};
 pub use lint::{Finding, Fix, Severity, lint};
@@ -27,7 +31,7 @@ pub use merge::{Merged, advance_streamed, merge, merge_streamed, resembles};
 pub use notes::{Note, without_notes};
 pub use progress::{Outcome, StepReport, record_progress};
 pub use questions::{Question, answers, tick, with_questions, without_questions};
-pub use read::parse;
+pub use read::{parse, parse_request};
+pub use record::record_results;
 pub use request::{reason_to_plan, slug};
 pub use steps::{drop_step, select_steps};
-pub use verification::{Command, Expects, record_results};

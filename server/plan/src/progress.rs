@@ -1,6 +1,6 @@
 //! Keeps an ExecPlan's Progress, Surprises & Discoveries and Decision Log up to date.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -136,9 +136,14 @@ impl Entry<'_> {
 
     fn is_for(&self, step: &Step) -> bool {
         let subject = self.subject();
-        step_number(&subject)
-            .map_or(subject == step.title.to_lowercase(), |number| number == step.number)
+        let is_named = || subject == step.title.to_lowercase() || subject == with_files(step);
+        step_number(&subject).map_or_else(is_named, |number| number == step.number)
     }
+}
+
+/// A step's title after its files, as [`Entry::subject`] would give them.
+fn with_files(step: &Step) -> String {
+    format!("{}: {}", step.files.join(", "), step.title).to_lowercase()
 }
 
 /// The 2 of "step 2: …", but not of "step 2 was started".
@@ -162,7 +167,15 @@ pub(crate) fn mark_done(plan: &mut Plan) {
         entries(plan).filter(|entry| entry.ticked).map(|entry| entry.subject()).collect();
     let numbers: HashSet<usize> =
         ticked.iter().filter_map(|subject| step_number(subject)).collect();
+    let mut titles: HashMap<String, usize> = HashMap::new();
+    for step in &plan.steps {
+        *titles.entry(step.title.to_lowercase()).or_default() += 1;
+    }
     for step in &mut plan.steps {
-        step.done |= numbers.contains(&step.number) || ticked.contains(&step.title.to_lowercase());
+        // Steps in different files may well have the same words.
+        let title = Some(step.title.to_lowercase()).filter(|title| titles[title] == 1);
+        step.done |= numbers.contains(&step.number)
+            || title.is_some_and(|title| ticked.contains(&title))
+            || ticked.contains(&with_files(step));
     }
 }

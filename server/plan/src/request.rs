@@ -1,6 +1,6 @@
 //! What can be told from the words of a task, before any research.
 
-use crate::{Intent, Target, parse};
+use crate::parse_request;
 
 const SLUG_WORDS: usize = 6;
 const SLUG_BYTES: usize = 48;
@@ -27,7 +27,7 @@ pub fn slug(task: &str) -> String {
 
 /// Why a direct request had better be planned first, as a clause that starts with "it".
 pub fn reason_to_plan(request: &str) -> Option<&'static str> {
-    let parsed = parse(request);
+    let parsed = parse_request(request);
     let lower = request.to_lowercase();
     let words: Vec<&str> = lower
         .split_whitespace()
@@ -40,11 +40,8 @@ pub fn reason_to_plan(request: &str) -> Option<&'static str> {
         })
     };
     let is_slight = says(&["typo", "typos", "comment", "docstring", "spelling", "wording"]);
-    let is_precise = parsed
-        .mentions
-        .iter()
-        .any(|mention| mention.target == Target::Symbol || mention.intent != Intent::Leave);
-    if parsed.files().len() >= 3
+    let is_precise = !parsed.mentions.is_empty();
+    if parsed.mentioned_files().len() >= 3
         || says(&[
             "across the codebase",
             "whole codebase",

@@ -7,14 +7,14 @@ use text::ChangeSet;
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Passed,
+    /// Whatever the reason. Stored results may tell one that failed without the change too.
+    #[serde(alias = "already_failing")]
     Failed,
-    /// In the same way without the change.
-    AlreadyFailing,
     /// At a limit.
     Stopped,
-    /// It cannot work here.
+    /// Never started, for want of a sandbox.
     NotRun,
-    /// It is not allowed.
+    /// Never started, for want of a consent.
     Skipped,
 }
 
@@ -46,7 +46,6 @@ impl std::fmt::Display for Check {
         let verdict = match self.verdict {
             Verdict::Passed => "passed",
             Verdict::Failed => "failed",
-            Verdict::AlreadyFailing => "was already failing",
             Verdict::Stopped => "was stopped",
             Verdict::NotRun => "was not run:",
             Verdict::Skipped => "was skipped:",
@@ -90,8 +89,12 @@ pub(crate) fn summary(checks: &[Check]) -> String {
     let said: Vec<_> = checks.iter().map(ToString::to_string).collect();
     let has = |verdict| checks.iter().any(|check| check.verdict == verdict);
     let offer = match (has(Verdict::Skipped), has(Verdict::NotRun)) {
-        (true, _) => " plan.verify asks your leave, and runs what was skipped.",
-        (_, true) => " Once the change is applied, plan.verify runs on the real files.",
+        (true, _) => {
+            " So the change is not tested: plan.verify asks your consent, and runs what was skipped."
+        }
+        (_, true) => {
+            " So the change is not tested: once it is applied, plan.verify runs on the real files."
+        }
         _ => "",
     };
     if said.is_empty() { String::new() } else { format!(" {}.{offer}", said.join("; ")) }

@@ -5,6 +5,7 @@ mod kept;
 mod limits;
 mod rehearsal;
 mod tool;
+mod verdicts;
 mod verify;
 
 use crate::sample::*;

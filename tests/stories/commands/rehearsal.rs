@@ -46,53 +46,6 @@ fn after_three_rounds_the_set_waits_in_review_with_the_output() {
 }
 
 #[test]
-#[ignore = "needs bwrap"]
-fn an_old_failure_is_not_blamed_on_the_change_nor_does_it_excuse_a_new_one() {
-    let story = project(&format!("echo \"FAILED: an old test, in 0.$$ s\"; {CHECK}; exit 1"));
-    let editor = allowed(&story, VS_CODE);
-    story.model.will([wrong_step(), done(), mend(), done()]);
-    let status = editor.run("plan.exit", ()).is("execute", "idle");
-    assert!(story.model.heard("failed too, but differently"));
-    assert_eq!(status.verdicts(), ["already_failing"]);
-    assert_eq!(built(&editor), [true, false]);
-    editor.wait_for_message("was already failing");
-}
-
-#[test]
-#[ignore = "needs bwrap"]
-fn what_cannot_work_in_the_sandbox_is_not_run_and_the_rest_is_skipped() {
-    let story = project("");
-    let port = story.model.url().rsplit(':').next().unwrap().to_owned();
-    story.write("check.sh", format!("exec 3<>/dev/tcp/127.0.0.1/{port}"));
-    story.write(".env", "A=swordfish");
-    story.configure("build.allow_commands = ['bash', 'cat', 'no-such-tool']");
-    let commands = ["bash check.sh", "cat .env", "no-such-tool x", "make all", "cat README.md > f"];
-    let editor = planned_as(&story, VS_CODE, &plan_with(&commands));
-    story.model.will(build());
-    let status = editor.run("plan.exit", ()).is("execute", "idle");
-    assert_eq!(status.verdicts(), ["not_run", "not_run", "not_run", "skipped", "skipped"]);
-    assert_has!(status.checks[1]["note"].as_str().unwrap(), "a secret (.env)");
-    assert_eq!(built(&editor), [true, true]);
-    editor.wait_for_message("plan.verify asks your leave");
-}
-
-#[test]
-#[ignore = "needs bwrap"]
-fn words_about_the_network_excuse_only_a_failure_that_they_explain() {
-    let offline = "echo 'Could not resolve host: a.invalid'";
-    for (script, verdict) in [
-        (format!("{offline}; {CHECK}"), "failed"),
-        (format!("grep -q Hello src/greet.rs || {{ {offline}; exit 6; }}"), "not_run"),
-    ] {
-        let story = project(&script);
-        let editor = allowed(&story, VS_CODE);
-        story.model.will([wrong_step()]);
-        story.model.otherwise(|_| done());
-        assert_eq!(editor.run("plan.exit", ()).verdicts(), [verdict]);
-    }
-}
-
-#[test]
 fn with_no_sandbox_nothing_runs_until_the_change_is_applied() {
     let story = project("echo > ran");
     story.set_env("PATH", "/nowhere");
@@ -101,6 +54,7 @@ fn with_no_sandbox_nothing_runs_until_the_change_is_applied() {
     assert_has!(editor.refused("plan.verify", ()), "no sandbox");
     story.model.will(build());
     assert_eq!(editor.run("plan.exit", ()).is("execute", "idle").verdicts(), ["not_run"]);
+    editor.wait_for_message("not tested");
     assert!(!story.exists("ran"));
     editor.save("src/greet.rs");
     editor.save("README.md");

@@ -146,5 +146,5 @@ fn a_plan_with_no_commands_says_so() {
         VS_CODE,
         &plan_with(&[]).replace("## Verification\n", "## Verification\n\nLook.\n"),
     );
-    assert_has!(editor.refused("plan.verify", ()), "no commands under Verification");
+    assert_has!(editor.refused("plan.verify", ()), "has no checks");
 }

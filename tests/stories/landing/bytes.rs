@@ -179,7 +179,7 @@ fn a_link_stays_a_link_and_a_script_stays_executable() {
         script(&story, [edit("alias.sh", "echo a", "echo b")]);
         let user = user::start(&story, client);
         user.open_file("alias.sh");
-        user.ask("Change alias.sh");
+        user.ask("`alias.sh`: Change it");
         user.save_everything(&[]);
         assert_eq!(story.read("run.sh"), "echo b\n");
         assert!(story.path("alias.sh").is_symlink());
@@ -193,7 +193,7 @@ fn a_file_that_is_not_text_is_moved_untouched() {
         let story = Story::new("");
         story.write("logo.png", b"\x89PNG\0\xff");
         script(&story, [move_file("logo.png", "art/logo.png")]);
-        user::start(&story, client).ask("Move logo.png to art/logo.png");
+        user::start(&story, client).ask("`logo.png` -> `art/logo.png`: Move it");
         assert_eq!(files(&story), escaped([("art/logo.png", &b"\x89PNG\0\xff"[..])]));
     }
 }

@@ -5,7 +5,7 @@ use plan_ls_tests::*;
 use super::user::{self, User, escaped, eventually, files, script};
 
 const FILES: &str = "//- a.md\none\ntwo\n//- b.md\none\ntwo\n//- old.md\nold\n";
-const REQUEST: &str = "Change a.md and b.md, add new.md and delete old.md";
+const REQUEST: &str = "`a.md`, `b.md`, `new.md`, `old.md`: Change two, add one and delete one";
 
 fn calls() -> Turn {
     edit("a.md", "two", "2")
@@ -144,7 +144,7 @@ fn a_deleted_file_that_is_still_open_comes_back(story: &Story, user: &dyn User) 
     let original = files(story);
     script(story, [delete("old.md")]);
     user.open_file("old.md");
-    user.ask("Delete old.md");
+    user.ask("`old.md`: Delete it");
     assert!(!story.exists("old.md"));
     user.undo();
     user.save_everything(&[]);
@@ -155,9 +155,9 @@ fn a_deleted_file_that_is_still_open_comes_back(story: &Story, user: &dyn User) 
 fn unreported_edits_build_on_each_other(story: &Story, user: &dyn User) {
     story.write("notes.txt", "one\ntwo\n");
     script(story, [edit("notes.txt", "one", "zero\none")]);
-    user.ask("Change notes.txt");
+    user.ask("`notes.txt`: Change it");
     script(story, [edit("notes.txt", "one\ntwo", "one\n2")]);
-    user.ask("Change notes.txt again");
+    user.ask("`notes.txt`: Change it again");
     user.undo();
     user.save_everything(&[]);
     let mut expected = files(story);
@@ -179,7 +179,7 @@ fn unreported_typing_in_helix_is_never_edited_over() {
     let story = Story::new("//- notes.txt\none\n");
     script(&story, [edit("notes.txt", "one", "1")]);
     let editor = story.open(HELIX);
-    editor.ask("Change notes.txt");
+    editor.ask("`notes.txt`: Change it");
     editor.replace("notes.txt", "1", "mine 1");
     assert_has!(editor.run("plan.undo", ()).failure(), "cannot see");
     assert_eq!(editor.text("notes.txt"), "mine 1\n");
@@ -292,7 +292,7 @@ fn edits_build_on_those_that_an_open_document_never_reported() {
 
     for (old, new) in [("one", "zero\n1"), ("two", "2")] {
         script(&story, [edit("a.md", old, new)]);
-        editor.ask("Change a.md");
+        editor.ask("`a.md`: Change it");
     }
     assert_eq!(editor.text("a.md"), "zero\n1\n2\n");
     editor.run("plan.undo", ());
@@ -314,6 +314,6 @@ fn more_edits_than_an_editor_should_get_at_once_still_land_exactly() {
     story.write("long.md", text("old"));
     script(&story, [edit("long.md", "old", "newer").with("replace_all", true)]);
     let editor = story.open(NEOVIM);
-    editor.ask("Change long.md");
+    editor.ask("`long.md`: Change it");
     assert_eq!(editor.text("long.md"), text("newer"));
 }

@@ -16,7 +16,7 @@ fn doubtful_calls_go_back_to_the_model() {
             say("Done."),
         ]);
         let editor = story.open(client);
-        editor.ask("Rename b in a.rs");
+        editor.ask("`a.rs`: Rename b");
         assert_has!(story.model.results()[0], "lines 2, 4");
         assert_has!(story.model.results()[1], "rest unchanged");
         assert_eq!(editor.text("a.rs"), "fn a() {\n}\nfn c() {\n}\n");
@@ -30,7 +30,7 @@ fn a_closed_file_that_is_not_utf8_is_left_as_it_is() {
         story.write("latin.md", b"caf\xe9 one\n");
         script(&story, [edit("latin.md", "one", "1"), write("latin.md", "1\n")]);
         let (editor, original) = (story.open(client), files(&story));
-        editor.run("plan.do", ["Change latin.md"]);
+        editor.run("plan.do", ["`latin.md`: Change it"]);
         editor.save_all();
         assert_eq!(files(&story), original);
         assert_has!(story.model.results()[0].to_lowercase(), "open it");
@@ -44,7 +44,7 @@ fn a_file_that_was_not_named_holds_the_whole_set() {
         script(&story, [edit("a.md", "one", "1"), edit("b.md", "one", "1")]);
         let editor = story.open(client);
         assert_eq!(
-            editor.run("plan.do", ["Change a.md"]).is("execute", "review").held_paths(),
+            editor.run("plan.do", ["`a.md`: Change it"]).is("execute", "review").held_paths(),
             ["b.md"]
         );
         assert_eq!([editor.text("a.md"), editor.text("b.md")], ["one\n"; 2]);
@@ -57,7 +57,7 @@ fn editors_that_miscount_a_stray_carriage_return_are_not_asked_to_edit_past_it()
         let story = Story::new("//- a.md\none\rtwo\nthree\n");
         script(&story, [edit("a.md", "three", "3")]);
         let editor = story.open(client);
-        assert_has!(editor.run("plan.do", ["Change a.md"]).failure(), "carriage return");
+        assert_has!(editor.run("plan.do", ["`a.md`: Change it"]).failure(), "carriage return");
         assert_eq!(editor.text("a.md"), "one\rtwo\nthree\n");
     }
 }
@@ -67,10 +67,10 @@ fn a_client_without_file_operations_gets_edits_and_is_refused_the_rest() {
     let story = Story::new("//- a.md\none\n");
     let editor = story.open(VS_CODE.advertising(json!({"workspace": {"applyEdit": true}})));
     script(&story, [edit("a.md", "one", "two")]);
-    editor.ask("Change a.md");
+    editor.ask("`a.md`: Change it");
     script(&story, [edit("a.md", "two", "three"), write("b.md", "new\n")]);
     assert_has!(
-        editor.run("plan.do", ["Change a.md and add b.md"]).failure(),
+        editor.run("plan.do", ["`a.md`, `b.md`: Change one and add one"]).failure(),
         "cannot create files"
     );
     assert_eq!((editor.text("a.md"), story.exists("b.md")), ("two\n".into(), false));

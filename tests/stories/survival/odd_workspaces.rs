@@ -65,7 +65,7 @@ fn what_cannot_be_read_is_named_and_what_cannot_be_written_changes_nothing() {
     sh.args(["-c", script, "sh"]).arg(binary()).args([
         "do",
         "--yes",
-        "Change src/greet.rs and README.md",
+        "`src/greet.rs`, `README.md`: Change them",
     ]);
     let outcome = Running::start(&mut sh).finish();
     story.shell("chmod 700 locked");

@@ -157,5 +157,5 @@ async fn locate(
     let sound = |located: &Located| located.steps.iter().all(|step| step.is_sound(&sources, &view));
     let located =
         asker.fill(include_str!("../../prompts/guided/locate.md"), &prompt, &schema, sound).await?;
-    Ok(Step::merged(located.steps, &view).into_iter().map(write).collect())
+    Ok(Step::merged(located.steps).into_iter().map(write).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plan::{Intent, Plan, Target, Topic};
+use plan::{Plan, Role, Target, Topic};
 use workspace::{Kind, View};
 
 use super::pieces::Lines;
@@ -127,8 +127,12 @@ fn of_steps(
 
 /// `nearby` are the files that a request which names none is most likely about.
 fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore> {
-    let mut work =
-        of_words(view, &plan::parse(&message.words), &(0..message.words.len()), String::new());
+    let mut work = of_words(
+        view,
+        &plan::parse_request(&message.words),
+        &(0..message.words.len()),
+        String::new(),
+    );
     let attached = wording::attachments(&message.context);
     let selection = attached.iter().find(|(_, lines)| lines.is_some());
     if let [Work::Locate(..) | Work::Nothing] = work[..] {
@@ -150,8 +154,7 @@ fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore>
 }
 
 fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) -> Vec<Work> {
-    let text = &plan.text()[range.clone()];
-    let change = wording::instruction(text);
+    let change = wording::instruction(plan, range);
     let locate = |name: &String| sources::locate(view, name).unwrap_or_else(|| name.clone());
     let operations = wording::file_operations(plan, range);
     let operates_on = |name: &String| {
@@ -161,16 +164,17 @@ fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) 
         })
     };
 
+    let mentions = plan.mentions_in(range).iter().filter(|path| path.target == Target::Path);
+    let is_stated = mentions.clone().any(plan::Mention::is_granted);
     let (mut files, mut groups, mut references) = (Vec::new(), Vec::new(), Vec::new());
-    for path in plan
-        .mentions_in(range)
-        .iter()
-        .filter(|path| path.target == Target::Path && !operates_on(&path.name))
-    {
-        let name = locate(&path.name);
-        let list = match path.intent {
-            Intent::Leave => continue,
-            Intent::Read => &mut references,
+    for path in mentions {
+        // A stated path is exact, where a mention may be the end of one.
+        let name = if path.role.is_some() { path.name.clone() } else { locate(&path.name) };
+        let list = match path.role {
+            Some(Role::MovedTo) if !wording::only_moves(change) => &mut files,
+            Some(Role::KeptOut) => continue,
+            _ if operates_on(&path.name) => continue,
+            None if is_stated => &mut references,
             _ if path.is_glob() || sources::kind(view, &name) == Some(Kind::Folder) => &mut groups,
             _ => &mut files,
         };
@@ -187,10 +191,19 @@ fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) 
         }
     };
     let mut work: Vec<_> = operations.iter().map(operation).map(Work::File).collect();
-    work.extend(files.into_iter().map(|name| Work::Write(name, brief.clone())));
+    // Of several files that are only mentioned, the model must say which change.
+    if !is_stated && files.len() > 1 {
+        work.push(Work::Locate(files, brief.clone()));
+    } else {
+        work.extend(files.into_iter().map(|name| Work::Write(name, brief.clone())));
+    }
     if work.is_empty() {
         let only_checks = groups.is_empty() && wording::only_checks(change);
-        work.push(if only_checks { Work::Nothing } else { Work::Locate(plan.files(), brief) });
+        work.push(if only_checks {
+            Work::Nothing
+        } else {
+            Work::Locate(plan.mentioned_files(), brief)
+        });
     }
     work
 }

@@ -47,7 +47,7 @@ pub(super) async fn next(
         return end(ASSENT);
     }
     let mut files = wording::attachments(&news.message.context);
-    files.extend(plan.files().into_iter().map(|name| (name, None)));
+    files.extend(plan.mentioned_files().into_iter().map(|name| (name, None)));
     // "Then fix that" needs the message before it.
     let recent = if plan.steps.is_empty() {
         said[said.len().saturating_sub(2)..].join("\n")
@@ -156,7 +156,7 @@ async fn draft(
     sources: &Sources,
     task: &str,
 ) -> Result<String, Error> {
-    let operations = wording::file_operations(&plan::parse(task), &(0..task.len()));
+    let operations = wording::file_operations(&plan::parse_request(task), &(0..task.len()));
     let least = usize::from(operations.is_empty());
     // The steps come before the approach, which would otherwise talk the model into more of them.
     let schema = object([
@@ -179,15 +179,18 @@ async fn draft(
     };
 
     let mut steps = Vec::new();
-    let mut edits = Step::merged(draft.steps, &view);
+    let mut edits = Step::merged(draft.steps);
     for operation in &operations {
+        let locate = |name: &String| sources::locate(&view, name).unwrap_or_else(|| name.clone());
         let (step, names) = match operation {
-            FileOperation::Delete(name) => (format!("Delete `{name}`."), [name, name]),
-            FileOperation::Move { from, to } => (format!("Move `{from}` to `{to}`."), [from, to]),
+            FileOperation::Delete(name) => {
+                (format!("`{}`: delete it.", locate(name)), [name, name])
+            }
+            FileOperation::Move { from, to } => {
+                (format!("`{}` → `{to}`: move it unchanged.", locate(from)), [from, to])
+            }
         };
-        edits.retain(|edit| {
-            names.iter().all(|name| sources::locate(&view, name).as_deref() != Some(edit.name()))
-        });
+        edits.retain(|edit| names.iter().all(|name| locate(name) != edit.name()));
         steps.push(step);
     }
     steps.extend(edits.iter().map(Step::to_string));
@@ -262,7 +265,7 @@ async fn revise(
         match edit {
             StepEdit::Drop { drop_step } => dropped.push(drop_step),
             StepEdit::Write { reword_step, step } => {
-                text = with_step(&text, reword_step, &step.checked(&view))
+                text = with_step(&text, reword_step, &step.on_one_line())
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use plan::{Facts, Target};
+use plan::{Facts, Role, Target};
 use workspace::{Kind, View};
 
 use super::ask::Asker;
@@ -57,13 +57,14 @@ pub(super) fn kind(view: &View, name: &str) -> Option<Kind> {
 }
 
 fn quote(view: &View, topic: &Topic, mut room: usize) -> (Sources, Vec<(String, u64)>) {
-    let mentions = plan::parse(&topic.words).mentions;
+    let mentions = plan::parse_request(&topic.words).mentions;
     let paths =
         mentions.iter().filter(|mention| mention.target == Target::Path && !mention.is_glob());
-    let named: Vec<_> =
-        paths.filter_map(|path| Some((locate(view, &path.name)?, path.intent))).collect();
+    let named: Vec<_> = paths
+        .filter_map(|path| Some((locate(view, &path.name)?, path.role == Some(Role::KeptOut))))
+        .collect();
     let is_new = |name: &str| kind(view, name).is_none() && view.resolve_for_change(name).is_ok();
-    let missing = named.iter().filter(|(name, intent)| intent.touches() && is_new(name));
+    let missing = named.iter().filter(|(name, is_struck)| !is_struck && is_new(name));
     let mut sources =
         Sources { missing: missing.map(|(name, _)| name.clone()).collect(), ..Sources::default() };
 
@@ -85,8 +86,7 @@ fn quote(view: &View, topic: &Topic, mut room: usize) -> (Sources, Vec<(String, 
         let excerpt = excerpt(file, &topic.words, selected, share);
         room = room.saturating_sub(excerpt.len());
         sources.quoted += &excerpt;
-        let spared =
-            named.iter().any(|(name, intent)| *name == file.name && *intent == plan::Intent::Leave);
+        let spared = named.iter().any(|(name, is_struck)| *name == file.name && *is_struck);
         if !spared && view.resolve_for_change(&file.name).is_ok() {
             sources.files.push(file.name.clone());
         }

@@ -16,25 +16,12 @@ pub(super) struct Step {
     file: Option<String>,
     new_file: Option<String>,
     pub change: String,
-    #[serde(default)]
-    size: Size,
-    #[serde(skip)]
-    creates: bool,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Size {
-    #[default]
-    Small,
-    Medium,
-    Large,
 }
 
 impl Step {
     pub fn edit(file: &str, change: &str) -> Self {
         let (file, change) = (Some(file.to_owned()), change.to_owned());
-        Self { file, new_file: None, change, size: Size::Small, creates: false }
+        Self { file, new_file: None, change }
     }
 
     /// The forms of a step, each starting with the fields in `head`: for a listed file, and for a new one.
@@ -43,9 +30,7 @@ impl Step {
         let listed = (!listed.is_empty()).then(|| ("file", json!({"enum": listed})));
         // When the request names its new files, the model need not invent any.
         let invented = sources.missing.is_empty().then(|| ("new_file", string(80)));
-        let tail =
-            [("change", string(300)), ("size", json!({"enum": ["small", "medium", "large"]}))];
-        let form = |file| object(head.iter().cloned().chain([file]).chain(tail.clone()));
+        let form = |file| object(head.iter().cloned().chain([file, ("change", string(300))]));
         listed.into_iter().chain(invented).map(form).collect()
     }
 
@@ -67,16 +52,14 @@ impl Step {
             && !self.change.trim().is_empty()
     }
 
-    pub fn checked(mut self, view: &View) -> Self {
-        self.creates = sources::kind(view, self.name()).is_none();
-        self.change = line(&self.change);
-        self
+    pub fn on_one_line(self) -> Self {
+        Self { change: line(&self.change), ..self }
     }
 
     /// One step for each file, since a small model repeats itself.
-    pub fn merged(steps: Vec<Step>, view: &View) -> Vec<Step> {
+    pub fn merged(steps: Vec<Step>) -> Vec<Step> {
         let mut merged: Vec<Step> = Vec::new();
-        for step in steps.into_iter().map(|step| step.checked(view)) {
+        for step in steps.into_iter().map(Step::on_one_line) {
             match merged.iter_mut().find(|earlier| earlier.name() == step.name()) {
                 Some(earlier) if earlier.change.contains(&step.change) => {}
                 Some(earlier) => earlier.change = format!("{} {}", earlier.change, step.change),
@@ -89,9 +72,7 @@ impl Step {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.creates { "Create" } else { "Edit" };
-        let size = ["small", "medium", "large"][self.size as usize];
-        write!(f, "{verb} `{}` ({size}): {}", self.name(), self.change)
+        write!(f, "`{}`: {}", self.name(), self.change)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plan::{Plan, Target};
+use plan::{Plan, Role, Target};
 use text::words;
 
 use crate::pattern::pattern;
@@ -103,29 +103,46 @@ pub(super) enum FileOperation {
     Move { from: String, to: String },
 }
 
-/// Only the plainest wording counts: "remove `a.py`'s logging" must not delete the file.
+/// What the words in `range` do to whole files. A move is an arrow between stated paths. Otherwise
+/// only the plainest wording counts: "remove `a.py`'s logging" must not delete the file.
 pub(super) fn file_operations(plan: &Plan, range: &Range<usize>) -> Vec<FileOperation> {
     let paths: Vec<_> =
         plan.mentions_in(range).iter().filter(|mention| mention.target == Target::Path).collect();
     let text = plan.text();
+    let deletes_all = pattern!(r"(?i-u)^(delete|remove)( it| them| th(e|is|ese) files?)?\.?$")
+        .is_match(instruction(plan, range));
     let operation = |(index, path): (usize, &&plan::Mention)| {
+        let moved = || {
+            let to = paths.get(index + 1)?.name.clone();
+            Some(FileOperation::Move { from: path.name.clone(), to })
+        };
+        match path.role {
+            Some(Role::MovedFrom) => return moved(),
+            Some(Role::Changed) if deletes_all => {
+                return Some(FileOperation::Delete(path.name.clone()));
+            }
+            Some(_) => return None,
+            None => {}
+        }
         let (before, after) =
             (&text[range.start..path.range.start], text.get(path.range.end..range.end)?);
-        let verb = pattern!(r"(?i-u)\b(delete|remove|move|rename) (?:the )?(?:file )?`?$")
-            .captures(before)?;
+        let verb = pattern!(
+            r"(?i-u)(?:^|[.,;:*)-] |\b(?:and|then|please) )(delete|remove|move|rename) (?:the )?(?:file )?`?$"
+        );
         let ends = pattern!(r"^`?(?: file)?\s*($|[.,;(]|and\b|since\b|because\b)");
-        if !path.intent.touches() {
-            None
-        } else if ["delete", "remove"].contains(&&*verb[1].to_lowercase()) {
-            ends.is_match(after).then(|| FileOperation::Delete(path.name.clone()))
-        } else {
-            let to = paths.get(index + 1)?;
-            let joined =
-                pattern!(r"^`? (to|as) `?$").is_match(text.get(path.range.end..to.range.start)?);
-            joined.then(|| FileOperation::Move { from: path.name.clone(), to: to.name.clone() })
+        if ["delete", "remove"].contains(&&*verb.captures(before)?[1].to_lowercase()) {
+            return ends.is_match(after).then(|| FileOperation::Delete(path.name.clone()));
         }
+        let between = text.get(path.range.end..paths.get(index + 1)?.range.start)?;
+        moved().filter(|_| pattern!(r"^`? (to|as) `?$").is_match(between))
     };
     paths.iter().enumerate().filter_map(operation).collect()
+}
+
+/// Whether a step that moves a file asks for nothing more.
+pub(super) fn only_moves(words: &str) -> bool {
+    let plain = pattern!(r"(?i-u)^(move|rename)( it| the file)?,?( unchanged| as it is)?\.?$");
+    plain.is_match(words) || words.split_whitespace().count() <= 2
 }
 
 /// The files that a message selects or attaches, with the selected lines from 0.
@@ -159,11 +176,14 @@ pub(super) fn marker(step: &str) -> (&str, &str) {
     step.split_at(marker.find(step).map_or(0, |marker| marker.end()))
 }
 
-/// A step without its marker, and without the opening that [`super::steps::Step`] gives it.
-pub(super) fn instruction(step: &str) -> &str {
-    let (_, step) = marker(step);
-    let opening = pattern!(r"^(Edit|Create) `[^`]+` \((small|medium|large)\): ");
-    step[opening.find(step).map_or(0, |opening| opening.end())..].trim()
+/// The words in `range`, less a step's number and stated paths.
+pub(super) fn instruction<'a>(plan: &'a Plan, range: &Range<usize>) -> &'a str {
+    let step = plan.step_at(range.start).filter(|step| !step.paths.is_empty());
+    let words = match step {
+        Some(step) => &plan.text()[step.words..range.end],
+        None => marker(&plan.text()[range.clone()]).1,
+    };
+    words.trim()
 }
 
 /// The marker for a step that follows one with this marker.
@@ -211,13 +231,16 @@ mod tests {
 
     #[test]
     fn only_plain_words_delete_or_move_a_file() {
-        let of = |text: &str| file_operations(&plan::parse(text), &(0..text.len()));
+        let of = |text: &str| file_operations(&plan::parse_request(text), &(0..text.len()));
         assert_eq!(of("Delete `old.py`."), [FileOperation::Delete("old.py".into())]);
         assert_eq!(
             of("Move a.py to lib/a.py"),
             [FileOperation::Move { from: "a.py".into(), to: "lib/a.py".into() }]
         );
+        assert_eq!(of("`old.py`: delete it."), of("Delete `old.py`."));
+        assert_eq!(of("`a.py` → `lib/a.py`: verschieben"), of("Move a.py to lib/a.py"));
         for text in [
+            "`a.py`: remove the logging.",
             "Remove `a.py`'s logging.",
             "Remove the print from a.py.",
             "Do not delete a.py.",

@@ -19,8 +19,13 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(profile: Option<String>) -> Result<Self> {
+        Self::allowing(profile, Vec::new())
+    }
+
+    /// With files, folders and globs that a build may change besides those that are stated.
+    pub fn allowing(profile: Option<String>, allow: Vec<String>) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot find the current folder")?;
-        let options = Options { folders: vec![folder], profile, ..Options::default() };
+        let options = Options { folders: vec![folder], profile, allow, ..Options::default() };
         let store = options.store_folder();
         if let Some(recovery) =
             disk::recover(&store).context("cannot clear up after an apply that was interrupted")?
@@ -155,8 +160,12 @@ impl Flow {
             },
         };
         if !confirmed {
-            let how =
-                if yes { " To apply a held change set, run this again without --yes." } else { "" };
+            let how = match yes {
+                true => {
+                    " To apply a held change set, run this again without --yes. --allow PATH states a file."
+                }
+                false => "",
+            };
             print::message(Level::Info, &format!("Nothing was written.{how}"));
             return Ok(Ending::NothingWritten);
         }

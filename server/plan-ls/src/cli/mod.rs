@@ -12,7 +12,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use session::Level;
 use session::undo::{self, Clashes};
 
@@ -65,6 +65,8 @@ pub enum Task {
         /// Do not ask, unless the change set is held in review
         #[arg(long, short)]
         yes: bool,
+        #[command(flatten)]
+        allowed: Allowed,
     },
     /// Make a small change without a plan
     Do {
@@ -74,6 +76,8 @@ pub enum Task {
         /// Do not ask, unless the change set is held in review
         #[arg(long, short)]
         yes: bool,
+        #[command(flatten)]
+        allowed: Allowed,
     },
     /// Run a plan's Verification commands on your files
     Verify {
@@ -143,6 +147,21 @@ pub enum Task {
     Schema,
 }
 
+#[derive(Args)]
+pub struct Allowed {
+    /// Let this file, folder or glob change without a review; may be given again
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    allow: Vec<String>,
+}
+
+fn glob(written: &str) -> Result<String, String> {
+    match plan::glob_error(written) {
+        Some(error) => Err(error),
+        None if written.is_empty() => Err("it is empty".to_owned()),
+        None => Ok(written.to_owned()),
+    }
+}
+
 /// How a command ended, other than by an error that is still to be printed.
 #[derive(Clone, Copy, PartialEq)]
 enum Ending {
@@ -169,12 +188,15 @@ pub async fn run(task: Task, profile: Option<String>) -> ExitCode {
 
 async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
     let flow = || Flow::new(profile.clone());
+    let allowing = |allowed: Allowed| Flow::allowing(profile.clone(), allowed.allow);
     match task {
         Task::Plan { task } => flow()?.plan(words(task)?).await,
         Task::Send { message } => flow()?.send(words(message)?).await,
         Task::Edit { plan } => edit::run(&flow()?, plan).await,
-        Task::Apply { plan, steps, yes } => flow()?.apply(plan, steps, yes).await,
-        Task::Do { request, yes } => flow()?.act(words(request)?, yes).await,
+        Task::Apply { plan, steps, yes, allowed } => {
+            allowing(allowed)?.apply(plan, steps, yes).await
+        }
+        Task::Do { request, yes, allowed } => allowing(allowed)?.act(words(request)?, yes).await,
         Task::Verify { plan, preview } => flow()?.verify(plan, preview).await,
         Task::Fix { plan } => flow()?.fix(plan).await,
         Task::Revoke { command } => {

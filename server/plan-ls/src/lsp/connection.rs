@@ -33,7 +33,12 @@ impl Connection {
         }
         documents.set_folders(&folders);
         let settings = params.initialization_options.as_ref().map(settings_in).unwrap_or_default();
-        let options = Options { folders: paths(&folders), settings, profile: config_profile };
+        let options = Options {
+            folders: paths(&folders),
+            settings,
+            profile: config_profile,
+            allow: Vec::new(),
+        };
         let editor = Arc::new(LspEditor::new(
             client,
             documents.clone(),

@@ -3,13 +3,15 @@
 
 mod files;
 mod shape;
+mod stating;
 mod symbols;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use text::Edit;
 
-use crate::{Conflict, Facts, Plan, lines};
+use crate::{Conflict, Facts, Plan, Step, lines};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -55,12 +57,18 @@ pub fn lint(plan: &Plan, facts: &dyn Facts, built: &[usize]) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         plan.conflicts.iter().map(|found| conflict(plan, found)).collect();
     let finished = plan.is_finished();
+    let built: HashSet<usize> = built.iter().copied().collect();
     let is_pending = |number: usize| {
         !finished && !built.contains(&number) && plan.step(number).is_some_and(|step| !step.done)
     };
     files::check(plan, facts, &is_pending, &mut findings);
     symbols::check(plan, facts, &is_pending, &mut findings);
-    shape::check(plan, &is_pending, &mut findings);
+    // A ticked plan from elsewhere may still be built, by naming its steps.
+    let is_ours = |step: &Step| !step.done && built.contains(&step.number);
+    if plan.steps.is_empty() || !plan.steps.iter().all(is_ours) {
+        stating::check(plan, facts, &is_pending, &mut findings);
+    }
+    shape::check(plan, &mut findings);
     findings.sort_by_key(|finding| finding.range.start);
     findings
 }
@@ -77,6 +85,12 @@ fn conflict(plan: &Plan, conflict: &Conflict) -> Finding {
 }
 
 impl Plan {
+    /// Where a finding about the whole plan is shown.
+    fn top(&self) -> Range<usize> {
+        let start = self.sections.first().map_or(0..self.text().len(), |it| it.heading.clone());
+        lines::first(self.text(), &lines::trim(self.text(), start))
+    }
+
     /// An ExecPlan that says so in its status line is a record of work, no longer a plan for it.
     fn is_finished(&self) -> bool {
         let opening =

@@ -1,25 +1,22 @@
-//! Checks what a plan says on its own: its sections, its length, its steps and its risks.
+//! Checks what a plan says on its own: its sections, its length and its risks.
 
 use std::ops::Range;
 
 use text::Edit;
 
 use super::{Finding, Severity};
-use crate::document::starting_in;
 use crate::progress::{SECTIONS, add_section, entries};
-use crate::{Plan, Step, Target, Topic, lines, read};
+use crate::{Plan, Step, Topic, lines};
 
 const MOST_WORDS: usize = 800;
 
-pub fn check(plan: &Plan, is_pending: &dyn Fn(usize) -> bool, findings: &mut Vec<Finding>) {
-    let text = plan.text();
-    let start = plan.sections.first().map_or(0..text.len(), |first| first.heading.clone());
-    let top = lines::first(text, &lines::trim(text, start));
+pub fn check(plan: &Plan, findings: &mut Vec<Finding>) {
+    let (text, top) = (plan.text(), plan.top());
     if plan.is_exec_plan {
         exec_plan(plan, &top, findings);
     } else {
         // Until there is something to do, there is nothing to risk or verify.
-        if !plan.steps.is_empty() || !plan.files().is_empty() {
+        if !plan.steps.is_empty() {
             sections(plan, &top, findings);
         }
         if plan.words > MOST_WORDS {
@@ -30,20 +27,8 @@ pub fn check(plan: &Plan, is_pending: &dyn Fn(usize) -> bool, findings: &mut Vec
             findings.push(Finding::new(Severity::Hint, "too-long", top, message));
         }
     }
-    for step in plan.steps.iter().filter(|step| is_pending(step.number) && lacks_file(plan, step)) {
-        let message = format!(
-            "Step {} names no file. Name the files it changes: a change to any file that the plan does not name waits in review.",
-            step.number
-        );
-        findings.push(Finding::new(
-            Severity::Warning,
-            "step-without-file",
-            lines::first(text, &step.range),
-            message,
-        ));
-    }
     for risk in plan.risks.iter().filter(|risk| !is_mitigated(&text[(*risk).clone()])) {
-        let stop = if text[..risk.end].ends_with(['.', '!', '?']) { "" } else { "." };
+        let stop = if text[..risk.end].ends_with(['.', '!', '?', '。']) { "" } else { "." };
         let edit = Edit { range: risk.end..risk.end, new: format!("{stop} Mitigation: ") };
         let message = "This risk has no mitigation. Say what prevents it, or why it is acceptable.";
         findings.push(
@@ -65,13 +50,13 @@ fn sections(plan: &Plan, top: &Range<usize>, findings: &mut Vec<Finding>) {
         let finding = Finding::new(Severity::Warning, "missing-risks", top.clone(), message);
         findings.push(finding.fix("Add a Risks section", add_section(plan, at, "Risks", "- \n")));
     }
-    if verification.is_none() && !plan.steps.iter().any(|step| verifies(plan, step)) {
-        let message = "The plan has no Verification section. Give the commands to run and the results to expect.";
+    if verification.is_none() && plan.commands.is_empty() {
+        let message = "The plan has no Verification section. Give the commands that must pass, in a `verify` block.";
         let finding = Finding::new(Severity::Warning, "missing-verification", top.clone(), message);
-        findings.push(
-            finding
-                .fix("Add a Verification section", add_section(plan, end, "Verification", "- \n")),
-        );
+        findings.push(finding.fix(
+            "Add a Verification section",
+            add_section(plan, end, "Verification", "```verify\n\n```\n"),
+        ));
     }
 }
 
@@ -107,36 +92,6 @@ fn is_under(plan: &Plan, topic: Topic, step: &Step) -> bool {
     plan.section(topic).is_some_and(|section| section.range.contains(&step.range.start))
 }
 
-/// Some plans verify in a step of its own, or give the expected result within each step.
-fn verifies(plan: &Plan, step: &Step) -> bool {
-    let title = step.title.to_lowercase();
-    title.starts_with("verify")
-        || title.contains("verification") && step.files.is_empty()
-        || plan.text()[step.range.clone()]
-            .lines()
-            .any(|line| line.trim_start_matches([' ', '*']).starts_with("Expected"))
-}
-
-/// Running the tests or a command needs no file, and Progress only sums up.
-fn lacks_file(plan: &Plan, step: &Step) -> bool {
-    let names_path =
-        plan.mentions_in(&step.range).iter().any(|mention| mention.target == Target::Path)
-            || !starting_in(&plan.guesses, &step.range, |guess| guess.range.start).is_empty();
-    if names_path || is_under(plan, Topic::Progress, step) {
-        return false;
-    }
-    let title = step.title.to_lowercase();
-    let opening: Vec<&str> =
-        title.split([' ', ':', ',']).filter(|word| !word.is_empty()).take(3).collect();
-    let is_edit =
-        opening.first().is_some_and(|word| read::is_change_verb(word) && !read::is_chore(word))
-            && !title.starts_with("make sure");
-    let has_code = !starting_in(&plan.code, &step.range, |line| line.start).is_empty();
-    let is_chore =
-        opening.iter().any(|word| read::is_chore(word)) || title.starts_with("make sure");
-    is_edit || !is_chore && !has_code && title.contains(char::is_alphabetic)
-}
-
 /// A second sentence or clause is taken for the mitigation: few people write the word.
 fn is_mitigated(risk: &str) -> bool {
     let mut lines = risk.lines().map(str::trim);
@@ -148,25 +103,9 @@ fn is_mitigated(risk: &str) -> bool {
         risk.strip_prefix("**").and_then(|rest| rest.split_once("**")).map(|(_, rest)| rest);
     let said = named.filter(|rest| rest.len() > 1).or(risk.strip_prefix("risk:")).unwrap_or(&risk);
     let said = said.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_none = matches!(
-        said.split([' ', '.', ',']).next(),
-        Some("" | "no" | "none" | "n/a" | "low" | "minimal")
-    );
-    let signs = [
-        "mitigat",
-        ". ",
-        ";",
-        ": ",
-        "—",
-        " - ",
-        " – ",
-        "->",
-        "→",
-        " so ",
-        ", but ",
-        "acceptable",
-        "covered by",
-        "guarded by",
-    ];
-    has_items || is_none || signs.iter().any(|sign| said.contains(sign))
+    // "None." in any language.
+    let is_none = said.chars().count() <= 8 && !said.contains(' ');
+    let signs = ["mitigat", ". ", ", ", ": ", " - ", "->", " so "];
+    let marks = [';', '—', '–', '→', '。', '；', '：', '，', '、', '।', '؛', '،'];
+    has_items || is_none || said.contains(marks) || signs.iter().any(|sign| said.contains(sign))
 }

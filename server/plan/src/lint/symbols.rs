@@ -3,7 +3,12 @@
 use std::collections::HashSet;
 
 use super::{Finding, Severity};
-use crate::{Facts, Intent, Mention, Plan, Target};
+use crate::{Facts, Plan, Target};
+
+/// Only an order such as "change `run`" says that a symbol exists. A plan in another language gets
+/// no such warning.
+const PRESUMING: [&str; 9] =
+    ["call", "change", "delete", "edit", "extend", "fix", "remove", "rename", "update"];
 
 pub fn check(
     plan: &Plan,
@@ -11,20 +16,19 @@ pub fn check(
     is_pending: &dyn Fn(usize) -> bool,
     findings: &mut Vec<Finding>,
 ) {
-    let symbols = || plan.mentions.iter().filter(|mention| mention.target == Target::Symbol);
-    let is_new = |mention: &&Mention| mention.intent == Intent::Create || mention.maybe_new;
-    // What the plan introduces, in words or in its code, need not exist yet.
+    // What the plan introduces, in its code or in an earlier step, need not exist yet.
     let code = plan.code.iter().map(|line| &plan.text()[line.clone()]);
-    let in_code = code.flat_map(text::words);
-    let mut settled: HashSet<&str> =
-        symbols().filter(is_new).map(Mention::identifier).chain(in_code).collect();
-    for mention in symbols().filter(|mention| mention.step.is_some_and(is_pending)) {
-        let name = mention.identifier();
-        let is_assumed = mention.direct
-            && mention.intent.touches()
-            && !mention.tentative
-            && !is_foreign(&mention.name, facts);
-        if is_assumed && settled.insert(name) && !facts.has_symbol(name) {
+    let mut settled: HashSet<&str> = code.flat_map(text::words).collect();
+    for mention in plan.mentions.iter().filter(|mention| mention.target == Target::Symbol) {
+        let (Some(step), name) = (mention.step, mention.identifier()) else { continue };
+        let before = plan.text()[..mention.range.start].trim_end_matches(['`', '*', ' ']);
+        let verb = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        if settled.insert(name)
+            && is_pending(step)
+            && PRESUMING.iter().any(|known| verb.eq_ignore_ascii_case(known))
+            && !is_foreign(&mention.name, facts)
+            && !facts.has_symbol(name)
+        {
             let message = format!(
                 "{name} is nowhere to be found in the workspace. Correct the name, or say that the step adds it."
             );

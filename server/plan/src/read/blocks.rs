@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::lines;
 
@@ -12,9 +12,34 @@ pub struct Blocks {
     pub outermost: Vec<Range<usize>>,
     pub items: Vec<Item>,
     pub runs: Vec<Run>,
-    /// Code spans, with their backticks.
-    pub spans: Vec<Range<usize>>,
+    pub spans: Vec<Code>,
+    pub code_blocks: Vec<CodeBlock>,
     pub struck: Vec<Range<usize>>,
+    /// Quotations that are inside no other.
+    pub quotes: Vec<Range<usize>>,
+}
+
+pub struct Code {
+    /// With its backticks.
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+pub struct CodeBlock {
+    pub code: Code,
+    /// In lower case; empty if it names none.
+    pub language: String,
+}
+
+/// Whether one of these ranges, which are in order and apart, holds `at`.
+pub fn any_holds(ranges: &[Range<usize>], at: usize) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|it| it.start <= at)
+}
+
+fn push_outermost(ranges: &mut Vec<Range<usize>>, range: Range<usize>) {
+    if !any_holds(ranges, range.start) {
+        ranges.push(range);
+    }
 }
 
 pub struct Item {
@@ -66,7 +91,17 @@ pub fn of(text: &str) -> Blocks {
                         blocks.items.push(Item { range, ordered, parent: item });
                     }
                     Tag::Heading { level, .. } => shape = Shape::Heading(*level as u8, range),
-                    Tag::CodeBlock(_) => shape = Shape::Code,
+                    Tag::BlockQuote(_) => push_outermost(&mut blocks.quotes, range),
+                    Tag::CodeBlock(kind) => {
+                        shape = Shape::Code;
+                        let language = match kind {
+                            CodeBlockKind::Fenced(info) => text::words(info).next(),
+                            CodeBlockKind::Indented => None,
+                        };
+                        let language = language.unwrap_or_default().to_lowercase();
+                        let code = Code { range, text: String::new() };
+                        blocks.code_blocks.push(CodeBlock { code, language });
+                    }
                     Tag::TableHead | Tag::TableRow => {
                         let shape =
                             if *tag == Tag::TableHead { Shape::TableHead } else { Shape::Row };
@@ -86,7 +121,10 @@ pub fn of(text: &str) -> Blocks {
                 }
             }
             Event::Html(_) | Event::Rule | Event::End(_) | Event::Start(Tag::TableCell) => {}
-            _ if shape == Shape::Code => {
+            Event::Text(code) if shape == Shape::Code => {
+                if let Some(block) = blocks.code_blocks.last_mut() {
+                    block.code.text.push_str(code);
+                }
                 for line in lines::of(&text[range.clone()]) {
                     let range = range.start + line.start..range.start + line.range().end;
                     blocks.runs.push(Run { range, shape: Shape::Code, item });
@@ -94,8 +132,12 @@ pub fn of(text: &str) -> Blocks {
             }
             _ => {
                 match event {
-                    Event::Code(_) => blocks.spans.push(range.clone()),
-                    Event::Start(Tag::Strikethrough) => blocks.struck.push(range.clone()),
+                    Event::Code(code) => {
+                        blocks.spans.push(Code { range: range.clone(), text: code.into_string() })
+                    }
+                    Event::Start(Tag::Strikethrough) => {
+                        push_outermost(&mut blocks.struck, range.clone())
+                    }
                     _ => {}
                 }
                 match blocks.runs.last_mut().filter(|_| in_run) {

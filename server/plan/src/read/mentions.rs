@@ -1,94 +1,75 @@
-//! Collects the paths and symbols of a plan, with the intent that their words and place give them.
+//! Collects the paths and symbols of a plan. It works on the source text, because Markdown itself
+//! would read `__init__.py` and `src/**/*.rs` as emphasis.
 
-use super::blocks::{Blocks, Run, Shape};
-use super::names::Sort;
-use super::sections::{around, topic_at};
-use super::vocabulary::Verb;
-use super::{intent, tokens};
-use crate::{Intent, Mention, Plan, Target, Topic};
+use std::ops::Range;
+
+use super::blocks::{Blocks, Shape, any_holds};
+use super::names::{self, Name};
+use super::sections::topic_at;
+use crate::document::starting_in;
+use crate::{Mention, Plan, Role, Target, Topic};
 
 pub fn add(plan: &mut Plan, text: &str, blocks: &Blocks) {
-    // What each item, and the last paragraph outside any, says of the items under it.
-    let mut item_leads: Vec<Option<Verb>> = vec![None; blocks.items.len()];
-    let mut paragraph_lead = None;
-    let mut found = Vec::new();
+    let mut mentions = Vec::new();
+    for step in &plan.steps {
+        for name in &step.files {
+            plan.stated.add(name, Some(step.number));
+        }
+        mentions.extend(step.paths.iter().map(|path| Mention {
+            range: path.range.clone(),
+            target: Target::Path,
+            name: path.name.clone(),
+            line: None,
+            step: Some(step.number),
+            role: Some(path.role),
+        }));
+    }
+    let stated: Vec<_> = mentions.iter().map(|mention| mention.range.clone()).collect();
+
     for run in &blocks.runs {
-        let is_listing = || topic_at(&plan.sections, run.range.start) == Topic::Files;
-        if run.shape == Shape::Code {
+        let is_code = run.shape == Shape::Code;
+        if is_code {
             plan.code.push(run.range.clone());
-            if !is_listing() {
+            if topic_at(&plan.sections, run.range.start) != Topic::Files {
                 continue;
             }
+        } else {
+            let words = text[run.range.clone()].split_whitespace();
+            plan.words += words.filter(|word| word.contains(char::is_alphanumeric)).count();
         }
-        let tokens = tokens::of(text, &run.range, &blocks.spans);
-        if run.shape != Shape::Code {
-            plan.words += text[run.range.clone()]
-                .split_whitespace()
-                .filter(|word| word.contains(char::is_alphanumeric))
-                .count();
-        }
-        let lead = match run.item.map(|item| blocks.items[item].parent) {
-            Some(Some(parent)) => item_leads[parent],
-            Some(None) => paragraph_lead,
-            None => None,
-        };
-        let passage = intent::read(&tokens, lead);
-        match run.item {
-            Some(item) => item_leads[item] = passage.lead,
-            None => paragraph_lead = passage.lead.filter(|_| introduces(text, run)),
-        }
-        for (token, said) in tokens.into_iter().zip(passage.said) {
-            let Some(name) = token.name else { continue };
+        for Name { target, range, name, line } in names_in(text, &run.range, blocks) {
             // In a drawn tree, a folder is only the way to a file.
-            if run.shape == Shape::Code && (name.sort != Sort::Path || name.name.ends_with('/')) {
+            if any_holds(&stated, range.start) || is_code && name.ends_with('/') {
                 continue;
             }
-            let at = name.range.start;
-            let step = plan.step_at(at).map(|step| step.number);
-            let struck =
-                blocks.struck[..blocks.struck.partition_point(|struck| struck.start <= at)].last();
-            let within = |topic| around(&plan.sections, at).any(|section| section.topic == topic);
-            let intent = match topic_at(&plan.sections, at) {
-                _ if within(Topic::Excluded) || struck.is_some_and(|struck| at < struck.end) => {
-                    Some(Intent::Leave)
-                }
-                _ if said.intent == Some(Intent::Leave) => said.intent,
-                Topic::Questions => Some(Intent::Read),
-                Topic::Context | Topic::Surprises | Topic::Outcomes if step.is_none() => None,
-                Topic::Verification | Topic::Risks => said.intent.or(Some(Intent::Read)),
-                Topic::Files | Topic::Steps | Topic::Work | Topic::Phase => {
-                    said.intent.or(Some(Intent::Change))
-                }
-                _ => said.intent.or(step.map(|_| Intent::Change)),
-            };
-            let mention = Mention {
-                range: name.range,
-                target: if name.sort == Sort::Symbol { Target::Symbol } else { Target::Path },
-                name: name.name,
-                line: name.line,
-                step,
-                intent: intent.unwrap_or(Intent::Read),
-                direct: said.direct,
-                maybe_new: said.maybe_new,
-                tentative: said.tentative,
-            };
-            found.push((mention, name.sort, intent.is_none()));
+            let is_struck = target == Target::Path && any_holds(&blocks.struck, range.start);
+            let step = plan.step_at(range.start).map(|step| step.number);
+            let role = is_struck.then_some(Role::KeptOut);
+            mentions.push(Mention { range, target, name, line, step, role });
         }
     }
-    // A plan whose steps name no file still bounds by what it names elsewhere.
-    let is_specific = found.iter().any(|(mention, sort, _)| {
-        *sort == Sort::Path && mention.step.is_some() && mention.intent.touches()
-    });
-    for (mut mention, sort, unsaid) in found {
-        if unsaid && !is_specific {
-            (mention.intent, mention.direct) = (Intent::Change, false);
-        }
-        if sort == Sort::Guess { &mut plan.guesses } else { &mut plan.mentions }.push(mention);
-    }
+    mentions.sort_by_key(|mention| mention.range.start);
+    plan.mentions = mentions;
 }
 
-/// Whether a paragraph or heading is there for the list after it.
-fn introduces(text: &str, run: &Run) -> bool {
-    matches!(run.shape, Shape::Heading(..))
-        || text[run.range.clone()].trim_end_matches(['*', '_']).ends_with(':')
+/// With their ranges in the whole text, in no particular order.
+fn names_in(text: &str, run: &Range<usize>, blocks: &Blocks) -> Vec<Name> {
+    let (mut prose, mut words, mut from) = (Vec::new(), Vec::new(), run.start);
+    for span in starting_in(&blocks.spans, run, |span| span.range.start) {
+        prose.push(&text[from..span.range.start]);
+        words.push((text[span.range.clone()].trim_matches('`').trim(), true));
+        from = span.range.end;
+    }
+    prose.push(&text[from..run.end.max(from)]);
+    // Chinese and Japanese put no space around a path, and a link's label and target are two words.
+    let parts = |c: char| c.is_whitespace() || matches!(c, '|' | '—' | '→' | '\u{3000}'..);
+    let chunks = prose.iter().flat_map(|it| it.split(parts)).flat_map(|chunk| chunk.split("]("));
+    let chunks = chunks.filter(|chunk| !chunk.bytes().all(|byte| byte.is_ascii_lowercase()));
+    words.extend(chunks.map(|chunk| (names::bare(chunk), false)));
+    let read = |(word, quoted): (&str, bool)| {
+        let name = names::read(word, quoted)?;
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        Some(Name { range: start + name.range.start..start + name.range.end, ..name })
+    };
+    words.into_iter().filter_map(read).collect()
 }

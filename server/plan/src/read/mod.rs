@@ -1,20 +1,17 @@
 //! Reads any Markdown as a plan. What cannot be understood is left as it is.
 
 mod blocks;
-mod intent;
+mod commands;
 mod mentions;
 mod names;
 mod prose;
 mod risks;
 mod sections;
+mod stated;
 mod steps;
-mod tokens;
-mod vocabulary;
 
-pub use vocabulary::{is_change_verb, is_chore};
-
-use crate::document::touched;
-use crate::{Plan, Section, Topic, notes, progress};
+pub(crate) use self::stated::plain as plain_path;
+use crate::{Plan, Section, Step, Topic, lines, notes, progress};
 
 pub fn parse(text: &str) -> Plan {
     let prose::Prose { text: prose, notes, conflicts, title } = prose::of(text);
@@ -43,9 +40,7 @@ pub fn parse(text: &str) -> Plan {
         ..Plan::default()
     };
     mentions::add(&mut plan, &prose, &blocks);
-    for index in 0..plan.steps.len() {
-        plan.steps[index].files = touched(plan.mentions_in(&plan.steps[index].range));
-    }
+    commands::add(&mut plan, &blocks);
     progress::mark_done(&mut plan);
     plan.notes = notes;
     for index in 0..plan.notes.len() {
@@ -54,9 +49,17 @@ pub fn parse(text: &str) -> Plan {
     plan
 }
 
-/// The text with all that is not the plan's own Markdown blanked out.
-pub(crate) fn prose_of(text: &str) -> String {
-    prose::of(text).text
+/// A direct request, as a plan whose one step is all of it.
+pub fn parse_request(text: &str) -> Plan {
+    let mut step = Step { number: 1, range: 0..text.len(), ..Step::default() };
+    step.title = lines::shorten(&lines::plain(text), 80);
+    if let Some(opening) = stated::opening(text, 0..text.len()) {
+        steps::state(&mut step, opening);
+    }
+    let mut plan = Plan { steps: vec![step], source: text.to_owned(), ..Plan::default() };
+    let prose = prose::of(text).text;
+    mentions::add(&mut plan, &prose, &blocks::of(&prose));
+    plan
 }
 
 fn is_title(first: &Section) -> bool {

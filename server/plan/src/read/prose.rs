@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::blocks::any_holds;
 use crate::{Conflict, Note, conflict, lines, notes};
 
 pub struct Prose {
@@ -29,10 +30,7 @@ pub fn of(source: &str) -> Prose {
     }
 
     let fences = if text.contains(">>") { fences(&text) } else { Vec::new() };
-    let is_prose = |at: usize| {
-        let next = fences.partition_point(|fence: &Range<usize>| fence.end <= at);
-        fences.get(next).is_none_or(|fence| at < fence.start)
-    };
+    let is_prose = |at: usize| !any_holds(&fences, at);
     let conflicts = conflict::find(&text, is_prose);
     for Conflict { range, user, model } in &conflicts {
         for marker in [range.start..user.start, user.end..model.start, model.end..range.end] {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::blocks::{Blocks, Item, Shape};
+use super::blocks::{Blocks, Item, Shape, any_holds};
 use super::sections::{around, is_milestone, numbered, topic_at};
-use crate::document::starting_in;
-use crate::{Section, Step, Topic, lines};
+use super::stated::{Opening, opening};
+use crate::document::{distinct, starting_in};
+use crate::{Role, Section, Step, Topic, lines};
 
 struct Finder<'a> {
     text: &'a str,
@@ -26,6 +27,12 @@ pub fn of(text: &str, blocks: &Blocks, sections: &[Section], is_exec_plan: bool)
     steps
 }
 
+pub fn state(step: &mut Step, Opening { paths, end }: Opening) {
+    let granted = paths.iter().filter(|path| path.role != Role::KeptOut);
+    step.files = distinct(granted.map(|path| &path.name));
+    (step.paths, step.words) = (paths, end);
+}
+
 impl Finder<'_> {
     /// The steps of the first shape that the plan has, from the most explicit to the least.
     fn ranges(&self, is_exec_plan: bool) -> Vec<Range<usize>> {
@@ -39,12 +46,16 @@ impl Finder<'_> {
             let stages = work.filter(|_| is_exec_plan).map(|work| self.headings(&work.range));
             stages.filter(|stages| !stages.is_empty()).unwrap_or_else(|| self.headings(&all))
         };
-        let shapes: [&dyn Fn() -> Vec<Range<usize>>; 8] = [
+        let shapes: [&dyn Fn() -> Vec<Range<usize>>; 9] = [
             &headed,
             &|| self.under(&[Topic::Steps, Topic::Phase]),
             &|| self.under(&[Topic::Work]),
             &|| self.under(&[Topic::Files]),
-            &|| self.items(&all, |item| self.is_task(item) && is_work(item.range.start)),
+            &|| {
+                self.one_list(
+                    self.items(&all, |item| self.is_task(item) && is_work(item.range.start)),
+                )
+            },
             &|| self.numbered_headings(&all),
             &|| {
                 self.items(&all, |item| {
@@ -52,7 +63,8 @@ impl Finder<'_> {
                         && topic_at(self.sections, item.range.start) == Topic::Progress
                 })
             },
-            &|| self.items(&all, |item| self.is_order(item) && is_work(item.range.start)),
+            &|| self.stating_bullets(),
+            &|| if self.sections.len() <= 1 { self.stating_paragraphs(&all) } else { Vec::new() },
         ];
         shapes.iter().map(|shape| shape()).find(|steps| !steps.is_empty()).unwrap_or_default()
     }
@@ -127,13 +139,14 @@ impl Finder<'_> {
             });
             rows.map(|row| row.range.clone()).collect()
         };
-        let shapes: [&dyn Fn() -> Vec<Range<usize>>; 7] = [
+        let shapes: [&dyn Fn() -> Vec<Range<usize>>; 8] = [
             &|| self.numbered_headings(range),
             &|| subsections(Topic::Phase).iter().flat_map(|phase| self.within(phase)).collect(),
             &|| self.items(range, |item| item.ordered && is_work(item.range.start)),
             &|| if holder.topic == Topic::Files { Vec::new() } else { subsections(Topic::Other) },
             &rows,
             &|| self.items(range, |item| is_work(item.range.start)),
+            &|| self.stating_paragraphs(range),
             &|| Vec::from_iter((holder.topic == Topic::Phase).then(|| range.clone())),
         ];
         shapes.iter().map(|shape| shape()).find(|steps| !steps.is_empty()).unwrap_or_default()
@@ -143,13 +156,67 @@ impl Finder<'_> {
         item.ordered || lines::checkbox(self.first_line(&item.range)).is_some()
     }
 
-    /// Whether a bullet gives an order, such as "Add a flag".
-    fn is_order(&self, item: &Item) -> bool {
-        let mut words = lines::after_bullet(self.first_line(&item.range)).split([' ', '*', ':']);
-        words
-            .find(|word| !word.is_empty())
-            .is_some_and(|word| super::is_change_verb(&word.to_lowercase()))
-            && topic_at(self.sections, item.range.start) == Topic::Other
+    /// The innermost section that holds `range`, as its start.
+    fn home(&self, range: &Range<usize>) -> Option<usize> {
+        around(self.sections, range.start).next().map(|section| section.range.start)
+    }
+
+    fn states_files(&self, range: &Range<usize>) -> bool {
+        !self.step(range.clone()).files.is_empty()
+    }
+
+    /// Under headings that are not understood, a later list may be the risks, and must grant
+    /// nothing. So the steps are the first list that states files, as far as its numbers go on.
+    fn one_list(&self, mut items: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        let Some(stating) = items.iter().position(|item| self.states_files(item)) else {
+            return items;
+        };
+        let number =
+            |item: &Range<usize>| text::words(self.first_line(item)).next()?.parse::<usize>().ok();
+        let starts_anew = |index: &usize| {
+            let (before, item) = (&items[index - 1], &items[*index]);
+            self.home(before) != self.home(item) && number(item) <= number(before)
+        };
+        let start = (1..=stating).rfind(starts_anew).unwrap_or(0);
+        let end = (stating + 1..items.len()).find(starts_anew).unwrap_or(items.len());
+        items.drain(start..end).collect()
+    }
+
+    fn stating_paragraphs(&self, range: &Range<usize>) -> Vec<Range<usize>> {
+        let runs = starting_in(&self.blocks.runs, range, |run| run.range.start).iter();
+        let runs = runs.filter(|run| run.shape == Shape::Text && !self.is_aside(run.range.start));
+        runs.map(|run| run.range.clone()).filter(|run| self.states_files(run)).collect()
+    }
+
+    /// Plain bullets are steps only if some state files, and no other heading has bullets.
+    fn stating_bullets(&self) -> Vec<Range<usize>> {
+        let is_free = |item: &Item| topic_at(self.sections, item.range.start) == Topic::Other;
+        let items = self.items(&(0..self.text.len()), is_free);
+        let are_steps = items.iter().any(|item| self.states_files(item))
+            && items.iter().all(|item| self.home(item) == self.home(&items[0]));
+        if are_steps { items } else { Vec::new() }
+    }
+
+    /// The paths that follow a step's number. Under a heading, they may open the first paragraph.
+    fn opening(&self, step: &Range<usize>, words: usize) -> Option<Opening> {
+        let runs = &self.blocks.runs;
+        let mut runs = runs[runs.partition_point(|run| run.range.end <= words)..].iter();
+        let read = |range: Range<usize>| {
+            let range = range.start.max(words)..range.end.min(step.end);
+            opening(self.text, Some(range).filter(|range| !range.is_empty())?)
+        };
+        let first = runs.next().filter(|run| run.shape != Shape::Code)?;
+        let mut found = read(first.range.clone()).or_else(|| {
+            let below = runs.next().filter(|run| run.shape == Shape::Text && run.item.is_none());
+            read(below.filter(|_| matches!(first.shape, Shape::Heading(..)))?.range.clone())
+        })?;
+        // The stroke may begin before the number.
+        for path in &mut found.paths {
+            if any_holds(&self.blocks.struck, path.range.start) {
+                path.role = Role::KeptOut;
+            }
+        }
+        Some(found)
     }
 
     fn first_line(&self, range: &Range<usize>) -> &str {
@@ -213,6 +280,13 @@ impl Finder<'_> {
             rest = rest[numbered.label.end..].trim_start_matches([':', '.', '-', '–', '—', ' ']);
         }
         let body = &self.text[offset(rest)..range.end];
+        // What is left of a bold label, as in "**Step 1**: …".
+        let unlabelled =
+            ["** ", "**:"].iter().find_map(|end| rest.strip_prefix(end)).unwrap_or(rest);
+        let words = offset(unlabelled.trim_start());
+        let stated = self.opening(&range, words);
+        let after = stated.as_ref().and_then(|it| self.text.get(it.end..range.start + line.len()));
+        rest = after.filter(|after| after.contains(char::is_alphanumeric)).unwrap_or(rest);
         let named =
             rest.trim_matches(['|', ' ']).split(" | ").next().filter(|_| is_row).unwrap_or(rest);
         let sentence = named
@@ -229,21 +303,25 @@ impl Finder<'_> {
         let says_done =
             ["(done)", "(complete)", "(completed)", "✅"].iter().any(|mark| lower.contains(mark));
         let ticks = ["[x]", "[X]", "[", "]"];
-        let words: Vec<&str> =
+        let said: Vec<&str> =
             body.split_whitespace().filter(|word| !ticks.contains(word)).collect();
-        Step {
-            number: 0,
+        let mut step = Step {
             title: lines::shorten(title.trim_end_matches(['.', ':']), 80),
-            files: Vec::new(),
             done: tick.map_or(
                 says_done || !boxes.is_empty() && !boxes.contains(&false),
                 |(ticked, _)| ticked,
             ),
             phase: self.phase(&range),
-            fingerprint: text::fingerprint(&words.join(" ")),
+            fingerprint: text::fingerprint(&said.join(" ")),
             digits,
+            words,
             range,
+            ..Step::default()
+        };
+        if let Some(stated) = stated {
+            state(&mut step, stated);
         }
+        step
     }
 
     fn phase(&self, step: &Range<usize>) -> Option<String> {

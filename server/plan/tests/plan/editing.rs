@@ -68,7 +68,7 @@ fn questions_are_answered_by_ticking_or_typing() {
 
 #[test]
 fn building_keeps_an_exec_plan_up_to_date() {
-    let text = "# T\n\n## Progress\n\n- [ ] Step 1: flag\n\n## Surprises & Discoveries\n\nNone yet.\n\n## Decision Log\n\n## Concrete Steps\n\n1. Edit a.rs\n2. Edit b.rs\n3. Edit c.rs\n";
+    let text = "# T\n\n## Progress\n\n- [ ] Step 1: flag\n\n## Surprises & Discoveries\n\nNone yet.\n\n## Decision Log\n\n## Concrete Steps\n\n1. `a.rs`: Edit a.rs\n2. `b.rs`: Edit b.rs\n3. Edit c.rs\n";
     let report = |step, outcome, note: &str| StepReport { step, outcome, note: note.into() };
     let reports = [
         report(1, Outcome::Done, ""),

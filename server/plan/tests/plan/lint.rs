@@ -39,19 +39,17 @@ fn an_empty_plan_has_no_findings() {
 #[test]
 fn each_fault_of_a_step_is_found() {
     for (step, code) in [
-        ("Change `src/mian.rs`", "missing-file"),
-        ("Speed up parsing in src/gone.rs", "missing-file"),
-        ("Add a flag to `src/gone.rs`", "missing-file"),
-        ("Add a flag in `src/arg.rs`", "missing-file"),
-        ("Delete `gone.rs`, that is `src/gone.rs`", "missing-file"),
-        ("Add a flag to `parse_args` in `src/gone.rs`", "missing-file"),
-        ("Create `src/args.rs`", "file-exists"),
-        ("`src/args.rs` (new)", "file-exists"),
-        ("Change `read_args` in `src/args.rs`", "unknown-symbol"),
-        ("In `src/args.rs`, add a flag to `Args::read()`", "unknown-symbol"),
-        ("Call `args::frob` from `src/main.rs`", "unknown-symbol"),
-        ("Update the docs", "step-without-file"),
-        ("Sort out the rest", "step-without-file"),
+        ("`src/mian.rs`: change it", "missing-file"),
+        ("`args.rs`: add a flag", "missing-file"),
+        ("`src/args.rs:40`: add a flag", "missing-file"),
+        ("`src/gone.rs` → `src/new.rs`: move it", "missing-file"),
+        ("`src/`, ~~`src/mian.rs`~~: tidy", "missing-file"),
+        ("`src/args.rs` → `src/main.rs`: move it", "file-exists"),
+        ("`src/{a,b.rs`: tidy", "bad-glob"),
+        ("`src/args.rs`: change `read_args`", "unknown-symbol"),
+        ("`src/main.rs`: call `args::frob`", "unknown-symbol"),
+        ("`src/main.rs`: tidy\n2. Sort out the rest", "step-without-file"),
+        ("`src/main.rs`: tidy\n2. Move `a.rs` to `b.rs`, unchanged", "step-without-file"),
     ] {
         assert_eq!(codes(&with_steps(&format!("1. {step}"))), [code], "{step}");
     }
@@ -60,21 +58,16 @@ fn each_fault_of_a_step_is_found() {
 #[test]
 fn sound_steps_raise_no_alarm() {
     for steps in [
-        "1. Change `parse_args` in `args.rs` and update the README",
-        "1. Create `src/log.rs`\n2. Extend `log.rs`",
-        "1. Create `src/log/`\n2. Change `src/log/mod.rs`",
-        "1. Rename `src/args.rs` to `src/cli.rs`\n2. Edit `src/cli.rs`",
-        "1. Delete `src/args.rs`\n2. Create `src/args.rs` afresh",
-        "1. Add tests in `tests/cli.rs`",
-        "1. Edit `src/main.rs` so that it writes `out/report.json`",
-        "1. Edit `src/**/*.rs` and `~/.config/tool.toml`",
-        "1. Add `log_line` to `src/main.rs`\n2. Call `log_line` in `src/args.rs`",
-        "1. In `src/args.rs`, rename `parse_args` to `read_args`",
-        "1. In `src/args.rs`, change `parse_args` to return `ArgError`, using `OnceLock`",
-        "1. In `src/main.rs`, call `std::mem::take`",
-        "1. In `src/main.rs`, call `log_line`:\n   ```\n   fn log_line() {}\n   ```",
-        "1. Run the tests\n2. Final verification\n3. Commit\n4. ",
-        "1. [x] Create `src/args.rs`",
+        "1. `src/log.rs`, `src/a.rs`: create them\n2. `src/log.rs`: extend it",
+        "1. `src/args.rs` → `src/arg.rs`: rename it\n2. `src/arg.rs`: edit it",
+        "1. `src/main.rs`: delete it\n2. `src/args.rs` → `src/main.rs`: move it",
+        "1. `src/main.rs`: write `out/report.json`, as `src/gone.rs` did",
+        "1. `src/**/*.rs`, `~/.config/tool.toml`: edit them",
+        "1. `src/main.rs`: add `log_line`\n2. `src/args.rs`: call `log_line`",
+        "1. `src/args.rs`: rename `parse_args` to `read_args`",
+        "1. `src/main.rs`: call `std::mem::take`",
+        "1. `src/main.rs`: call `log_line`:\n   ```\n   fn log_line() {}\n   ```",
+        "1. [x] `src/mian.rs`: edit it\n2. [x] Commit",
     ] {
         assert_eq!(codes(&with_steps(steps)), [""; 0], "{steps}");
     }
@@ -82,37 +75,48 @@ fn sound_steps_raise_no_alarm() {
 
 #[test]
 fn built_steps_are_not_checked_against_what_they_changed() {
-    let plan = parse(&with_steps("1. Create `src/args.rs`\n2. Delete `src/gone.rs`"));
+    let plan = parse(&with_steps("1. `a.rs` → `b.rs`: move it\n2. `src/mian.rs`: delete it"));
     assert_eq!(lint(&plan, &WORKSPACE, &[1]).len(), 1);
     assert!(lint(&plan, &WORKSPACE, &[1, 2]).is_empty());
 }
 
 #[test]
-fn fixes_mend_what_they_report() {
-    assert_eq!(
-        fixed(&with_steps("1. Change `src/mian.rs:3`")),
-        with_steps("1. Change `src/main.rs:3`")
-    );
-    assert_eq!(
-        fixed(&with_steps("1. Create `src/args.rs`")),
-        with_steps("1. Change `src/args.rs`")
-    );
-    let bare = "# T\r\n\r\n### Steps\r\n1. Edit src/main.rs";
+fn fixes_end_what_they_report() {
+    for written in ["src/mian.rs", "main.rs", "src/main.rs:3"] {
+        let plan = |path: &str| with_steps(&format!("1. `{path}`: change it"));
+        assert_eq!(fixed(&plan(written)), plan("src/main.rs"));
+    }
+    let bare = "# T\r\n\r\n### Steps\r\n1. `src/main.rs`: edit it";
     assert_eq!(codes(bare), ["missing-risks", "missing-verification"]);
     let whole = fixed(&fixed(bare));
-    assert_eq!(
-        whole,
-        format!("{bare}\r\n\r\n### Risks\r\n\r\n- \r\n\r\n### Verification\r\n\r\n- \r\n")
-    );
+    let added = "\n\n### Risks\n\n- \n\n### Verification\n\n```verify\n\n```\n";
+    assert_eq!(whole, bare.to_owned() + &added.replace('\n', "\r\n"));
     assert_eq!(codes(&whole), [""; 0]);
 }
 
 #[test]
-fn a_plan_may_verify_within_its_steps() {
-    assert_eq!(
-        codes("## Task 1: Flag\n\nEdit src/main.rs.\n\nExpected: the tests pass\n"),
-        ["missing-risks"]
-    );
+fn a_plan_that_states_no_files_is_offered_those_that_it_mentions() {
+    for (steps, stated) in [
+        (
+            "1. Edit args.rs and the README\n2. [ ] In `src/`, add `src/log.rs`; test `log.rs`",
+            "1. `src/args.rs`, `README.md`: Edit args.rs and the README\n2. [ ] `src/log.rs`: In `src/`, add `src/log.rs`; test `log.rs`",
+        ),
+        (
+            "### Task 1: Flag\nLike `README.md`.\n\n**Files:**\n- `src/args.rs:3`",
+            "### Task 1: Flag\n\n`src/args.rs`:\n\nLike `README.md`.\n\n**Files:**\n- `src/args.rs:3`",
+        ),
+        ("**Step 1:** Edit `src/main.rs`", "**Step 1:** `src/main.rs`: Edit `src/main.rs`"),
+    ] {
+        assert_eq!(codes(&with_steps(steps))[0], "no-stated-files");
+        assert_eq!(fixed(&with_steps(steps)), with_steps(stated));
+        assert_eq!(codes(&with_steps(stated)), [""; 0], "{stated}");
+    }
+    assert_eq!(parse(&fixed("The bug is in main.rs.")).files(), ["src/main.rs"]);
+}
+
+#[test]
+fn a_verify_block_is_verification_enough() {
+    assert_eq!(codes("1. `src/main.rs`: edit it\n\n```verify\nmake\n```\n"), ["missing-risks"]);
 }
 
 #[test]
@@ -125,6 +129,8 @@ fn a_risk_needs_a_mitigation() {
     }
     for risk in [
         "- None.",
+        "- Keine.",
+        "- 脚本可能会失效。保留旧的名称作为别名。",
         "- It may break; keep an alias",
         "- It may break\n  - Keep an alias",
         "- It may break\n- Mitigation: an alias",
@@ -135,7 +141,7 @@ fn a_risk_needs_a_mitigation() {
 
 #[test]
 fn research_must_have_read_a_planned_file_as_it_is() {
-    let plan = parse(&with_steps("1. Edit `src/main.rs`, `args.rs`, `README.md` and `src/`"));
+    let plan = parse(&with_steps("1. `src/main.rs`, `src/args.rs`, `README.md`: edit them"));
     let read = Some(&[("src/main.rs", Reading::Current), ("src/args.rs", Reading::Changed)][..]);
     let found = lint(&plan, &Workspace { read, ..WORKSPACE }, &[]);
     assert_eq!(
@@ -151,12 +157,12 @@ fn only_an_exec_plan_may_be_long_and_it_has_all_its_sections() {
     assert_eq!(codes(&format!("```\n{words}\n```")), [""; 0]);
 
     let mut text = format!(
-        "# T\n\n## Purpose\n\n{words}\n\n## Progress\n\n- [ ] Start\n\n## Plan of Work\n\nSlowly.\n"
+        "# T\n\n## Purpose\n\n{words}\n\n## Progress\n\n- [ ] `a.rs`: start\n\n## Plan of Work\n\nSlowly.\n"
     );
     assert_eq!(codes(&text), ["missing-section"; 5]);
     for _ in 0..5 {
         text = fixed(&text);
     }
     assert_eq!(codes(&text), [""; 0]);
-    assert_eq!(codes(&text.replace("- [ ] ", "")), ["progress-without-checkboxes"]);
+    assert_eq!(codes(&text.replace("- [ ] `a.rs`: ", "")), ["progress-without-checkboxes"]);
 }

@@ -17,7 +17,7 @@ fn config() -> ProptestConfig {
 }
 
 fn markdown() -> impl Strategy<Value = String> {
-    let pieces: Vec<&str> = "\n¦\n¦\n\n¦\r\n¦\r¦ ¦ ¦  ¦\t¦# ¦## ¦Steps¦Risks¦Files¦Progress¦This ExecPlan¦Task 1¦Phase 2¦:¦1. ¦2. ¦- ¦[x] ¦`¦```¦**¦~~¦|¦|-|¦>> ¦> ¦---¦é¦😀¦\u{feff}¦\u{a0}¦—¦a.rs¦src/¦*¦[¦](¦)¦\\¦Create ¦do not ¦touch ¦rejected¦.¦<<<<<<< your version\n¦=======\n¦>>>>>>> the model's version\n".split('¦').collect();
+    let pieces: Vec<&str> = "\n¦\n¦\n\n¦\r\n¦\r¦ ¦ ¦  ¦\t¦# ¦## ¦Steps¦Risks¦Files¦Progress¦This ExecPlan¦Task 1¦Phase 2¦:¦1. ¦2. ¦- ¦[x] ¦`¦```¦**¦~~¦|¦|-|¦>> ¦> ¦---¦é¦😀¦\u{feff}¦\u{a0}¦—¦a.rs¦src/¦*¦[¦](¦)¦\\¦`a.rs`¦`b/`: ¦ → ¦```verify\n¦! ¦rejected¦.¦<<<<<<< your version\n¦=======\n¦>>>>>>> the model's version\n".split('¦').collect();
     prop::collection::vec(select(pieces), 0..50).prop_map(|pieces| pieces.concat())
 }
 
@@ -56,6 +56,9 @@ proptest! {
             let report = StepReport { step: step.number, outcome: Outcome::Adapted, note: String::new() };
             prop_assert_eq!(record_progress(&text, &[report], "noon").contains("noon"), plan.is_exec_plan);
         }
+        let request = parse_request(&text);
+        prop_assert!(request.mentions.iter().all(|mention| text.get(mention.range.clone()).is_some()));
+        prop_assert_eq!(plan.substance(), parse(&format!("{text}\n")).substance());
         let notes: Vec<String> = plan.notes.iter().map(|note| note.text.clone()).collect();
         prop_assert_eq!(without_notes(&text, &notes) == text, notes.is_empty());
         prop_assert!(plan.snippet().chars().count() <= 121);

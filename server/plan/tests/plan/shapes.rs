@@ -1,6 +1,6 @@
 //! Any Markdown is a plan.
 
-use plan::{Intent, Target, parse};
+use plan::{Target, parse};
 
 fn steps(text: &str) -> Vec<String> {
     parse(text)
@@ -13,32 +13,53 @@ fn steps(text: &str) -> Vec<String> {
 #[test]
 fn steps_are_found_in_every_shape() {
     for text in [
-        "# T\n\n## Steps\n\n1. Edit `a.rs`\n2. Edit `b.rs`\n\n## Risks\n\n- `c.rs` is big\n",
-        "\u{feff}# T\r\n\r\n#### STEPS:\r\n* Edit a.rs\r\n* Edit b.rs\r\n",
-        "---\ntitle: T\nsee: c.rs\n---\n## Breakdown\n1) Edit a.rs\n1) Edit b.rs\n",
-        "T\n=\n\nFiles to change\n---\n- `a.rs`: the flag\n- `b.rs`: its help\n",
-        "**Steps**\n1. Edit a.rs\n2. Edit b.rs\n\n**Risks**\n- c.rs is big\n",
-        "Steps:\n- Edit a.rs\n- Edit b.rs\nRisks: c.rs is big\n",
-        "## Steps\n\n| # | File | What |\n|-|-|-|\n| 1 | `a.rs` | flag |\n| 2 | b.rs | help |\n",
-        "# T\n### Task 1: Flag\n**Files:**\n- Modify: `a.rs`\n\n- [ ] **Step 1: Test**\n### Task 2: Help\nIn b.rs.\n",
-        "## Milestone A\nEdit a.rs\n## Milestone B\nEdit b.rs\n",
-        "Step 1: edit a.rs\nStep 2: edit b.rs\n",
-        "## Steps\n### 1. Flag\nIn `a.rs`:\n1. this\n2. that\n### 2. Help\nIn `b.rs`\n",
-        "## Phase 1\n1. Edit a.rs\n## Phase 2\n1. Edit b.rs\n",
-        "1. Edit a.rs\n\n```md\n## Steps\n1. Edit c.rs\n```\n\n2. Edit b.rs",
-        "- [ ] a.rs needs a flag\n- [ ] b.rs needs help\n",
-        "##\u{a0}Steps\r1.\u{a0}Edit a.rs\r>> and c.rs?\r2. Edit b.rs\r",
-        "- add a flag to a.rs\n- fix b.rs\n",
-        "```markdown\n# T\n## Steps\n1. Edit a.rs\n2. Edit b.rs\n```\n",
-        "## Steps\n1. Edit a.rs\n>> and c.rs?\n2. Edit b.rs\n",
+        "# T\n\n## Steps\n\n1. A\n2. B\n\n## Risks\n\n- C\n",
+        "\u{feff}# T\r\n\r\n#### STEPS:\r\n* A\r\n* B\r\n",
+        "---\ntitle: T\nsee: c.rs\n---\n## Breakdown\n1) A\n1) B\n",
+        "T\n=\n\nFiles to change\n---\n- A\n- B\n",
+        "**Steps**\n1. A\n2. B\n\n**Risks**\n- C\n",
+        "Steps:\n- A\n- B\nRisks: C\n",
+        "## Steps\n\n| # | What |\n|-|-|\n| 1 | A |\n| 2 | B |\n",
+        "# T\n### Task 1: A\n**Files:**\n- C\n\n- [ ] **Step 1: Test**\n### Task 2: Help\nB\n",
+        "## Milestone A:\nA\n## Milestone B:\nB\n",
+        "Step 1: A\nStep 2: B\n",
+        "**Step 1:** A\n\n**Step 2**: B\n",
+        "## Steps\n### 1. Flag\nA\n1. this\n2. that\n### 2. B\n",
+        "## Steps\nA\n\nB\n",
+        "## Phase 1\n1. A\n## Phase 2\n1. B\n",
+        "1. A\n\n```md\n## Steps\n1. C\n```\n\n2. B",
+        "- [ ] A\n- [ ] B\n",
+        "##\u{a0}Steps\r1.\u{a0}A\r>> C\r2. B\r",
+        "- A\n- B\n",
+        "```markdown\n# T\n## Steps\n1. A\n2. B\n```\n",
+        "## Ziele\n1. Ruhe\n## Schritte\n1. A\n## Danach\n2. B\n## Risiken\n1. C\n",
+        "## Steps\n1. A\n2. B\n## Out of scope\n3. C\n",
     ] {
-        assert_eq!(steps(text), ["1 a.rs", "2 b.rs"], "{text}");
+        // Each capital that ends a line or a cell is a step that states its file.
+        let text = [("A", "a"), ("B", "b"), ("C", "c")].iter().fold(
+            text.to_owned(),
+            |text, (mark, name)| {
+                let ends = ["\n", "\r", " |"].iter().fold(text + "\n", |text, end| {
+                    text.replace(&format!("{mark}{end}"), &format!("`{name}.rs`: edit it{end}"))
+                });
+                ends.trim_end_matches('\n').to_owned() + "\n"
+            },
+        );
+        assert_eq!(steps(&text), ["1 a.rs", "2 b.rs"], "{text}");
     }
 }
 
 #[test]
-fn a_step_keeps_the_number_that_the_user_sees() {
-    assert_eq!(steps("1. Edit a.rs\n3. Edit b.rs\n"), ["1 a.rs", "3 b.rs"]);
+fn bullets_under_two_unknown_headings_state_nothing() {
+    assert_eq!(steps("## Stand\n- `a.rs`: liest\n## Schritte\n- `b.rs`: ändern\n"), [""; 0]);
+}
+
+#[test]
+fn a_step_keeps_the_number_that_the_user_sees_and_is_titled_by_its_words() {
+    let text = "1. `a.rs`: edit it. Then rest.\n3. `b.rs`:\n";
+    assert_eq!(steps(text), ["1 a.rs", "3 b.rs"]);
+    let titles: Vec<_> = parse(text).steps.into_iter().map(|step| step.title).collect();
+    assert_eq!(titles, ["edit it", "b.rs"]);
 }
 
 #[test]
@@ -65,6 +86,8 @@ fn paths_are_read_however_they_are_written() {
         ("__init__.py", "__init__.py", None),
         ("src/**/*.rs", "src/**/*.rs", None),
         ("`.\\src\\é.rs`", "src/é.rs", None),
+        ("docs/C#/a.cs:3", "docs/C#/a.cs", Some(3)),
+        ("修改src/a.rs文件", "src/a.rs", None),
         ("@docs/a.md", "docs/a.md", None),
         ("`tests/a.py::test_b`", "tests/a.py", None),
     ] {
@@ -75,25 +98,7 @@ fn paths_are_read_however_they_are_written() {
     }
     let prose =
         "1. Use Node.js and/or v1.2, e.g. https://example.com/a.rs, `python a.py` or `self.lock`";
-    assert_eq!(parse(prose).files(), [""; 0]);
-}
-
-#[test]
-fn each_mention_has_its_intent() {
-    use Intent::*;
-    for (step, intents) in [
-        ("Create `a.rs` and `b.rs`, then delete `c.rs`", &[Create, Create, Delete][..]),
-        ("Remove the flag from `a.rs`", &[Change]),
-        ("Rename `a.rs` to `b.rs`", &[Move, Create]),
-        ("`git mv a.rs b.rs`", &[Move, Create]),
-        ("`a.rs` (new): like `b.rs`", &[Create, Read]),
-        ("Read `a.rs`, then read the variable in `b.rs`", &[Read, Change]),
-        ("Delete:\n   - a.rs\n   - b.rs", &[Delete, Delete]),
-    ] {
-        let found: Vec<_> =
-            parse(&format!("1. {step}")).mentions.iter().map(|found| found.intent).collect();
-        assert_eq!(found, intents, "{step}");
-    }
+    assert_eq!(parse(prose).mentioned_files(), [""; 0]);
 }
 
 #[test]

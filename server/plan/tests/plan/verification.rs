@@ -1,9 +1,9 @@
 //! Which of a plan's words are commands, and the record of their results.
 
-use plan::{Expects, parse, record_results};
+use plan::{parse, record_results};
 
 const START: &str =
-    "# T\n\n## Steps\n\n1. Edit `a.rs`, then `cargo fix --all`.\n\n## Verification\n\n";
+    "# T\n\n## Steps\n\n1. `a.rs`: edit it, then `cargo fix --all`.\n\n## Verification\n\n";
 
 fn lines(verification: &str) -> Vec<String> {
     parse(&format!("{START}{verification}")).commands().into_iter().map(|it| it.line).collect()
@@ -15,7 +15,7 @@ fn commands_are_told_from_names_and_output() {
         "- `cargo test` passes, and prints `test result: ok`.\n\
          - `greeting` in `src/a.rs` returns `hello world` with `--loud`.\n\
          - Run `mytool --check a`, then `pytest` and `./check.sh`.\n\
-         - Do not run `make deploy`, ~~`make old`~~ or `cargo run <file>`.\n\
+         - Not ~~`make old`~~ or `cargo run <file>`.\n\
          - `cargo test && RUST_LOG=1 cargo doc`; `cd web && npm test`\n\
          >> try `npm audit`\n",
     );
@@ -39,16 +39,31 @@ fn blocks_give_their_commands_but_not_their_output() {
 }
 
 #[test]
-fn a_command_may_be_expected_to_fail() {
-    for (item, expects) in [
-        ("`cargo test` has no failures", Expects::Code(0)),
-        ("`cargo test` fails before the change", Expects::Code(0)),
-        ("`grep -r old src` finds nothing", Expects::Code(1)),
-        ("`./app --bad` exits with code 2", Expects::Code(2)),
-        ("`./app --bad` should fail", Expects::Failure),
-    ] {
-        assert_eq!(parse(&format!("{START}- {item}\n")).commands()[0].expects, expects, "{item}");
+fn every_line_of_a_verify_block_is_a_check_under_any_heading() {
+    let text = "## Prüfung\r\n\r\n```Verify\r\n# first\r\nmytool\r\n\r\n[ -f a ] # there\r\nX \\\r\n-y\r\necho 'a # b'\r\ncd web\r\n! grep a b\r\n```\r\n";
+    let found: Vec<_> = parse(text).commands().into_iter().map(|it| it.line).collect();
+    assert_eq!(found, ["mytool", "[ -f a ]", "X  -y", "echo 'a # b'", "! cd web && grep a b"]);
+    assert_eq!(lines("```verify\nls \u{202e}a\n```"), ["ls \\u{202e}a"]);
+    assert_eq!(lines("`grep a b` finds nothing.\n```verify\n! grep a b\n```"), ["! grep a b"]);
+}
+
+#[test]
+fn only_a_leading_bang_lets_a_check_exit_with_more_than_zero() {
+    let passing = |verification: &str| -> Vec<(String, Vec<i32>)> {
+        let commands = parse(&format!("{START}{verification}\n")).commands();
+        let codes = |it: &plan::Command| {
+            [0, 1, 2, 126, 127].into_iter().filter(|code| it.passes(*code)).collect()
+        };
+        commands.iter().map(|it| (it.to_run().to_owned(), codes(it))).collect()
+    };
+    for words in ["finds nothing", "exits with code 2", "should fail", ": errors are gone"] {
+        assert_eq!(passing(&format!("`grep a b` {words}")), [("grep a b".into(), vec![0])]);
     }
+    assert_eq!(passing("`! grep a b`"), [("grep a b".into(), vec![1, 2])]);
+    assert_eq!(
+        passing("```verify\n! grep 'a;' b && ls\n! a || b\n```"),
+        [("grep 'a;' b".into(), vec![1, 2]), ("ls".into(), vec![0]), ("! a || b".into(), vec![0])]
+    );
 }
 
 #[test]

@@ -100,8 +100,9 @@ impl Session {
                 .filter(|step| chosen.contains(&step.number))
                 .flat_map(|step| step.files.clone());
             let files: Vec<_> = own.collect();
-            let files = if files.is_empty() { parsed.files() } else { files };
-            Build::new(Order { plan: text.to_owned(), approved: true, steps: chosen, files })
+            let files = if files.is_empty() { parsed.mentioned_files() } else { files };
+            let (plan, steps) = (text.to_owned(), chosen);
+            Build::new(Order { plan, approved: true, steps, files, ..Order::default() })
         }))
     }
 

@@ -54,6 +54,11 @@ impl Session {
         let (words, places, notes) = gather(&plan, text.as_deref());
         if !words.is_empty() {
             self.post(&plan, &words, &places, location.as_ref())?;
+            // An answer grants nothing: its words may be the model's own.
+            if self.mode() != Mode::Plan && plan.phase() != Phase::Asking {
+                let typed = text.unwrap_or_else(|| plan.conversation.composed());
+                self.grant(&plan, &typed, location.as_ref())?;
+            }
             plan.conversation.clear_composed();
             plan.live.lock().sent_notes.extend(notes);
         } else if !plan.can_continue() {
@@ -94,7 +99,24 @@ impl Session {
         plan.live.lock().requested = Bounds::default();
         self.leave_plan_mode(&user, None);
         self.post(&plan, &text, "", location.as_ref())?;
+        self.grant(&plan, &text, location.as_ref())?;
         self.request(&plan, user, &text, location.as_ref());
+        Ok(())
+    }
+
+    /// Allows the files that a request opens with, and the one that it was made on.
+    fn grant(&self, plan: &OpenPlan, request: &str, location: Option<&Location>) -> Done {
+        let (view, mut stated) = (self.view()?, Bounds::default());
+        if let Some(Ok(path)) = location.map(|it| view.resolve(&it.path.to_string_lossy())) {
+            stated.add_file(&view.name(&path));
+        }
+        stated.extend(Bounds::opening(request));
+        let mut live = plan.live.lock();
+        if plan.phase() == Phase::Idle && !stated.is_empty() {
+            // Unlike "try again", this is a new request, and one that stopped short does not widen it.
+            live.requested = Bounds::default();
+        }
+        live.requested.extend(stated);
         Ok(())
     }
 
@@ -109,7 +131,7 @@ impl Session {
         self.start_request(
             plan,
             user.into(),
-            plan::parse(words).files().into_iter().chain(selected).collect(),
+            plan::parse_request(words).mentioned_files().into_iter().chain(selected).collect(),
         );
         if let Some(reason) =
             plan::reason_to_plan(words).filter(|_| location.is_none() && !plan.is_plan())
@@ -164,7 +186,6 @@ impl Session {
         let view = self.view()?;
         let mut message = Message::new(words);
         message.add_context(context);
-        let mut named = Bounds::of_request(words);
 
         let attached = attachments(&view, words).map(|name| (name.to_owned(), None));
         let selected =
@@ -187,7 +208,6 @@ impl Session {
                         excerpt.text
                     ));
                     plan.memory.lock().saw(&name, offset, limit, excerpt.fingerprint);
-                    named.add_file(&name);
                 }
                 Err(error) if error.is_missing() => {}
                 Err(error) => refused.push(format!("Not attached: {error}")),
@@ -205,11 +225,6 @@ impl Session {
             plan.about.lock().task.get_or_insert_with(|| {
                 words.lines().next().unwrap_or_default().chars().take(100).collect()
             });
-        } else if plan.phase() == Phase::Idle && named.names_files() {
-            // Unlike "try again", this is a new request, and one that stopped short does not widen it.
-            plan.live.lock().requested = named;
-        } else {
-            plan.live.lock().requested.extend(named);
         }
         plan.work.lock().inbox.push(message);
         plan.touch();

@@ -7,7 +7,7 @@ use config::Mode;
 use super::{ByUser, Done, Refusal};
 use crate::open_plan::OpenPlan;
 use crate::work::Build;
-use crate::{Level, Phase, Session, Verdict, checks};
+use crate::{Level, Phase, Session, checks};
 
 impl Session {
     pub(super) async fn verify(self: &Arc<Self>, user: ByUser) -> Done {
@@ -18,7 +18,7 @@ impl Session {
         let commands = parsed.commands();
         if commands.is_empty() {
             return Err(
-                "The plan has no commands under Verification. Add them there, each in backticks."
+                "The plan has no checks. Add them under Verification, one on each line of a `verify` block."
                     .into(),
             );
         }
@@ -78,13 +78,9 @@ impl Session {
     pub(super) async fn fix(self: &Arc<Self>, user: ByUser) -> Done {
         let plan = self.plan()?;
         let results = plan.work.lock().results.clone();
-        let failed = results
-            .checks
-            .iter()
-            .filter(|check| check.verdict.holds() || check.verdict == Verdict::AlreadyFailing);
+        let failed = results.checks.iter().filter(|check| check.verdict.holds());
         let output =
             checks::for_model(failed).ok_or("No command has failed. plan.verify runs them.")?;
-        // The words name no file, so they widen no bounds.
         let post = || self.post(&plan, "Fix what makes the verification fail.", &output, None);
         if plan.phase() == Phase::Review {
             post()?;
@@ -94,7 +90,7 @@ impl Session {
         self.make_idle().await?;
         if self.mode() != Mode::Plan {
             post()?;
-            self.start_request(&plan, user.into(), plan::parse(&plan.text()).files());
+            self.start_request(&plan, user.into(), plan::parse(&plan.text()).mentioned_files());
             return Ok(());
         }
         let build =

@@ -92,7 +92,7 @@ pub(crate) struct Live {
     pub sent_notes: Vec<String>,
     /// The files of the approved plan, for follow-ups.
     pub approved: Bounds,
-    /// The files that the user's requests for the running change named or selected.
+    /// The files that the user's requests for the running change stated or were made on.
     pub requested: Bounds,
     pub staged: Option<Staged>,
 }

@@ -26,6 +26,8 @@ pub struct Options {
     /// The editor's settings, which are trusted no more than the repository.
     pub settings: serde_json::Value,
     pub profile: Option<String>,
+    /// Files, folders and globs that any build may change, from `--allow`.
+    pub allow: Vec<String>,
 }
 
 impl Options {
@@ -143,7 +145,7 @@ impl Session {
 
     /// Read afresh for each turn, so that a changed file needs no restart.
     pub(crate) fn config(&self) -> Result<Config, Refusal> {
-        let Options { folders, settings, profile } = self.state.lock().options.clone();
+        let Options { folders, settings, profile, .. } = self.state.lock().options.clone();
         let config = config::load(&Sources { folders, editor: settings, profile })?;
         for warning in &config.warnings {
             self.tell_once(Level::Warning, warning);

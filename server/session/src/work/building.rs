@@ -42,8 +42,8 @@ impl Session {
         let mut build = Build::new(Order {
             plan: plan.text().to_string(),
             approved: false,
-            steps: Vec::new(),
             files,
+            ..Order::default()
         });
         build.thread = plan.work.lock().follow_up.clone();
         self.start_build(plan, build, Some(approval));
@@ -72,7 +72,7 @@ impl Run {
         if approval.is_none() && !build.complete {
             self.plan.conversation.notice("Building a preview, which changes none of your files.");
         }
-        self.build_and_mend(build).await?;
+        self.build_and_mend(build, approval.is_none()).await?;
         let review = std::mem::take(&mut build.in_review) || session.mode() == Mode::Pair;
         let staged = self.inspect(build, approval.is_none())?;
         if self.cancel.is_cancelled() {
@@ -104,13 +104,14 @@ impl Run {
 
     /// Has the model finish, rehearses its work, and hands failures back to it. A set that was
     /// complete already is not mended, because the user may have read it as it is.
-    async fn build_and_mend(&self, build: &mut Build) -> Result<(), Stop> {
+    async fn build_and_mend(&self, build: &mut Build, preview: bool) -> Result<(), Stop> {
         // A message that came just as the model finished still counts.
         let has_message = || !self.plan.work.lock().inbox.is_empty();
         let (mut baseline, mut rounds, mut can_mend) = (Baseline::default(), 0, false);
         let mut rehearsed = None;
         loop {
             while !build.complete || has_message() {
+                build.order.bounds = self.bounds(build, preview);
                 can_mend = self.build_turn(build).await?;
             }
             if rehearsed.as_ref() == Some(&build.stage.changes) {

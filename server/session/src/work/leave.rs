@@ -25,6 +25,14 @@ impl Leave {
         Ok(words)
     }
 
+    /// The consent is for the line as written; its `!` is not for the shell.
+    pub fn for_check(&self, check: &plan::Command) -> Result<Vec<String>, String> {
+        match self.consented.contains(&check.line) {
+            true => Ok(host::in_shell(check.to_run())),
+            false => self.words(check.to_run()),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.listed.is_empty() && self.consented.is_empty()
     }
@@ -62,8 +70,8 @@ impl Run {
     pub(super) async fn ask_leave(&self, commands: &[plan::Command]) -> Result<bool, Stop> {
         let session = &self.session;
         let leave = session.leave_for(&session.config()?, commands);
-        let lines = commands.iter().map(|command| command.line.clone());
-        let details: Vec<_> = lines.filter(|line| leave.words(line).is_err()).collect();
+        let unknown = commands.iter().filter(|command| leave.for_check(command).is_err());
+        let details: Vec<_> = unknown.map(|command| command.line.clone()).collect();
         if details.is_empty() {
             return Ok(true);
         }

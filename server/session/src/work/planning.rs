@@ -21,19 +21,23 @@ impl Session {
 
     /// The prompt's answer is the user's command, for the very revision that it was shown.
     pub(super) fn offer_exit(self: &Arc<Self>, plan: &OpenPlan, revision: String) {
-        if !plan::parse(&plan.text()).conflicts.is_empty() {
+        let parsed = plan::parse(&plan.text());
+        if !parsed.conflicts.is_empty() {
             let conflict = "The revision clashes with what you typed. Both are in the plan; pick a side with the quick fix.";
             return self.editor.notify(Level::Warning, conflict);
         }
         let guard = Guard { plan_id: Some(plan.id.clone()), revision: Some(revision) };
         let session = self.clone();
+        let is_folder = |name: &str| {
+            let kind = self.view().ok().and_then(|view| view.kind(&view.resolve(name).ok()?));
+            kind == Some(workspace::Kind::Folder)
+        };
+        let counts = parsed.counts(is_folder);
+        let offer =
+            format!("The plan is ready: {counts}. Edit it as you like; exit plan builds it.");
         tokio::spawn(async move {
             let options = ["Exit plan and build", "Preview", "Keep planning"].map(String::from);
-            let command = match session
-                .editor
-                .offer("The plan is ready. Edit it as you like; exit plan builds it.", &options)
-                .await
-            {
+            let command = match session.editor.offer(&offer, &options).await {
                 Some(0) => Command::Exit { mode: None, steps: None },
                 Some(1) => Command::Preview { steps: None },
                 _ => return,

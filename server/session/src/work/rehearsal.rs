@@ -15,7 +15,7 @@ use crate::{Check, Verdict};
 /// How much of a failure's output is kept.
 pub(super) const OUTPUT_ROOM: usize = 8_000;
 
-/// What each command did without the change. It is run only to judge a failure, and only once.
+/// What each command did without the change. It is run only to explain a failure, and only once.
 #[derive(Default)]
 pub(super) struct Baseline(HashMap<String, Result<Rehearsed, String>>);
 
@@ -80,12 +80,12 @@ impl Run {
         let config = self.session.config()?;
         let leave = self.session.leave_for(&config, commands);
         let allowed: Vec<_> =
-            commands.iter().filter_map(|it| Some((it, leave.words(&it.line).ok()?))).collect();
+            commands.iter().filter_map(|it| Some((it, leave.for_check(it).ok()?))).collect();
         let mut runs = self.run_all(&allowed, &view, &config, "").await?;
 
         // A command may need what an earlier one made, so those run too.
         let needs_baseline = |(command, _): &(&plan::Command, _)| {
-            let failed = |run: &Rehearsed| matches!(run.ran.ending, Ending::Exit(code) if !command.expects.is_met_by(code));
+            let failed = |run: &Rehearsed| matches!(run.ran.ending, Ending::Exit(code) if !command.passes(code));
             runs[&command.line].as_ref().is_ok_and(failed)
                 && !baseline.0.contains_key(&command.line)
         };
@@ -141,52 +141,38 @@ impl Run {
 }
 
 pub(super) fn skipped(command: &plan::Command) -> Check {
-    Check::new(&command.line, Verdict::Skipped, "it is not allowed yet")
+    Check::new(&command.line, Verdict::Skipped, "it needs your consent")
 }
 
 /// The verdict by the ending alone.
 pub(super) fn ended(command: &plan::Command, ending: &Ending) -> (Verdict, String) {
-    match *ending {
-        Ending::Stopped(limit) => (Verdict::Stopped, limit.to_string()),
-        Ending::Exit(0) if command.expects.is_met_by(0) => (Verdict::Passed, String::new()),
-        Ending::Exit(0) => {
-            (Verdict::Failed, "with exit code 0, where the plan expects another".to_owned())
-        }
-        Ending::Exit(code) if command.expects.is_met_by(code) => {
-            (Verdict::Passed, format!("with exit code {code}, as the plan expects"))
-        }
-        Ending::Exit(code) => (Verdict::Failed, format!("with exit code {code}")),
-    }
+    let note = match *ending {
+        Ending::Stopped(limit) => return (Verdict::Stopped, limit.to_string()),
+        Ending::Exit(code) if command.passes(code) => return (Verdict::Passed, String::new()),
+        Ending::Exit(0) => "with exit code 0, which its `!` forbids".to_owned(),
+        Ending::Exit(code @ (126 | 127)) => format!(
+            "with exit code {code}, as a program is missing or cannot be started. Install it on PATH, add its folder to `read_roots`, or correct the check"
+        ),
+        Ending::Exit(code) => format!("with exit code {code}"),
+    };
+    (Verdict::Failed, note)
 }
 
-/// In doubt a failure is the change's, since any other verdict lets the change land.
+/// The exit code decides. What the output and the run without the change say are only hints.
 fn judge(
     command: &plan::Command,
     run: &Rehearsed,
     before: Option<&Rehearsed>,
 ) -> (Verdict, String) {
-    let (verdict, note) = ended(command, &run.ran.ending);
-    // Also a search that should find nothing ends here: what it found before does not excuse it.
-    let Ending::Exit(code @ 1..) = run.ran.ending else { return (verdict, note) };
-    let obstacle = |run: &Rehearsed| host::obstacle(code, &run.ran.output, &run.hidden);
-    let failed_before =
-        before.filter(|before| ended(command, &before.ran.ending).0 == Verdict::Failed);
-    let is_same = failed_before.is_some_and(|before| {
-        before.ran.ending == run.ran.ending
-            && host::fails_alike(&before.ran.output, &run.ran.output)
-    });
-    match obstacle(run) {
-        // An obstacle that was there without the change does not explain a new failure.
-        Some(found)
-            if is_same || found.certain && before.and_then(obstacle).as_ref() != Some(&found) =>
-        {
-            (Verdict::NotRun, format!("it needs {}, which the sandbox does not give", found.needs))
-        }
-        _ if verdict == Verdict::Passed => (verdict, note),
-        _ if is_same => (Verdict::AlreadyFailing, "before the change, in the same way".to_owned()),
-        _ if failed_before.is_some() => {
-            (verdict, format!("{note} (before the change it failed too, but differently)"))
-        }
-        _ => (verdict, note),
+    let (verdict, mut note) = ended(command, &run.ran.ending);
+    let (Verdict::Failed, Ending::Exit(code @ (..126 | 128..))) = (verdict, &run.ran.ending) else {
+        return (verdict, note);
+    };
+    if before.is_some_and(|before| ended(command, &before.ran.ending).0 == Verdict::Failed) {
+        note += " (it failed before the change too)";
     }
+    if let Some(found) = host::obstacle(*code, &run.ran.output, &run.hidden) {
+        note += &format!(" (it may need {}, which the sandbox does not give)", found.needs);
+    }
+    (verdict, note)
 }

@@ -81,6 +81,22 @@ impl Run {
         self.present(&build, false).await
     }
 
+    /// What the build may change without a review.
+    pub(super) fn bounds(&self, build: &Build, preview: bool) -> plan::Bounds {
+        let mut bounds = plan::Bounds::allowing(&self.session.state.lock().options.allow);
+        if preview {
+            // As the exit that applies it will be bounded: it must name the steps unless they are all that is left.
+            let parsed = plan::parse(&build.order.plan);
+            let are_named = build.order.steps != self.plan.steps_left(&parsed);
+            bounds.extend(parsed.bounds(are_named.then_some(&build.order.steps)));
+        } else {
+            let live = self.plan.live.lock();
+            bounds.extend(live.approved.clone());
+            bounds.extend(live.requested.clone());
+        }
+        bounds
+    }
+
     /// The set's files, each with what would hold it in review.
     pub(super) fn inspect(&self, build: &Build, preview: bool) -> Result<Staged, Stop> {
         let view = self.session.view()?;
@@ -88,18 +104,7 @@ impl Run {
         let overlaps = super::landing::rebase(&view, &net).err().unwrap_or_default();
         let overlaps: HashMap<_, _> =
             overlaps.iter().map(|overlap| (&*overlap.path, &overlap.what)).collect();
-        let mut bounds = {
-            let live = self.plan.live.lock();
-            let mut bounds = live.approved.clone();
-            bounds.extend(live.requested.clone());
-            bounds
-        };
-        if preview {
-            // As the exit that applies it will be bounded: it must name the steps unless they are all that is left.
-            let parsed = plan::parse(&build.order.plan);
-            let are_named = build.order.steps != self.plan.steps_left(&parsed);
-            bounds = parsed.bounds(are_named.then_some(&build.order.steps));
-        }
+        let bounds = self.bounds(build, preview);
         let facts = WorkspaceFacts { view: &view, memory: &self.plan.memory, planned: &[] };
         let deletes = net.iter().any(|change| change.after.is_none());
         let unsaved = if deletes { view.differences() } else { Default::default() };
@@ -115,7 +120,7 @@ impl Run {
             let reasons = [
                 outside.map(|name| {
                     let name = if name == view.name(change.path()) { "it" } else { &name };
-                    format!("outside {namer}, which does not name {name}")
+                    format!("outside {namer}, which does not state {name}")
                 }),
                 syntax.map(|error| format!("new syntax error, {error}")),
                 overlap.map(|what| format!("overlap: {what}")),

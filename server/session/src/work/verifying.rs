@@ -70,7 +70,7 @@ impl Run {
         plan.conversation.page.show(Showing::Asked);
         let mut checks = Vec::new();
         for command in commands {
-            let Ok(words) = leave.words(&command.line) else {
+            let Ok(words) = leave.for_check(command) else {
                 checks.push(skipped(command));
                 continue;
             };
@@ -93,7 +93,7 @@ impl Run {
             let ran = match self.unless_cancelled(run).await? {
                 Ok(ran) => ran,
                 Err(why) => {
-                    checks.push(Check::new(&command.line, Verdict::NotRun, why));
+                    checks.push(Check::new(&command.line, Verdict::Failed, format!("as {why}")));
                     continue;
                 }
             };

@@ -70,7 +70,7 @@ impl Menu<'_> {
                 .kind = rewrite.clone();
         }
         // The repository's words are not put in the user's mouth here, as the files that a direct
-        // request names may be changed without review.
+        // request opens with may be changed without review.
         if selected || todo.is_some() {
             let title = if todo.is_some() {
                 "Do this directly, without a plan"

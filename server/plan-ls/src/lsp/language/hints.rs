@@ -7,9 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plan::{Intent, Mention, Plan, Step, Target};
+use plan::{Mention, Plan, Step, Target};
 use ropey::Rope;
-use session::{Mode, WorkspaceFacts};
+use session::Mode;
 use tower_lsp::lsp_types::*;
 use workspace::View;
 
@@ -55,7 +55,6 @@ fn all(connection: &Connection) -> Option<HashMap<Url, (Vec<Diagnostic>, i32)>> 
     let (view, plan) = (session.view().ok()?, plan::parse(&owner.text()));
     let (plan_rope, plan_uri) =
         (Rope::from(plan.text()), documents.uri(&connection.editor.page_key(owner.path())));
-    let facts = WorkspaceFacts { view: &view, memory: &owner.memory, planned: &[] };
     let built = owner.done_steps(&plan);
     let sources = connection.language.sources.lock().clone();
 
@@ -64,17 +63,20 @@ fn all(connection: &Connection) -> Option<HashMap<Url, (Vec<Diagnostic>, i32)>> 
         let (Key::File(path), Some(buffer)) = (&key, documents.get(&key)) else { continue };
         let name = view.name(path);
         let names_it = |mention: &&Mention| {
-            mention.is_touched_path()
-                && (mention.name.ends_with(&name) || name.contains(&mention.name))
-                && plan::locate(&mention.name, &facts).as_ref() == Some(&name)
+            mention.target == Target::Path && Path::new(&name).ends_with(&mention.name)
         };
+        let mut numbers = plan.steps_for(&name);
+        numbers.sort_unstable();
+        numbers.dedup();
         let text = LazyCell::new(|| buffer.text.to_string());
         let mut hints = Vec::new();
-        for step in plan.steps.iter().filter(|step| !built.contains(&step.number)) {
-            let named: Vec<_> = plan.mentions_in(&step.range).iter().filter(names_it).collect();
-            if named.is_empty() {
+        let pending = numbers.into_iter().filter(|number| !built.contains(number));
+        // A folder or a glob would mark every file in it.
+        for step in pending.filter_map(|number| plan.step(number)) {
+            if !step.files.contains(&name) {
                 continue;
             }
+            let named: Vec<_> = plan.mentions_in(&step.range).iter().filter(names_it).collect();
             let location =
                 Location::new(plan_uri.clone(), steps::start(connection, &plan_rope, step));
             let to_step = DiagnosticRelatedInformation {
@@ -113,13 +115,8 @@ fn places(
         named.iter().filter_map(|mention| Some((mention.line?, ""))).collect();
     if lines.is_empty() {
         let outline = LazyCell::new(|| view.quick_outline(path));
-        let is_touched = |mention: &&Mention| {
-            mention.target == Target::Symbol
-                && mention.intent.touches()
-                && mention.intent != Intent::Create
-        };
-        let symbols =
-            plan.mentions_in(&step.range).iter().filter(is_touched).map(Mention::identifier);
+        let symbols = plan.mentions_in(&step.range).iter();
+        let symbols = symbols.filter(|it| it.target == Target::Symbol).map(Mention::identifier);
         lines.extend(symbols.filter_map(|symbol| {
             Some((outline.iter().find(|found| found.name == symbol)?.line, symbol))
         }));

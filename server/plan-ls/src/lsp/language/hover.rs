@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use plan::{Intent, Mention, Plan, Target};
+use plan::{Mention, Plan, Role, Target};
 use session::PageKind;
 use tower_lsp::lsp_types::*;
 
@@ -31,27 +31,26 @@ pub fn show(page: &Page, position: Position) -> Option<Hover> {
     })
 }
 
-/// How the words around a path were read, since that decides what a build may touch.
+/// Whether a build may touch the path, and on whose word.
 fn meaning(page: &Page, plan: &Plan, mention: &Mention, path: Option<&Path>) -> String {
     let who = mention.step.map_or("The plan".to_owned(), |step| format!("Step {step}"));
-    let does = match mention.intent {
-        Intent::Change => "changes this",
-        Intent::Create => "creates this",
-        Intent::Delete => "deletes this",
-        Intent::Move => "moves this",
-        Intent::Read => "only refers to this here",
-        Intent::Leave => "leaves this alone",
+    let does = match mention.role {
+        Some(Role::Changed) => "may change this",
+        Some(Role::MovedFrom) => "moves this",
+        Some(Role::MovedTo) => "moves a file here",
+        Some(Role::KeptOut) => "keeps this out",
+        None => "only mentions this here",
     };
     let is_group = mention.is_glob()
         || path.is_some_and(|path| page.view.kind(path) == Some(workspace::Kind::Folder));
-    let is_allowed =
-        |path| page.with_facts(&[], |facts| plan.bounds(None).allows(&page.view.name(path), facts));
-    let rest = match path.map(is_allowed) {
+    let name = path.map_or(mention.name.clone(), |path| page.view.name(path));
+    let is_allowed = page.with_facts(&[], |facts| plan.bounds(None).allows(&name, facts));
+    let rest = match (is_allowed, mention.is_granted()) {
         _ if is_group => "",
-        None => " It does not exist yet.",
-        Some(false) => " A change to it would wait in review.",
-        Some(true) if mention.intent.touches() => "",
-        Some(true) => " Another part of the plan allows changing it.",
+        (true, true) if path.is_none() => " It does not exist yet.",
+        (true, true) => "",
+        (true, false) => " A step states it, so it may change.",
+        (false, _) => " A change to it would wait in review.",
     };
     format!("{who} {does}.{rest}")
 }

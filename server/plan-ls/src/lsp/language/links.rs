@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use plan::Target;
+use plan::{Mention, Target};
 use tower_lsp::lsp_types::*;
 use workspace::Kind;
 
@@ -11,14 +11,17 @@ use crate::lsp::documents::Key;
 
 pub fn list(page: &Page) -> Option<Vec<DocumentLink>> {
     let plan = page.parse();
-    let uri = |name: &str| {
-        let path = page.locate(name).filter(|path| page.view.kind(path) == Some(Kind::File))?;
+    let uri = |mention: &Mention| {
+        let path = page.path_of(mention).filter(|path| page.view.kind(path) == Some(Kind::File))?;
         Some(page.connection.documents.uri(&Key::File(path)))
     };
     let mut uris = HashMap::new();
     let paths = plan.mentions.iter().filter(|mention| mention.target == Target::Path);
     let links = paths.filter_map(|mention| {
-        let mut target = uris.entry(&mention.name).or_insert_with(|| uri(&mention.name)).clone()?;
+        let mut target = uris
+            .entry((&mention.name, mention.is_granted()))
+            .or_insert_with(|| uri(mention))
+            .clone()?;
         target.set_fragment(mention.line.map(|line| format!("L{line}")).as_deref());
         Some(DocumentLink {
             range: page.range(&mention.range),

@@ -78,11 +78,19 @@ impl Page {
         self.view.resolve(&self.with_facts(&[], |facts| plan::locate(name, facts))?).ok()
     }
 
+    /// The same for a mention. A stated path is exact, so it never stands for a deeper file.
+    pub fn path_of(&self, mention: &Mention) -> Option<PathBuf> {
+        match mention.is_granted() {
+            true => self.view.resolve(&mention.name).ok().filter(|it| self.view.kind(it).is_some()),
+            false => self.locate(&mention.name),
+        }
+    }
+
     /// Where a mention leads, with a line from 1 if it has one. A symbol is looked for in its own
     /// step's files first.
     pub fn target(&self, plan: &Plan, mention: &Mention) -> Option<(PathBuf, Option<usize>)> {
         if mention.target == Target::Path {
-            return Some((self.locate(&mention.name)?, mention.line));
+            return Some((self.path_of(mention)?, mention.line));
         }
         let step = mention.step.and_then(|number| plan.step(number));
         let near = step.map_or(&[][..], |step| plan.mentions_in(&step.range)).iter();
