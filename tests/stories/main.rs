@@ -28,6 +28,7 @@ mod mcp;
 mod neovim;
 mod never_lost;
 mod profiles;
+mod providers;
 mod questions;
 mod read_only;
 mod research;

@@ -42,6 +42,8 @@ pub struct Sources {
 pub struct Config {
     /// The user's file, whether or not it exists, for messages that say what to edit.
     pub file: PathBuf,
+    /// The open folders, whose programs are not to be trusted.
+    pub folders: Vec<PathBuf>,
     pub default_mode: Mode,
     pub providers: BTreeMap<String, Provider>,
     pub plan: PlanSettings,
@@ -65,6 +67,16 @@ pub struct Config {
 }
 
 impl Config {
+    /// Plans and builds with `model`. A strategy that was set for another model does not carry over.
+    pub fn choose_model(&mut self, model: &ModelName) {
+        for role in [&mut self.planner, &mut self.builder] {
+            if role.model.as_ref().is_some_and(|configured| configured != model) {
+                role.strategy = None;
+            }
+            role.model = Some(model.clone());
+        }
+    }
+
     pub fn role(&self, role: Role) -> &RoleSettings {
         match role {
             Role::Plan => &self.planner,

@@ -12,6 +12,7 @@ use crate::{Config, Error, Sources};
 pub(crate) fn resolve(user: UserFile, file: &Path, sources: &Sources) -> Result<Config, Error> {
     let UserFile { default_mode, plan, build, budget, mut profiles, .. } = user;
     let mut config = Config { file: file.into(), providers: user.providers, ..Config::default() };
+    config.folders.clone_from(&sources.folders);
     for provider in config.providers.values_mut() {
         provider.ca_file = provider.ca_file.take().map(|path| expand(&path, file));
     }

@@ -118,6 +118,10 @@ pub struct Provider {
     pub api: Option<Api>,
     /// Its address, such as "http://127.0.0.1:8080/v1".
     pub base_url: Option<Secret>,
+    /// The region of Bedrock or Vertex.
+    pub region: Option<String>,
+    /// The Google Cloud project of Vertex.
+    pub project: Option<String>,
     /// The environment variable that holds the key.
     pub api_key_env: Option<Variable>,
     /// A shell command that prints the key.
@@ -132,7 +136,7 @@ pub struct Provider {
     pub proxy: Option<Secret>,
     /// A PEM file of certificates to trust besides the system's.
     pub ca_file: Option<PathBuf>,
-    /// The size of the context. Default: what the server reports.
+    /// The size of the context. Default: what the server or the catalog says.
     pub context_tokens: Option<NonZeroU64>,
     /// The most tokens in one reply, reasoning included.
     pub max_output_tokens: Option<NonZeroU64>,

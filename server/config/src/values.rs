@@ -63,11 +63,12 @@ pub enum Effort {
     Medium,
     High,
     Xhigh,
+    Max,
 }
 
 impl Effort {
-    pub const ALL: [Self; 6] =
-        [Self::None, Self::Minimal, Self::Low, Self::Medium, Self::High, Self::Xhigh];
+    pub const ALL: [Self; 7] =
+        [Self::None, Self::Minimal, Self::Low, Self::Medium, Self::High, Self::Xhigh, Self::Max];
 }
 
 /// The protocol that a provider speaks.
@@ -97,8 +98,8 @@ macro_rules! display_as_written {
 display_as_written!(Mode, Role, Strategy, Effort, Api);
 
 /// A provider's name, a slash, and its name for the model.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
 pub struct ModelName {
     pub provider: String,
     pub model: String,
@@ -114,6 +115,18 @@ impl TryFrom<String> for ModelName {
             }
             _ => Err("write it as \"provider/model\", such as \"ollama/qwen3-coder\""),
         }
+    }
+}
+
+impl fmt::Display for ModelName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.provider, self.model)
+    }
+}
+
+impl From<ModelName> for String {
+    fn from(name: ModelName) -> Self {
+        name.to_string()
     }
 }
 

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use config::{Config, McpServer, Variable};
 use futures::future::join_all;
-use rmcp::model::{CallToolRequestParams, ContentBlock, ResourceContents};
-use rmcp::service::RunningService;
+use rmcp::RoleClient;
+use rmcp::model::{CallToolRequestParams, ContentBlock, ProtocolVersion, ResourceContents};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
@@ -104,7 +104,15 @@ async fn start(
     config_file: &Path,
     workspace: &[PathBuf],
 ) -> Result<Vec<McpTool>, String> {
-    let client = Arc::new(connect(server, config_file, workspace).await?);
+    // Since revision 2026-07-28 a server need not have `initialize`. Older ones may hang or end on
+    // the `server/discover` that replaces it, so that is tried second, on a new connection.
+    let connect = |lifecycle| connect(server, config_file, workspace, lifecycle);
+    let discover =
+        ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
+    let client = Arc::new(match connect(ClientLifecycleMode::Initialize).await {
+        Ok(client) => client,
+        Err(why) => connect(discover).await.map_err(|_| why)?,
+    });
     let listed = client.list_all_tools().await.map_err(|error| error.to_string())?;
     let tool = |tool: rmcp::model::Tool| {
         let marked = tool.annotations.as_ref().and_then(|hints| hints.read_only_hint) == Some(true);
@@ -129,6 +137,7 @@ async fn connect(
     server: &McpServer,
     config_file: &Path,
     workspace: &[PathBuf],
+    lifecycle: ClientLifecycleMode,
 ) -> Result<RunningService<RoleClient, ()>, String> {
     let read = |variable: &Variable| {
         std::env::var(variable.name()).map_err(|_| format!("{variable} is not set"))
@@ -144,7 +153,7 @@ async fn connect(
                 .stderr(Stdio::null())
                 .spawn()
                 .map_err(|error| error.to_string())?;
-            ().serve(child).await.map_err(|error| error.to_string())
+            ().serve_with_lifecycle(child, lifecycle).await.map_err(|error| error.to_string())
         }
         (None, Some(url)) => {
             let address =
@@ -165,7 +174,7 @@ async fn connect(
             let transport =
                 StreamableHttpClientTransport::with_client(crate::client_for(&address)?, settings);
             // The library's message would quote the address, which may hold a key.
-            ().serve(transport)
+            ().serve_with_lifecycle(transport, lifecycle)
                 .await
                 .map_err(|_| "it cannot be reached, or refused the connection".to_owned())
         }

@@ -1,237 +1,113 @@
-//! The built-in providers, and how the user's settings combine with them.
+//! The limits and list prices of hosted models, from the table that `xtask/catalog.py` generates.
+//! It is built in, so that no third party hears when plan-ls is used.
 
-use std::net::IpAddr;
-use std::path::PathBuf;
+use crate::Usage;
+use crate::usage::CacheWrites;
 
-use config::{Api, Config, Provider, Variable};
-use reqwest::Url;
+/// Columns: provider, model, context, images, [`Prices`], a prompt size, and the prices above it.
+const TABLE: &str = include_str!("catalog.tsv");
 
-use crate::Error;
-use crate::environment::Environment;
-
-pub(crate) struct BuiltIn {
-    pub name: &'static str,
-    api: Api,
-    base_url: &'static str,
-    /// What the provider's own tools read to use another address.
-    url_variable: Option<&'static str>,
-    key_variables: &'static [&'static str],
-    /// `None` for a local server, which is asked what it has.
-    pub default_model: Option<&'static str>,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub model: &'static str,
+    pub context: Option<u64>,
+    pub images: Option<bool>,
+    pub prices: Option<Prices>,
+    long_prompt: Option<(u64, Prices)>,
 }
 
-const fn local(name: &'static str, api: Api, base_url: &'static str) -> BuiltIn {
-    BuiltIn { name, api, base_url, url_variable: None, key_variables: &[], default_model: None }
+/// In US dollars for a million tokens.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prices {
+    pub input: f64,
+    pub output: f64,
+    cache_read: f64,
+    cache_write: f64,
+    cache_write_hour: f64,
 }
 
-/// In the order in which discovery tries them.
-pub(crate) const BUILT_IN: [BuiltIn; 8] = [
-    BuiltIn {
-        name: "anthropic",
-        api: Api::Messages,
-        base_url: "https://api.anthropic.com",
-        url_variable: Some("ANTHROPIC_BASE_URL"),
-        key_variables: &["ANTHROPIC_API_KEY"],
-        default_model: Some("claude-opus-5-6"),
-    },
-    BuiltIn {
-        name: "openai",
-        api: Api::Responses,
-        base_url: "https://api.openai.com/v1",
-        url_variable: Some("OPENAI_BASE_URL"),
-        key_variables: &["OPENAI_API_KEY"],
-        default_model: Some("gpt-6.2-sol"),
-    },
-    BuiltIn {
-        name: "gemini",
-        api: Api::Chat,
-        base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
-        url_variable: None,
-        key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-        default_model: Some("gemini-3.8-flash"),
-    },
-    BuiltIn {
-        name: "openrouter",
-        api: Api::Chat,
-        base_url: "https://openrouter.ai/api/v1",
-        url_variable: None,
-        key_variables: &["OPENROUTER_API_KEY"],
-        default_model: Some("openai/gpt-6.2-sol"),
-    },
-    BuiltIn {
-        name: "deepseek",
-        api: Api::Chat,
-        base_url: "https://api.deepseek.com",
-        url_variable: None,
-        key_variables: &["DEEPSEEK_API_KEY"],
-        default_model: Some("deepseek-v4-flash"),
-    },
-    BuiltIn {
-        url_variable: Some("OLLAMA_HOST"),
-        ..local("ollama", Api::Ollama, "http://127.0.0.1:11434")
-    },
-    local("llamacpp", Api::Chat, "http://127.0.0.1:8080/v1"),
-    local("lmstudio", Api::Chat, "http://127.0.0.1:1234/v1"),
-];
-
-pub(crate) fn built_in(name: &str) -> Option<&'static BuiltIn> {
-    BUILT_IN.iter().find(|provider| provider.name == name)
+/// A gateway's model has the limits of its namesake, but the gateway has prices of its own.
+pub(crate) fn find(provider: &str, model: &str) -> Option<Entry> {
+    let named = || rows().filter(|(_, row)| row.split('\t').next() == Some(model));
+    match named().find(|(owner, _)| *owner == provider) {
+        Some((_, row)) => Some(Entry::parse(row)),
+        None => named().next().map(|(_, row)| Entry { prices: None, ..Entry::parse(row) }),
+    }
 }
 
-/// The environment variables that may hold a credential. No child process is to inherit them.
-pub fn key_variables(config: &Config) -> Vec<String> {
-    let declared = config.providers.values().flat_map(|provider| {
-        provider.api_key_env.iter().chain(provider.headers_env.values()).map(Variable::name)
-    });
-    let known = BUILT_IN.iter().flat_map(|provider| provider.key_variables).copied();
-    known.chain(declared).map(String::from).collect()
+pub(crate) fn models_of(provider: &str) -> impl Iterator<Item = Entry> {
+    rows().filter(move |(owner, _)| *owner == provider).map(|(_, row)| Entry::parse(row))
 }
 
-/// A provider with nothing left open. Not `Debug`, as its address may hold a password.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Server {
-    pub name: String,
-    pub api: Api,
-    pub base_url: Url,
-    pub settings: Provider,
-    /// The user's file.
-    pub file: PathBuf,
+fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TABLE.lines().filter_map(|line| line.split_once('\t'))
 }
 
-impl Server {
-    pub fn resolve(name: &str, config: &Config, environment: &Environment) -> Result<Self, Error> {
-        let file = config.file.display();
-        let (declared, known) = (config.providers.get(name), built_in(name));
-        if declared.is_none() && known.is_none() {
-            let known = BUILT_IN.iter().map(|provider| provider.name);
-            let names: Vec<_> = config.providers.keys().map(String::as_str).chain(known).collect();
-            return Err(Error::settings(format!(
-                "{file}: `model` names the provider `{name}`, which is not defined. Add a \
-                 [providers.{name}] table with `api` and `base_url`, or use one of: {}.",
-                names.join(", ")
-            )));
+impl Entry {
+    fn parse(row: &'static str) -> Self {
+        let mut cells = row.split('\t');
+        let mut next = || cells.next().unwrap_or_default();
+        Self {
+            model: next(),
+            context: next().parse().ok(),
+            images: Some(next()).filter(|cell| !cell.is_empty()).map(|cell| cell == "yes"),
+            prices: Prices::parse(&mut next),
+            long_prompt: next().parse().ok().zip(Prices::parse(&mut next)),
         }
-        let mut settings = declared.cloned().unwrap_or_default();
-        let needs = |what| Error::settings(format!("{file}: [providers.{name}] needs {what}."));
-        let api = settings.api.or(known.map(|known| known.api));
-        let api = api.ok_or_else(|| needs("`api`: chat, responses, messages or ollama"))?;
-        let base_url = match (&settings.base_url, known) {
-            // The built-in key is not sent to another address unless the user asks for that.
-            (Some(url), _) => web_url(url.expose()),
-            (None, Some(known)) => {
-                if settings.api_key_env.is_none() && settings.api_key_command.is_none() {
-                    settings.api_key_env = known.key_variable(environment);
-                }
-                Some(known.address(environment)?)
-            }
-            (None, None) => None,
-        };
-        let base_url =
-            base_url.ok_or_else(|| needs("a `base_url` that starts with http:// or https://"))?;
-        Ok(Self { name: name.into(), api, base_url, settings, file: config.file.clone() })
     }
 
-    /// Where the user changes `key` for this provider.
-    pub fn setting(&self, key: &str) -> String {
-        format!("`{key}` under [providers.{}] in {}", self.name, self.file.display())
-    }
-
-    /// The address without its path, query or password.
-    pub fn origin(&self) -> String {
-        self.base_url.origin().ascii_serialization()
-    }
-
-    /// `path` below the base URL, less the `suffix` that people write it both with and without.
-    pub fn url(&self, suffix: &str, path: &str) -> Url {
-        let base = self.base_url.path().trim_end_matches('/');
-        let mut url = self.base_url.clone();
-        url.set_path(&format!("{}/{path}", base.strip_suffix(suffix).unwrap_or(base)));
-        url
-    }
-
-    pub fn is_loopback(&self) -> bool {
-        self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
-            || self
-                .base_url
-                .domain()
-                .is_some_and(|name| name.rsplit('.').next() == Some("localhost"))
-    }
-
-    /// On this machine or its network, as far as the address tells.
-    pub fn is_local(&self) -> bool {
-        let is_private = |ip| match ip {
-            IpAddr::V4(ip) => ip.is_private(),
-            IpAddr::V6(ip) => ip.is_unique_local(),
-        };
-        let is_nearby = |name: &str| {
-            !name.contains('.') || name.ends_with(".local") || name == "host.docker.internal"
-        };
-        self.is_loopback()
-            || self.ip().is_some_and(is_private)
-            || self.base_url.domain().is_some_and(is_nearby)
-    }
-
-    fn ip(&self) -> Option<IpAddr> {
-        self.base_url.host_str()?.trim_matches(['[', ']']).parse().ok()
+    /// The price of one request.
+    pub fn microdollars(&self, usage: Usage, writes: CacheWrites) -> Option<u64> {
+        let base = self.prices?;
+        let long = self.long_prompt.filter(|(size, _)| usage.input > *size);
+        let prices = long.map_or(base, |(_, prices)| prices);
+        let parts = [
+            (usage.input.saturating_sub(usage.cached).saturating_sub(writes.all), prices.input),
+            (usage.cached, prices.cache_read),
+            (writes.all.saturating_sub(writes.for_an_hour), prices.cache_write),
+            (writes.for_an_hour, prices.cache_write_hour),
+            (usage.output, prices.output),
+        ];
+        Some(parts.iter().map(|&(tokens, price)| tokens as f64 * price).sum::<f64>().round() as u64)
     }
 }
 
-impl BuiltIn {
-    fn key_variable(&self, environment: &Environment) -> Option<Variable> {
-        let set = self.key_variables.iter().find(|name| environment.get(name).is_some());
-        set.or(self.key_variables.first()).copied().map(Variable::new)
-    }
-
-    fn address(&self, environment: &Environment) -> Result<Url, Error> {
-        let url = match self.url_variable.and_then(|name| environment.get(name)) {
-            Some(host) if self.api == Api::Ollama => ollama_host(&host),
-            Some(url) => web_url(&url),
-            None => web_url(self.base_url),
-        };
-        url.ok_or_else(|| {
-            let (variable, example) = (self.url_variable.unwrap_or_default(), self.base_url);
-            Error::settings(format!(
-                "{variable} is not an address. Unset it, or write it like {example}."
-            ))
+impl Prices {
+    fn parse(next: &mut impl FnMut() -> &'static str) -> Option<Self> {
+        let [input, output, read, write, hour] = [(); 5].map(|()| next().parse::<f64>().ok());
+        let (input, output) = (input?, output?);
+        let cache_write = write.unwrap_or(input);
+        Some(Self {
+            input,
+            output,
+            cache_read: read.unwrap_or(input),
+            cache_write,
+            cache_write_hour: hour.unwrap_or(cache_write),
         })
     }
 }
 
-fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-/// `OLLAMA_HOST` may lack its scheme, host or port, and often names the address to listen on.
-fn ollama_host(text: &str) -> Option<Url> {
-    let mut url = if text.contains("://") {
-        web_url(text)?
-    } else {
-        let host = if text.starts_with(':') { "127.0.0.1" } else { "" };
-        // A scheme with no default port, so that ":80" is not taken for a missing one.
-        let port = Url::parse(&format!("tcp://{host}{text}")).ok()?.port();
-        let mut url = web_url(&format!("http://{host}{text}"))?;
-        url.set_port(port.or(Some(11434))).ok()?;
-        url
-    };
-    if matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
-        url.set_host(Some("127.0.0.1")).ok()?;
-    }
-    Some(url)
-}
-
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
-    fn ollama_host_takes_the_spellings_that_ollama_does() {
-        for (written, meant) in [
-            ("0.0.0.0", "http://127.0.0.1:11434/"),
-            (":9000", "http://127.0.0.1:9000/"),
-            ("box", "http://box:11434/"),
-            ("box:80", "http://box/"),
-            ("[::1]:9000", "http://[::1]:9000/"),
-            ("https://box/ollama", "https://box/ollama"),
-        ] {
-            assert_eq!(super::ollama_host(written).unwrap().as_str(), meant);
+    fn each_kind_of_token_has_its_price_and_a_long_prompt_a_higher_one() {
+        let entry = Entry::parse("m\t9000\tyes\t4\t20\t0.2\t5\t8\t2000\t10\t30");
+        let usage = Usage { input: 1111, output: 7, cached: 1000, microdollars: None };
+        let writes = CacheWrites { all: 110, for_an_hour: 10 };
+        assert_eq!(entry.microdollars(usage, writes), Some(4 + 200 + 500 + 80 + 140));
+        let long = Usage { input: 2001, ..Usage::default() };
+        assert_eq!(entry.microdollars(long, CacheWrites::default()), Some(20_010));
+    }
+
+    #[test]
+    fn every_default_model_is_listed() {
+        for provider in &crate::provider::BUILT_IN {
+            if let Some(model) = provider.default_model {
+                let listed = models_of(provider.name).find(|entry| entry.model == model);
+                assert!(listed.is_some_and(|entry| entry.context.is_some()), "{model}");
+            }
         }
     }
 }

@@ -1,16 +1,17 @@
 //! The connection to one provider: its HTTP client, its credentials, and keeping them out of text.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use config::{Api, Config};
+use config::{Api, Config, Provider};
+use parking_lot::Mutex;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, Proxy, RequestBuilder, Response, Url, redirect};
 
-use crate::catalog::Server;
+use crate::Error;
+use crate::auth::{KeySource, read_variable};
 use crate::environment::Environment;
-use crate::{Error, key};
+use crate::provider::{self, Flavor, KeyHeader, Server};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const MAX_QUOTE: usize = 500;
@@ -20,9 +21,19 @@ const MIN_SECRET: usize = 4;
 pub(crate) struct Endpoint {
     pub server: Server,
     client: Client,
-    /// Longest first, as one may contain another.
+    key_source: KeySource,
+    /// Held while a key is fetched, so that requests that fail together renew it once.
+    renewing: tokio::sync::Mutex<()>,
+    given_headers: Vec<(String, String)>,
+    credentials: Mutex<Credentials>,
+}
+
+#[derive(Default)]
+struct Credentials {
+    key: Option<String>,
+    headers: HeaderMap,
+    /// Longest first, as one may contain another. Earlier keys stay.
     secrets: Vec<String>,
-    key_refused: AtomicBool,
 }
 
 impl Endpoint {
@@ -31,29 +42,69 @@ impl Endpoint {
         config: &Config,
         environment: &Environment,
     ) -> Result<Self, Error> {
-        let mut headers = Vec::new();
-        match key::fetch(&server, config, environment).await? {
-            Some(key) if server.api == Api::Messages => headers.push(("x-api-key", key)),
-            Some(key) => headers.push(("authorization", format!("Bearer {key}"))),
-            None => {}
-        }
+        let key_source = KeySource::of(&server, config, environment)?;
+        let mut given_headers = Vec::new();
         for (name, value) in &server.settings.headers {
-            headers.push((name, value.expose().into()));
+            given_headers.push((name.clone(), value.expose().into()));
         }
         for (name, variable) in &server.settings.headers_env {
-            headers.push((name, key::read(variable, "headers_env", &server, environment)?));
+            given_headers.push((
+                name.clone(),
+                read_variable(variable, "headers_env", &server, environment)?,
+            ));
         }
-        let client = client(&server, header_map(&server, &headers)?)?;
-        let secrets = secrets(&server, &headers);
-        Ok(Self { server, client, secrets, key_refused: AtomicBool::new(false) })
+        let client = client(&server.base_url, &server.settings, &server.table())?;
+        let (renewing, credentials) = Default::default();
+        let endpoint = Self { server, client, key_source, renewing, given_headers, credentials };
+        endpoint.renew(None).await?;
+        Ok(endpoint)
     }
 
     pub fn get(&self, url: Url) -> RequestBuilder {
-        self.client.get(url)
+        self.client.get(url).headers(self.credentials.lock().headers.clone())
     }
 
     pub fn post(&self, url: Url, json: String) -> RequestBuilder {
-        self.client.post(url).header(CONTENT_TYPE, "application/json").body(json)
+        let request = self.client.post(url).header(CONTENT_TYPE, "application/json");
+        request.headers(self.credentials.lock().headers.clone()).body(json)
+    }
+
+    /// The key for the next requests. Another window may have renewed or ended a sign-in.
+    pub async fn key(&self) -> Result<Option<String>, Error> {
+        match self.key_source {
+            KeySource::ChatGpt(_) => self.use_key(self.key_source.fetch(&self.server, None).await?),
+            _ => Ok(self.credentials.lock().key.clone()),
+        }
+    }
+
+    pub fn can_renew(&self) -> bool {
+        !matches!(self.key_source, KeySource::Fixed(_))
+    }
+
+    /// Replaces the key, unless it is no longer the `refused` one.
+    pub async fn renew(&self, refused: Option<&str>) -> Result<Option<String>, Error> {
+        let _renewing = self.renewing.lock().await;
+        let current = self.credentials.lock().key.clone();
+        if current.as_deref() != refused {
+            return Ok(current);
+        }
+        self.use_key(self.key_source.fetch(&self.server, refused).await?)
+    }
+
+    fn use_key(&self, key: Option<String>) -> Result<Option<String>, Error> {
+        let key_header = key.clone().map(|key| match self.server.key_header {
+            KeyHeader::Bearer => ("authorization", format!("Bearer {key}")),
+            KeyHeader::Named(name) => (name, key),
+        });
+        let given = self.given_headers.iter().map(|(name, value)| (name.as_str(), value.clone()));
+        let headers: Vec<_> = key_header.into_iter().chain(given).collect();
+        let mut credentials = self.credentials.lock();
+        credentials.headers = header_map(&self.server, &headers)?;
+        credentials.key.clone_from(&key);
+        credentials.secrets.extend(secrets(&self.server, &headers));
+        credentials.secrets.sort_by_key(|secret| (Reverse(secret.len()), secret.clone()));
+        credentials.secrets.dedup();
+        Ok(key)
     }
 
     /// A local server says nothing while it loads a model and reads a long prompt.
@@ -62,19 +113,10 @@ impl Endpoint {
         Duration::from_secs(self.server.settings.silence_seconds.map_or(default, u32::from).into())
     }
 
-    /// Has the key fetched again for the next turn: a command's key may have expired.
-    pub fn forget_key(&self) {
-        self.key_refused.store(true, Ordering::Relaxed);
-    }
-
-    pub fn has_good_key(&self) -> bool {
-        !self.key_refused.load(Ordering::Relaxed)
-    }
-
     /// A server's words as one short line, without the credentials that some servers echo.
     pub fn quote(&self, words: &str) -> String {
         let hide = |words: String, secret: &String| words.replace(secret, "[hidden]");
-        let words = self.secrets.iter().fold(words.to_owned(), hide);
+        let words = self.credentials.lock().secrets.iter().fold(words.to_owned(), hide);
         let line = words.trim().trim_end_matches('.').chars().take(MAX_QUOTE);
         line.map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
@@ -103,7 +145,7 @@ pub(crate) fn cause(error: reqwest::Error) -> String {
 
 fn header_map(server: &Server, headers: &[(&str, String)]) -> Result<HeaderMap, Error> {
     let mut map = HeaderMap::new();
-    if server.api == Api::Messages {
+    if server.api == Api::Messages && server.flavor != Flavor::Vertex {
         map.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
     }
     for (name, value) in headers {
@@ -131,19 +173,17 @@ fn secrets(server: &Server, headers: &[(&str, String)]) -> Vec<String> {
         secrets.extend(url.query_pairs().map(|(_, value)| value.into_owned()));
     }
     secrets.retain(|secret| secret.len() >= MIN_SECRET);
-    secrets.sort_by_key(|secret| Reverse(secret.len()));
     secrets
 }
 
-fn client(server: &Server, headers: HeaderMap) -> Result<Client, Error> {
+/// A client for `url`. `table` says where the user wrote the `settings`.
+pub(crate) fn client(url: &Url, settings: &Provider, table: &str) -> Result<Client, Error> {
     let unusable =
-        |key, why: String| Error::settings(format!("Check {}: {why}.", server.setting(key)));
-    let proxy = server.settings.proxy.as_ref().map(|url| url.expose());
-    let uses_tls =
-        server.base_url.scheme() == "https" || proxy.is_some_and(|url| url.starts_with("https:"));
+        |key, why: String| Error::settings(format!("Check `{key}` under {table}: {why}."));
+    let proxy = settings.proxy.as_ref().map(|url| url.expose());
+    let uses_tls = url.scheme() == "https" || proxy.is_some_and(|url| url.starts_with("https:"));
     let mut builder = Client::builder()
         .user_agent(concat!("plan-ls/", env!("CARGO_PKG_VERSION")))
-        .default_headers(headers)
         .redirect(redirect::Policy::custom(follow_within_origin))
         .referer(false)
         .connect_timeout(CONNECT_TIME)
@@ -155,10 +195,10 @@ fn client(server: &Server, headers: HeaderMap) -> Result<Client, Error> {
     if let Some(url) = proxy {
         let proxy = Proxy::all(url).map_err(|_| unusable("proxy", "it is not a URL".into()))?;
         builder = builder.proxy(proxy);
-    } else if server.is_loopback() {
+    } else if provider::is_loopback(url) {
         builder = builder.no_proxy();
     }
-    if let Some(file) = &server.settings.ca_file {
+    if let Some(file) = &settings.ca_file {
         let pem = std::fs::read(file).map_err(|error| unusable("ca_file", error.to_string()))?;
         let bundle = Certificate::from_pem_bundle(&pem).ok().filter(|bundle| !bundle.is_empty());
         let bundle =

@@ -1,35 +1,45 @@
-//! Provider wires, streaming and retries.
+//! Models: choosing one, and asking it.
 //!
-//! [`Models::open`] turns the settings into a [`Model`]: `catalog` and `discovery` choose a
-//! provider, `endpoint` connects to it, and `probe` asks what the model can do. [`Model::reply`]
-//! then sends a [`Conversation`] through one of the adapters in `wire`.
+//! [`Models::open`] turns the settings into a [`Model`], which is served over `http` or by the
+//! `editor`. For the former, `provider` and `discovery` choose a server, `auth` gets its key,
+//! `endpoint` connects to it, and `probe` and `catalog` say what the model can do and costs.
+//! [`Model::reply`] then sends a [`Conversation`] through one of the adapters in `wire`.
 
-mod abilities;
+mod auth;
+mod capabilities;
 mod catalog;
 mod conversation;
 mod discovery;
+mod editor;
 mod endpoint;
 mod environment;
 mod error;
-mod fault;
-mod key;
+mod failure;
+mod http;
+mod image;
+mod listing;
 mod model;
 mod models;
 mod probe;
+mod provider;
 mod stream;
+mod usage;
 mod wire;
 
-use std::fmt;
-use std::ops::AddAssign;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use catalog::key_variables;
+pub use auth::{Account, SignIn};
 pub use conversation::Conversation;
+pub use editor::{EditorModel, EditorModels, Part};
 pub use error::{Error, ErrorKind};
+pub use image::{Image, ImageError};
+pub use listing::Choice;
 pub use model::Model;
 pub use models::Models;
+pub use provider::key_variables;
+pub use usage::Usage;
 
 /// A tool that the model may call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,28 +94,4 @@ pub struct Reply {
     /// The model ran out of room: the text is partial, and no call may be run, even if it parses.
     pub cut_off: bool,
     pub usage: Usage,
-}
-
-/// Tokens, as the provider counts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
-    /// Includes the cached ones.
-    pub input: u64,
-    pub output: u64,
-    pub cached: u64,
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, more: Self) {
-        self.input = self.input.saturating_add(more.input);
-        self.output = self.output.saturating_add(more.output);
-        self.cached = self.cached.saturating_add(more.cached);
-    }
-}
-
-impl fmt::Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { input, output, cached } = self;
-        write!(f, "{input} tokens in ({cached} cached), {output} out")
-    }
 }

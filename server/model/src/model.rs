@@ -1,35 +1,36 @@
-//! One model at one effort: asks it for a reply until there is one, or a reason to stop.
+//! A model as callers see it, whoever serves it.
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
-use config::{Api, Effort, RoleSettings, Strategy};
-use parking_lot::Mutex;
+use async_trait::async_trait;
+use config::{Api, RoleSettings, Strategy};
 use serde_json::Value;
 
-use crate::abilities::Abilities;
-use crate::endpoint::Endpoint;
-use crate::fault::Fault;
-use crate::wire::{self, Listener, Request, Turn};
-use crate::{Conversation, Error, ErrorKind, Event, Reply, Tool, Usage, stream};
+use crate::wire::Listener;
+use crate::{Conversation, Error, ErrorKind, Event, Reply, Tool, Usage};
 
-/// Caps on constrained output. A grammar cannot make a model stop, and a small one on a CPU
-/// would repeat itself for many minutes.
-const SMALL_SCHEMA_TOKENS: u64 = 2048;
-const SCHEMA_TOKENS: u64 = 16_384;
+/// What serves a model: a provider over HTTP, or the editor.
+#[async_trait]
+pub(crate) trait Backend: Send + Sync {
+    /// The form in which its conversations are kept.
+    fn api(&self) -> Api;
+    fn strategy(&self) -> Strategy;
+    fn context_tokens(&self) -> Option<u64>;
+    fn takes_images(&self) -> bool;
+    async fn reply(
+        &self,
+        conversation: &mut Conversation,
+        schema: Option<&Value>,
+        on: &mut Listener<'_>,
+    ) -> Result<Reply, Error>;
+}
 
 /// A model, ready to be asked.
 #[derive(Clone)]
 pub struct Model {
-    endpoint: Arc<Endpoint>,
-    /// The provider's name for it.
-    id: String,
+    backend: Arc<dyn Backend>,
     name: String,
-    /// Shared with every later opening of the same model.
-    abilities: Arc<Mutex<Abilities>>,
-    effort: Effort,
-    strategy: Strategy,
     discovered: bool,
 }
 
@@ -39,23 +40,18 @@ impl fmt::Debug for Model {
     }
 }
 
+/// An id may come from a server, so control characters in it are escaped.
+pub(crate) fn full_name(provider: &str, id: &str) -> String {
+    format!("{provider}/{}", id.escape_debug())
+}
+
 impl Model {
     pub(crate) fn new(
-        endpoint: Arc<Endpoint>,
-        id: String,
-        abilities: Arc<Mutex<Abilities>>,
+        name: String,
+        backend: impl Backend + 'static,
         settings: &RoleSettings,
     ) -> Self {
-        let strategy = abilities.lock().strategy(settings.strategy);
-        Self {
-            name: format!("{}/{}", endpoint.server.name, id.escape_debug()),
-            endpoint,
-            id,
-            abilities,
-            effort: settings.effort,
-            strategy,
-            discovered: settings.model.is_none(),
-        }
+        Self { backend: Arc::new(backend), name, discovered: settings.model.is_none() }
     }
 
     /// "provider/model".
@@ -69,21 +65,25 @@ impl Model {
     }
 
     pub fn strategy(&self) -> Strategy {
-        self.strategy
+        self.backend.strategy()
     }
 
     pub fn context_tokens(&self) -> Option<u64> {
-        let configured = self.endpoint.server.settings.context_tokens;
-        configured.map(u64::from).or(self.abilities.lock().context)
+        self.backend.context_tokens()
+    }
+
+    /// False if the model is known to lack images. It is then sent a notice in their place.
+    pub fn takes_images(&self) -> bool {
+        self.backend.takes_images()
     }
 
     pub fn converse(&self, system: &str, tools: Vec<Tool>) -> Conversation {
-        Conversation::new(self.api(), &self.name, system, tools)
+        Conversation::new(self.backend.api(), &self.name, system, tools)
     }
 
     /// Whether `conversation` was held with this model on this wire.
     pub fn continues(&self, conversation: &Conversation) -> bool {
-        conversation.api == self.api() && conversation.model == self.name
+        conversation.api == self.backend.api() && conversation.model == self.name
     }
 
     /// Asks for the next turn, which joins the conversation only on success. `schema` constrains
@@ -95,121 +95,16 @@ impl Model {
         on: &mut (dyn FnMut(Event<'_>) + Send),
     ) -> Result<Reply, Error> {
         if !self.continues(conversation) {
-            return Err(Error::new(
-                ErrorKind::BadHistory,
-                format!(
-                    "This conversation was held with {}, so {} cannot continue it. Start a new one.",
-                    conversation.model, self.name
-                ),
-            ));
+            let (earlier, name) = (&conversation.model, &self.name);
+            let message = format!(
+                "This conversation was held with {earlier}, so {name} cannot continue it. Start a new one."
+            );
+            return Err(Error::new(ErrorKind::BadHistory, message));
         }
-        let news = conversation.news();
-        // Concessions are kept only once they have worked: a complaint may have been misread.
-        let mut abilities = self.abilities.lock().clone();
-        let mut usage = Usage::default();
-        let (mut retries, mut was_empty) = (0, false);
-        loop {
-            let request = self.request(conversation, schema, &abilities);
-            let outcome = self.attempt(&request, &news, on).await;
-            let fault = match outcome.inspect(|turn| usage += turn.reply.usage) {
-                Ok(turn) if !turn.is_blank() => {
-                    *self.abilities.lock() = abilities;
-                    conversation.settle(&news, &turn);
-                    // `cargo xtask eval` reads these fields.
-                    tracing::info!(
-                        input_tokens = usage.input,
-                        cached_tokens = usage.cached,
-                        output_tokens = usage.output
-                    );
-                    return Ok(Reply { usage, ..turn.reply });
-                }
-                Ok(turn) if turn.reply.cut_off => {
-                    Fault::NoAnswer { context_full: turn.context_full }
-                }
-                Ok(_) => Fault::Empty,
-                Err(fault) => fault,
-            };
-            let reason = fault.describe(&self.name, &self.endpoint);
-            tracing::debug!("{reason}");
-            let wait = if fault.complaint().is_some_and(|it| abilities.concede(it, self.effort)) {
-                Duration::ZERO
-            } else if matches!(fault, Fault::Empty) && !was_empty {
-                was_empty = true;
-                Duration::ZERO
-            } else if let Some(wait) = fault.wait(retries) {
-                retries += 1;
-                wait
-            } else {
-                if fault.is_bad_key() {
-                    self.endpoint.forget_key();
-                }
-                return Err(fault.into_error(&self.name, &self.endpoint));
-            };
-            on(Event::Retry { wait, reason: &reason });
-            tokio::time::sleep(wait).await;
-        }
-    }
-
-    fn api(&self) -> Api {
-        self.abilities.lock().api
-    }
-
-    fn request<'a>(
-        &'a self,
-        conversation: &'a Conversation,
-        schema: Option<&'a Value>,
-        abilities: &'a Abilities,
-    ) -> Request<'a> {
-        let effort = abilities.nearest(self.effort);
-        let context = self.context_tokens();
-        let thinks = abilities.thinks && effort > Some(Effort::None);
-        let greedy = self.strategy == Strategy::Guided && !thinks;
-        let schema_cap = schema.map(|_| {
-            let cap = if abilities.needs_guidance && !thinks {
-                SMALL_SCHEMA_TOKENS
-            } else {
-                SCHEMA_TOKENS
-            };
-            [abilities.max_output, context.map(|size| size / 2)]
-                .into_iter()
-                .flatten()
-                .fold(cap, u64::min)
-        });
-        let configured = self.endpoint.server.settings.max_output_tokens.map(u64::from);
-        let max_output = configured.or(schema_cap);
-        Request {
-            model: &self.id,
-            conversation,
-            schema,
-            abilities,
-            effort,
-            context,
-            max_output,
-            greedy,
-        }
-    }
-
-    async fn attempt(
-        &self,
-        request: &Request<'_>,
-        news: &str,
-        on: &mut Listener<'_>,
-    ) -> Result<Turn, Fault> {
-        let wire = wire::of(request.abilities.api);
-        let mut fields = wire.fields(request);
-        fields.retain(|name, value| {
-            !value.is_null() && !request.abilities.rejected.contains(&name.as_str())
-        });
-        let body = request.conversation.body(fields, news);
-        let post = self.endpoint.post(wire.url(&self.endpoint.server), body);
-        let mut reader = wire.reader(request);
-        stream::exchange(post, self.endpoint.silence_limit(), wire.framing(), &mut *reader, on)
-            .await?;
-        let mut turn = reader.finish(on)?;
-        let Usage { input, output, .. } = turn.reply.usage;
-        // llama.cpp stops one token short of its context.
-        let used = input.saturating_add(output).saturating_add(1);
-        turn.context_full |= turn.reply.cut_off && request.context.is_some_and(|size| used >= size);
-        Ok(turn)
+        let reply = self.backend.reply(conversation, schema, on).await?;
+        // `cargo xtask eval` reads these fields.
+        let Usage { input, cached, output, .. } = reply.usage;
+        tracing::info!(input_tokens = input, cached_tokens = cached, output_tokens = output);
+        Ok(reply)
     }
 }

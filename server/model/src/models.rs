@@ -4,14 +4,20 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use config::{Api, Config, Role, Secret, Strategy};
+use config::{Api, Config, ModelName, Role, RoleSettings, Secret, Strategy};
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 
-use crate::abilities::Abilities;
-use crate::catalog::Server;
+use crate::capabilities::Capabilities;
+use crate::editor::{self, EditorBackend};
 use crate::endpoint::Endpoint;
 use crate::environment::Environment;
-use crate::{Error, Model, discovery, probe};
+use crate::http::HttpModel;
+use crate::model::full_name;
+use crate::provider::Server;
+use crate::{
+    Account, EditorModel, EditorModels, Error, ErrorKind, Model, SignIn, discovery, probe,
+};
 
 /// A local server may be restarted with another model behind the same name.
 const LOCAL_MEMORY: Duration = Duration::from_secs(300);
@@ -20,14 +26,15 @@ const LOCAL_MEMORY: Duration = Duration::from_secs(300);
 #[derive(Default)]
 pub struct Models {
     pub(crate) environment: Environment,
-    /// Locked while connecting, so that a key command asks for a password once.
-    endpoints: tokio::sync::Mutex<HashMap<Server, Arc<Endpoint>>>,
+    editor: Option<Arc<dyn EditorModels>>,
+    /// Each is connected once, so that a key command asks for a password once.
+    endpoints: Mutex<HashMap<Server, Arc<OnceCell<Arc<Endpoint>>>>>,
     learned: Mutex<HashMap<(Server, String), Learned>>,
 }
 
 struct Learned {
     at: Instant,
-    abilities: Arc<Mutex<Abilities>>,
+    capabilities: Arc<Mutex<Capabilities>>,
 }
 
 impl Models {
@@ -38,24 +45,63 @@ impl Models {
         Self { environment: Environment::Given(variables.collect()), ..Self::default() }
     }
 
+    pub fn with_editor(self, editor: Arc<dyn EditorModels>) -> Self {
+        Self { editor: Some(editor), ..self }
+    }
+
     /// A server that is down is no error here; [`Model::reply`] reports it.
     pub async fn open(&self, config: &Config, role: Role) -> Result<Model, Error> {
         let settings = config.role(role);
-        let (mut endpoint, id) = match &settings.model {
-            Some(name) => {
-                let server = Server::resolve(&name.provider, config, &self.environment)?;
-                (self.endpoint(server, config).await?, name.model.clone())
-            }
+        let ModelName { provider, model: id } = match &settings.model {
+            Some(name) => name.clone(),
             None => discovery::discover(self, config).await?,
         };
-        let mut abilities = self.abilities(&endpoint, &id).await;
-        let is_guided = abilities.lock().strategy(settings.strategy) == Strategy::Guided;
-        if is_guided && abilities.lock().is_llama_cpp {
+        if provider == editor::PROVIDER && !config.providers.contains_key(&provider) {
+            return self.open_in_editor(&id, settings).await;
+        }
+        let server = Server::resolve(&provider, config, &self.environment)?;
+        let mut endpoint = self.endpoint(server, config).await?;
+        let mut capabilities = self.capabilities(&endpoint, &id).await;
+        let is_guided = capabilities.lock().strategy(settings.strategy) == Strategy::Guided;
+        if is_guided && capabilities.lock().is_llama_cpp {
             let server = Server { api: Api::Chat, ..endpoint.server.clone() };
             endpoint = self.endpoint(server, config).await?;
-            abilities = self.abilities(&endpoint, &id).await;
+            capabilities = self.capabilities(&endpoint, &id).await;
         }
-        Ok(Model::new(endpoint, id, abilities, settings))
+        let backend = HttpModel::new(endpoint, id, capabilities, role, settings);
+        Ok(Model::new(backend.name.clone(), backend, settings))
+    }
+
+    /// Where the ChatGPT sign-in is kept.
+    pub fn account(&self, config: &Config) -> Result<Account, Error> {
+        Account::new(config, &self.environment)
+            .ok_or_else(|| Error::settings("Set PLAN_LS_STATE_DIR."))
+    }
+
+    /// A client is bound to the account that registered it, so another account needs `register`.
+    pub async fn sign_in(&self, config: &Config, register: bool) -> Result<SignIn, Error> {
+        SignIn::start(self.account(config)?, &self.environment, register).await
+    }
+
+    pub(crate) async fn editor_models(&self) -> Vec<EditorModel> {
+        match &self.editor {
+            Some(editor) => editor.list().await,
+            None => Vec::new(),
+        }
+    }
+
+    async fn open_in_editor(&self, id: &str, settings: &RoleSettings) -> Result<Model, Error> {
+        let name = full_name(editor::PROVIDER, id);
+        let unknown = |why| {
+            Error::new(ErrorKind::UnknownModel, format!("{name} {why}, or pick another model."))
+        };
+        let editor =
+            self.editor.clone().ok_or_else(|| unknown("is served by VS Code. Use it there"))?;
+        let model = editor.list().await.into_iter().find(|model| model.id == id);
+        let model = model
+            .ok_or_else(|| unknown("is not among VS Code's models. Sign in to its provider"))?;
+        let strategy = settings.strategy.unwrap_or(Strategy::Tools);
+        Ok(Model::new(name, EditorBackend { editor, model, strategy }, settings))
     }
 
     pub(crate) async fn endpoint(
@@ -63,33 +109,32 @@ impl Models {
         server: Server,
         config: &Config,
     ) -> Result<Arc<Endpoint>, Error> {
-        let mut endpoints = self.endpoints.lock().await;
-        if let Some(endpoint) = endpoints.get(&server).filter(|endpoint| endpoint.has_good_key()) {
-            return Ok(endpoint.clone());
-        }
-        let endpoint =
-            Arc::new(Endpoint::connect(server.clone(), config, &self.environment).await?);
-        endpoints.insert(server, endpoint.clone());
-        Ok(endpoint)
+        let slot = self.endpoints.lock().entry(server.clone()).or_default().clone();
+        let connect =
+            async || Endpoint::connect(server, config, &self.environment).await.map(Arc::new);
+        let endpoint = slot.get_or_try_init(connect).await?;
+        // A probe needs a current token too.
+        endpoint.key().await?;
+        Ok(endpoint.clone())
     }
 
-    async fn abilities(&self, endpoint: &Endpoint, id: &str) -> Arc<Mutex<Abilities>> {
+    async fn capabilities(&self, endpoint: &Endpoint, id: &str) -> Arc<Mutex<Capabilities>> {
         let key = (endpoint.server.clone(), id.to_owned());
         if let Some(learned) = self.learned.lock().get(&key)
             && (!endpoint.server.is_local() || learned.at.elapsed() < LOCAL_MEMORY)
         {
-            return learned.abilities.clone();
+            return learned.capabilities.clone();
         }
-        match probe::abilities(endpoint, id).await {
-            Ok(abilities) => {
-                let abilities = Arc::new(Mutex::new(abilities));
-                let learned = Learned { at: Instant::now(), abilities: abilities.clone() };
+        match probe::capabilities(endpoint, id).await {
+            Ok(capabilities) => {
+                let capabilities = Arc::new(Mutex::new(capabilities));
+                let learned = Learned { at: Instant::now(), capabilities: capabilities.clone() };
                 self.learned.lock().insert(key, learned);
-                abilities
+                capabilities
             }
             Err(probe::NotReady) => match self.learned.lock().get(&key) {
-                Some(earlier) => earlier.abilities.clone(),
-                None => Arc::new(Mutex::new(Abilities::assumed(endpoint.server.api))),
+                Some(earlier) => earlier.capabilities.clone(),
+                None => Arc::new(Mutex::new(Capabilities::of(&endpoint.server))),
             },
         }
     }

@@ -6,8 +6,9 @@ use config::{Api, Effort};
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use crate::abilities::{Abilities, OLLAMA_CONTEXT, Thinking};
+use crate::capabilities::{Capabilities, OLLAMA_CONTEXT, Thinking};
 use crate::endpoint::{Endpoint, read_start};
+use crate::provider::Flavor;
 use crate::wire::{items, text};
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -36,30 +37,47 @@ pub(crate) async fn ask(request: RequestBuilder) -> Result<Value, NotReady> {
 }
 
 pub(crate) async fn model_list(endpoint: &Endpoint) -> Result<Value, NotReady> {
-    ask(endpoint.get(endpoint.server.url("/v1", "v1/models"))).await
+    let server = &endpoint.server;
+    // Gemini's base has its version in the middle.
+    let url = if server.name == "gemini" {
+        server.url("", "models")
+    } else {
+        server.url("/v1", "v1/models")
+    };
+    ask(endpoint.get(url)).await
 }
 
-pub(crate) async fn abilities(endpoint: &Endpoint, id: &str) -> Result<Abilities, NotReady> {
+pub(crate) async fn capabilities(endpoint: &Endpoint, id: &str) -> Result<Capabilities, NotReady> {
     let server = &endpoint.server;
     if server.api == Api::Ollama {
         // With no answer, the model may be pulled by the next turn.
         return ollama(endpoint, id).await?.ok_or(NotReady);
     }
-    if server.is_local()
-        && let Some(abilities) = local(endpoint, id).await?
-    {
-        return Ok(abilities);
+    let mut capabilities = Capabilities::of(server);
+    if server.flavor.is_cloud() {
+        return Ok(capabilities);
     }
-    let mut abilities = Abilities::assumed(server.api);
+    if server.flavor == Flavor::ChatGpt {
+        // A plan's limits are not those of the same model behind a key.
+        let list = model_list(endpoint).await?;
+        let model = items(&list["models"]).iter().find(|model| model["slug"] == id);
+        capabilities.context = model.and_then(|model| size(&model["context_window"]));
+        return Ok(capabilities);
+    }
+    if server.is_local()
+        && let Some(capabilities) = local(endpoint, id).await?
+    {
+        return Ok(capabilities);
+    }
     if server.api == Api::Messages {
         let model = ask(endpoint.get(server.url("/v1", &format!("v1/models/{id}")))).await?;
-        read_anthropic(&model, &mut abilities);
+        read_anthropic(&model, &mut capabilities);
     }
-    Ok(abilities)
+    Ok(capabilities)
 }
 
 /// vLLM and llama.cpp describe a model in their list, and llama.cpp says more in `/props`.
-async fn local(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotReady> {
+async fn local(endpoint: &Endpoint, id: &str) -> Result<Option<Capabilities>, NotReady> {
     let list = model_list(endpoint).await?;
     let model = match items(&list["data"]) {
         // llama.cpp serves its one model under any name.
@@ -68,37 +86,38 @@ async fn local(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotRe
     };
     // Ollama's compatible endpoints silently drop what does not fit, so its own is used instead.
     if model["owned_by"] == "library"
-        && let Some(abilities) = ollama(endpoint, id).await?
+        && let Some(capabilities) = ollama(endpoint, id).await?
     {
-        return Ok(Some(abilities));
+        return Ok(Some(capabilities));
     }
     let props = ask(endpoint.get(endpoint.server.url("/v1", "props"))).await?;
     let context = size(&props["default_generation_settings"]["n_ctx"]);
     let context = context.or(size(&model["max_model_len"]));
     let small = is_small(model["meta"]["n_params"].as_f64());
     let lacks_tools = props["chat_template_caps"]["supports_tools"] == false;
-    let abilities = Abilities {
+    let capabilities = Capabilities {
         context,
         needs_guidance: small || lacks_tools,
         is_llama_cpp: model["owned_by"] == "llamacpp",
         thinks: text(&props["chat_template"]).contains("think"),
-        ..Abilities::assumed(endpoint.server.api)
+        images: props["modalities"]["vision"].as_bool(),
+        ..Capabilities::of(&endpoint.server)
     };
-    Ok((context.is_some() || abilities.needs_guidance).then_some(abilities))
+    Ok((context.is_some() || capabilities.needs_guidance).then_some(capabilities))
 }
 
 fn is_named(model: &Value, id: &str) -> bool {
     text(&model["id"]).strip_prefix(id).is_some_and(|rest| matches!(rest, "" | ":latest"))
 }
 
-async fn ollama(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotReady> {
+async fn ollama(endpoint: &Endpoint, id: &str) -> Result<Option<Capabilities>, NotReady> {
     let url = endpoint.server.url("/v1", "api/show");
     let model = ask(endpoint.post(url, json!({"model": id}).to_string())).await?;
-    let (info, capabilities) = (&model["model_info"], items(&model["capabilities"]));
-    if !info.is_object() && !model["details"].is_object() && capabilities.is_empty() {
+    let (info, features) = (&model["model_info"], items(&model["capabilities"]));
+    if !info.is_object() && !model["details"].is_object() && features.is_empty() {
         return Ok(None);
     }
-    let can = |what: &str| capabilities.iter().any(|capability| capability == what);
+    let can = |what: &str| features.iter().any(|feature| feature == what);
     let family = text(&info["general.architecture"]);
     let (thinking, efforts) = match family {
         _ if !can("thinking") => (Thinking::Switch, vec![]),
@@ -107,37 +126,39 @@ async fn ollama(endpoint: &Endpoint, id: &str) -> Result<Option<Abilities>, NotR
     };
     let parameters = info["general.parameter_count"].as_f64();
     let small = is_small(parameters.or(rounded_count(text(&model["details"]["parameter_size"]))));
-    let lacks_tools = !capabilities.is_empty() && !can("tools");
+    let lacks_tools = !features.is_empty() && !can("tools");
     let longest = size(&info[format!("{family}.context_length")]);
-    Ok(Some(Abilities {
+    Ok(Some(Capabilities {
         context: Some(longest.unwrap_or(OLLAMA_CONTEXT).min(OLLAMA_CONTEXT)),
         needs_guidance: endpoint.server.is_local() && (small || lacks_tools),
         thinks: can("thinking"),
+        images: (!features.is_empty()).then(|| can("vision")),
         thinking,
         efforts,
-        ..Abilities::assumed(Api::Ollama)
+        ..Capabilities::assumed(Api::Ollama)
     }))
 }
 
-fn read_anthropic(model: &Value, abilities: &mut Abilities) {
-    abilities.context = size(&model["max_input_tokens"]);
-    abilities.max_output = size(&model["max_tokens"]);
-    let capabilities = &model["capabilities"];
-    if !capabilities["thinking"].is_object() {
+fn read_anthropic(model: &Value, capabilities: &mut Capabilities) {
+    capabilities.context = size(&model["max_input_tokens"]);
+    capabilities.max_output = size(&model["max_tokens"]);
+    let features = &model["capabilities"];
+    capabilities.images = features["image_input"]["supported"].as_bool();
+    if !features["thinking"].is_object() {
         return;
     }
-    let takes = |kind: &str| capabilities["thinking"]["types"][kind]["supported"] == true;
+    let takes = |kind: &str| features["thinking"]["types"][kind]["supported"] == true;
     if takes("adaptive") {
         let off = if takes("disabled") { "disabled" } else { "between_tools" };
-        abilities.thinking = Thinking::Adaptive { off };
-        abilities.efforts.retain(|&effort| match effort {
+        capabilities.thinking = Thinking::Adaptive { off };
+        capabilities.efforts.retain(|&effort| match effort {
             Effort::None => takes(off),
-            level => capabilities["effort"][level.to_string()]["supported"] == true,
+            level => features["effort"][level.to_string()]["supported"] == true,
         });
     } else if takes("enabled") {
-        abilities.thinking = Thinking::Budget;
+        capabilities.thinking = Thinking::Budget;
     } else {
-        abilities.efforts.clear();
+        capabilities.efforts.clear();
     }
 }
 

@@ -13,7 +13,7 @@ use sse_stream::SseByteStream;
 use tokio::time::timeout;
 
 use crate::endpoint::cause;
-use crate::fault::{Fault, Rejection};
+use crate::failure::{Failure, Rejection};
 use crate::wire::{Flow, Framing, Listener, Reader};
 
 /// The longest replies, at 128,000 tokens and an event for each, come to about 45 MB.
@@ -28,10 +28,10 @@ struct Stopped;
 
 /// What is known of a body besides its events.
 #[derive(Default)]
-struct Watch {
+struct BodyState {
     bytes: usize,
     start: Vec<u8>,
-    fault: Option<Fault>,
+    failure: Option<Failure>,
 }
 
 /// Returns once `reader` has a whole reply.
@@ -41,9 +41,9 @@ pub(crate) async fn exchange(
     framing: Framing,
     reader: &mut dyn Reader,
     on: &mut Listener<'_>,
-) -> Result<(), Fault> {
-    let response = timeout(silence, send(request)).await.map_err(|_| Fault::Silent)??;
-    let watch = Arc::new(Mutex::new(Watch::default()));
+) -> Result<(), Failure> {
+    let response = timeout(silence, send(request)).await.map_err(|_| Failure::Silent)??;
+    let watch = Arc::new(Mutex::new(BodyState::default()));
     let chunks = chunks(response, silence, watch.clone());
     let mut events = match framing {
         Framing::ServerSent => server_sent(chunks),
@@ -58,7 +58,7 @@ pub(crate) async fn exchange(
             data => {
                 let Ok(event) = serde_json::from_str::<Value>(data) else { break };
                 if is_error(&event) {
-                    return Err(Fault::Rejected(Rejection::of_event(&event)));
+                    return Err(Failure::Rejected(Rejection::of_event(&event)));
                 }
                 reader.read(event, on)?
             }
@@ -70,29 +70,29 @@ pub(crate) async fn exchange(
             return Ok(());
         }
     }
-    let Watch { start, fault, .. } = std::mem::take(&mut *watch.lock());
-    match fault {
+    let BodyState { start, failure, .. } = std::mem::take(&mut *watch.lock());
+    match failure {
         _ if flow == Flow::Complete => Ok(()),
-        Some(fault) => Err(fault),
+        Some(failure) => Err(failure),
         None if !understood && matches!(start.trim_ascii().first(), Some(b'{' | b'[' | b'<')) => {
             Err(match serde_json::from_slice(&start) {
-                Ok(body) if is_error(&body) => Fault::Rejected(Rejection::of_event(&body)),
-                _ => Fault::NotAStream,
+                Ok(body) if is_error(&body) => Failure::Rejected(Rejection::of_event(&body)),
+                _ => Failure::NotAStream,
             })
         }
-        None => Err(Fault::Dropped("the stream ended early".into())),
+        None => Err(Failure::Dropped("the stream ended early".into())),
     }
 }
 
-async fn send(request: RequestBuilder) -> Result<Response, Fault> {
+async fn send(request: RequestBuilder) -> Result<Response, Failure> {
     let response = request.send().await.map_err(|error| {
-        let fault = if error.is_connect() { Fault::Unreachable } else { Fault::Dropped };
-        fault(cause(error))
+        let failure = if error.is_connect() { Failure::Unreachable } else { Failure::Dropped };
+        failure(cause(error))
     })?;
     if response.status().is_success() {
         Ok(response)
     } else {
-        Err(Fault::Rejected(Rejection::of_response(response).await))
+        Err(Failure::Rejected(Rejection::of_response(response).await))
     }
 }
 
@@ -104,12 +104,12 @@ fn is_error(event: &Value) -> bool {
 fn chunks(
     response: Response,
     silence: Duration,
-    watch: Arc<Mutex<Watch>>,
+    watch: Arc<Mutex<BodyState>>,
 ) -> impl Stream<Item = Result<Bytes, Stopped>> + Send + 'static {
     let body = stream::try_unfold((response, watch), move |(mut response, shared)| async move {
         let next = timeout(silence, response.chunk()).await;
         let mut watch = shared.lock();
-        let fault = match next {
+        let failure = match next {
             Ok(Ok(None)) => return Ok(None),
             Ok(Ok(Some(chunk))) if watch.bytes + chunk.len() <= MAX_MEGABYTES << 20 => {
                 let room = START_BYTES.saturating_sub(watch.bytes).min(chunk.len());
@@ -118,11 +118,11 @@ fn chunks(
                 drop(watch);
                 return Ok(Some((chunk, (response, shared))));
             }
-            Ok(Ok(Some(_))) => Fault::TooLarge,
-            Ok(Err(error)) => Fault::Dropped(cause(error)),
-            Err(_) => Fault::Silent,
+            Ok(Ok(Some(_))) => Failure::TooLarge,
+            Ok(Err(error)) => Failure::Dropped(cause(error)),
+            Err(_) => Failure::Silent,
         };
-        watch.fault = Some(fault);
+        watch.failure = Some(failure);
         Err(Stopped)
     });
     // Some servers do not end their last event. A partial one still fails, as JSON.

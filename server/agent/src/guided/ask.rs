@@ -148,7 +148,7 @@ impl<'a> Asker<'a> {
             self.usage += Usage {
                 input: tokens(system.len() + prompt.len()),
                 output: tokens(text.len()),
-                cached: 0,
+                ..Usage::default()
             };
             return Ok(Said { text, whole: false });
         };

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value};
 
 use super::{Listener, arguments_text, is_object, object, push_part, text};
-use crate::fault::Fault;
+use crate::failure::Failure;
 use crate::{Call, Event};
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub(super) fn join(
     partials: &mut Vec<Partial>,
     fragment: &Value,
     on: &mut Listener<'_>,
-) -> Result<(), Fault> {
+) -> Result<(), Failure> {
     let (index, id) = (fragment["index"].as_u64(), text(&fragment["id"]));
     let name = text(&fragment["function"]["name"]);
     let arguments = arguments_text(&fragment["function"]["arguments"]);

@@ -1,16 +1,19 @@
 //! Anthropic's Messages.
 
+use std::borrow::Cow;
+
 use config::Effort;
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Answer, Calls, Flow, Listener, Reader, Request, Turn, Wire, arguments_text, count,
+    CallResult, Calls, Flow, Listener, Pending, Reader, Request, Turn, Wire, arguments_text, count,
     extend_field, object, push_part, take, text,
 };
-use crate::abilities::Thinking;
-use crate::catalog::Server;
-use crate::fault::Fault;
+use crate::capabilities::Thinking;
+use crate::failure::Failure;
+use crate::provider::Flavor;
+use crate::usage::CacheWrites;
 use crate::{Event, Reply, Usage};
 
 /// This wire demands a cap. The first is for a model whose own is not known.
@@ -21,15 +24,21 @@ const LEAST_BUDGET: u64 = 1024;
 pub(super) struct Messages;
 
 impl Wire for Messages {
-    fn url(&self, server: &Server) -> Url {
-        server.url("/v1", "v1/messages")
+    fn url(&self, request: &Request<'_>) -> Url {
+        let Request { server, model, .. } = request;
+        match server.flavor {
+            Flavor::Vertex => {
+                server.url("", &format!("publishers/anthropic/models/{model}:streamRawPredict"))
+            }
+            _ => server.url("/v1", "v1/messages"),
+        }
     }
 
     fn fields(&self, request: &Request<'_>) -> Map<String, Value> {
-        let own_cap = request.abilities.max_output.map(|cap| cap.min(AMPLE_OUTPUT));
+        let own_cap = request.capabilities.max_output.map(|cap| cap.min(AMPLE_OUTPUT));
         let max_tokens = request.max_output.or(own_cap).unwrap_or(ASSUMED_OUTPUT);
         let mut output_config = Map::new();
-        let thinking = match (request.effort, request.abilities.thinking) {
+        let thinking = match (request.effort, request.capabilities.thinking) {
             (Some(Effort::None), Thinking::Adaptive { off }) => json!({"type": off}),
             (Some(effort), Thinking::Adaptive { .. }) => {
                 output_config.insert("effort".into(), json!(effort));
@@ -46,18 +55,26 @@ impl Wire for Messages {
         if let Some(schema) = request.schema {
             output_config.insert("format".into(), json!({"type": "json_schema", "schema": schema}));
         }
-        let marker = json!({"type": "ephemeral"});
+        let tools = request.tools(|tool| {
+            let mut shape = json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters});
+            // Otherwise each argument arrives whole, and the plan would not stream.
+            if request.may_send("eager_input_streaming") {
+                shape["eager_input_streaming"] = true.into();
+            }
+            shape
+        });
+        let is_vertex = request.server.flavor == Flavor::Vertex;
+        let marker = request.cache_marker();
         object(json!({
-            "model": request.model,
+            "model": (!is_vertex).then_some(request.model),
+            "anthropic_version": is_vertex.then_some("vertex-2023-10-16"),
             "stream": true,
             "max_tokens": max_tokens,
             "thinking": thinking,
             "output_config": (!output_config.is_empty()).then_some(output_config),
             // Here it marks the last block of each request, so no earlier message has to change.
             "cache_control": marker,
-            "tools": request.tools(|tool| json!({
-                "name": tool.name, "description": tool.description, "input_schema": tool.parameters,
-            })),
+            "tools": tools,
             // This marker lets a new conversation reuse the tools and instructions.
             "system": request.system().map(|system| json!([
                 {"type": "text", "text": system, "cache_control": marker},
@@ -66,15 +83,33 @@ impl Wire for Messages {
     }
 
     fn optional_fields(&self) -> &'static [&'static str] {
-        &["cache_control"]
+        &["ttl", "cache_control", "eager_input_streaming"]
     }
 
-    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value> {
-        let results = answers.iter().map(|Answer { id, content, is_error, .. }| {
+    fn pending(&self, pending: &Pending<'_>) -> Vec<Value> {
+        let results = pending.results.iter().map(|CallResult { id, content, is_error, .. }| {
             json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error})
         });
-        let said = said.iter().map(|text| json!({"type": "text", "text": text}));
-        vec![json!({"role": "user", "content": results.chain(said).collect::<Vec<_>>()})]
+        let said = pending.said.iter().map(|text| json!({"type": "text", "text": text}));
+        let images = pending.images.iter().map(|image| {
+            json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
+        });
+        vec![
+            json!({"role": "user", "content": results.chain(said).chain(images).collect::<Vec<_>>()}),
+        ]
+    }
+
+    /// Where the request as a whole cannot be marked for caching, its last block is.
+    fn mark<'a>(&self, request: &Request<'_>, pending: &'a [Value]) -> Cow<'a, [Value]> {
+        if request.may_send("cache_control") {
+            return pending.into();
+        }
+        let mut marked = pending.to_vec();
+        let blocks = marked.last_mut().and_then(|message| message["content"].as_array_mut());
+        if let Some(last) = blocks.and_then(|blocks| blocks.last_mut()) {
+            last["cache_control"] = request.cache_marker();
+        }
+        marked.into()
     }
 
     fn reader(&self, _: &Request<'_>) -> Box<dyn Reader> {
@@ -134,20 +169,36 @@ impl Block {
 }
 
 impl MessagesReader {
-    fn read_usage(&mut self, usage: Value) {
-        self.usage.extend(object(usage).into_iter().filter(|(_, tokens)| count(tokens) > 0));
+    fn read_usage(&mut self, mut usage: Value) {
+        let by_lifetime = object(take(&mut usage, "cache_creation"));
+        self.usage.extend(
+            object(usage).into_iter().chain(by_lifetime).filter(|(_, tokens)| count(tokens) > 0),
+        );
     }
 
     fn usage(&self) -> Usage {
         let tokens = |field| self.usage.get(field).map_or(0, count);
         let cached = tokens("cache_read_input_tokens");
         let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
-        Usage { input: fresh.saturating_add(cached), output: tokens("output_tokens"), cached }
+        Usage {
+            input: fresh.saturating_add(cached),
+            output: tokens("output_tokens"),
+            cached,
+            microdollars: None,
+        }
+    }
+
+    fn cache_writes(&self) -> CacheWrites {
+        let tokens = |field| self.usage.get(field).map_or(0, count);
+        CacheWrites {
+            all: tokens("cache_creation_input_tokens"),
+            for_an_hour: tokens("ephemeral_1h_input_tokens"),
+        }
     }
 }
 
 impl Reader for MessagesReader {
-    fn read(&mut self, mut event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault> {
+    fn read(&mut self, mut event: Value, on: &mut Listener<'_>) -> Result<Flow, Failure> {
         match text(&take(&mut event, "type")) {
             "message_start" => self.read_usage(take(&mut take(&mut event, "message"), "usage")),
             "content_block_start" => {
@@ -163,7 +214,7 @@ impl Reader for MessagesReader {
             }
             "content_block_delta" => {
                 let block = self.blocks.iter_mut().rfind(|block| block.index == event["index"]);
-                let block = block.ok_or_else(|| Fault::Dropped("a block has no start".into()))?;
+                let block = block.ok_or_else(|| Failure::Dropped("a block has no start".into()))?;
                 block.read(take(&mut event, "delta"), on);
             }
             "message_delta" => {
@@ -179,14 +230,14 @@ impl Reader for MessagesReader {
         Ok(if self.stop_reason.is_empty() { Flow::Open } else { Flow::Complete })
     }
 
-    fn finish(self: Box<Self>, _: &mut Listener<'_>) -> Result<Turn, Fault> {
+    fn finish(self: Box<Self>, _: &mut Listener<'_>) -> Result<Turn, Failure> {
         let (cut_off, context_full) = match self.stop_reason.as_str() {
-            "refusal" => return Err(Fault::Refused(self.explanation)),
-            "schema_enforcement_failed" => return Err(Fault::Dropped(self.stop_reason)),
+            "refusal" => return Err(Failure::Refused(self.explanation)),
+            "schema_enforcement_failed" => return Err(Failure::Dropped(self.stop_reason)),
             "model_context_window_exceeded" => (true, true),
             reason => (reason == "max_tokens", false),
         };
-        let usage = self.usage();
+        let (usage, cache_writes) = (self.usage(), self.cache_writes());
         let (mut text, mut calls, mut content) = (String::new(), Calls::default(), Vec::new());
         for mut block in self.blocks {
             match block.text("type") {
@@ -217,6 +268,7 @@ impl Reader for MessagesReader {
             reply,
             items: vec![json!({"role": "assistant", "content": content})],
             context_full,
+            cache_writes,
         })
     }
 }

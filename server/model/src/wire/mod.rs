@@ -4,21 +4,26 @@ mod chat;
 mod chat_calls;
 mod messages;
 mod ollama;
-mod prose;
 mod responses;
+mod schema;
+mod text_parser;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use config::{Api, Effort};
 use reqwest::Url;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::abilities::Abilities;
-use crate::catalog::Server;
-use crate::fault::Fault;
-use crate::{Call, Conversation, Event, Reply};
+use crate::capabilities::Capabilities;
+use crate::failure::Failure;
+use crate::provider::Server;
+use crate::usage::CacheWrites;
+use crate::{Call, Conversation, Event, Image, Reply, Tool};
+
+pub(crate) use chat::{ChatReader, function};
 
 /// The most calls, blocks or items in one reply.
 pub(crate) const MAX_PARTS: usize = 1000;
@@ -36,7 +41,7 @@ pub(crate) fn of(api: Api) -> &'static dyn Wire {
 
 /// How a protocol's requests are written.
 pub(crate) trait Wire: Sync {
-    fn url(&self, server: &Server) -> Url;
+    fn url(&self, request: &Request<'_>) -> Url;
 
     /// The body without its conversation. Null fields are left out.
     fn fields(&self, request: &Request<'_>) -> Map<String, Value>;
@@ -55,7 +60,12 @@ pub(crate) trait Wire: Sync {
     }
 
     /// The items for tool results and for what the user said after them.
-    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value>;
+    fn pending(&self, pending: &Pending<'_>) -> Vec<Value>;
+
+    /// Those items with what only this request says of them.
+    fn mark<'a>(&self, _request: &Request<'_>, pending: &'a [Value]) -> Cow<'a, [Value]> {
+        pending.into()
+    }
 
     fn framing(&self) -> Framing {
         Framing::ServerSent
@@ -66,14 +76,14 @@ pub(crate) trait Wire: Sync {
 
 /// Puts one reply together from its events.
 pub(crate) trait Reader: Send {
-    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault>;
+    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Failure>;
 
     /// What `[DONE]` means. Gateways add it to any wire, also after a reply that broke off.
     fn end_marker(&self) -> Flow {
         Flow::Open
     }
 
-    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Fault>;
+    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Failure>;
 }
 
 #[derive(Clone, Copy)]
@@ -90,24 +100,65 @@ pub(crate) enum Flow {
     Done,
 }
 
+/// What the model has yet to answer.
+pub(crate) struct Pending<'a> {
+    pub results: &'a [CallResult],
+    pub said: &'a [String],
+    pub images: &'a [Image],
+}
+
+impl Pending<'_> {
+    /// The user's message on OpenAI's wires: plain text if it can be, as every server takes that.
+    fn user_message(&self, text_type: &str, image: impl Fn(String) -> Value) -> Option<Value> {
+        let text = self.said.join("\n\n");
+        if self.images.is_empty() {
+            return chat::message("user", &text);
+        }
+        let text = (!text.is_empty()).then(|| json!({"type": text_type, "text": text}));
+        let images = self.images.iter().map(Image::data_url).map(image);
+        Some(json!({"role": "user", "content": text.into_iter().chain(images).collect::<Vec<_>>()}))
+    }
+}
+
 pub(crate) struct Request<'a> {
+    pub server: &'a Server,
     pub model: &'a str,
     pub conversation: &'a Conversation,
     pub schema: Option<&'a Value>,
-    pub abilities: &'a Abilities,
+    pub capabilities: &'a Capabilities,
     /// A level that the model has.
     pub effort: Option<Effort>,
     pub context: Option<u64>,
     pub max_output: Option<u64>,
     /// Always take the likeliest token. A model that reasons would go round in circles with that.
     pub greedy: bool,
+    /// Ask for a cache that outlasts the user's reading.
+    pub caches_long: bool,
+}
+
+/// The conversation's tools, in a form that every provider takes.
+pub(crate) fn tools(conversation: &Conversation) -> impl Iterator<Item = Cow<'_, Tool>> {
+    conversation.tools.iter().map(schema::flatten)
 }
 
 impl Request<'_> {
+    pub fn may_send(&self, field: &str) -> bool {
+        !self.capabilities.rejected.contains(&field)
+    }
+
     /// The tools in a wire's shape. `None` for no tools, as some servers reject an empty list.
-    fn tools(&self, shape: impl Fn(&crate::Tool) -> Value) -> Option<Vec<Value>> {
-        let tools = &self.conversation.tools;
-        (!tools.is_empty()).then(|| tools.iter().map(shape).collect())
+    fn tools(&self, shape: impl Fn(&Tool) -> Value) -> Option<Vec<Value>> {
+        let tools: Vec<_> = tools(self.conversation).map(|tool| shape(&tool)).collect();
+        Some(tools).filter(|tools| !tools.is_empty())
+    }
+
+    /// Claude caches only when asked to.
+    fn cache_marker(&self) -> Value {
+        if self.caches_long && self.may_send("ttl") {
+            json!({"type": "ephemeral", "ttl": "1h"})
+        } else {
+            json!({"type": "ephemeral"})
+        }
     }
 
     fn system(&self) -> Option<&str> {
@@ -122,9 +173,14 @@ pub(crate) struct Turn {
     pub items: Vec<Value>,
     /// It was cut off by the context, not by the cap on output.
     pub context_full: bool,
+    pub cache_writes: CacheWrites,
 }
 
 impl Turn {
+    fn new(reply: Reply, items: Vec<Value>) -> Self {
+        Self { reply, items, context_full: false, cache_writes: CacheWrites::default() }
+    }
+
     pub fn is_blank(&self) -> bool {
         self.reply.calls.is_empty() && self.reply.text.trim().is_empty()
     }
@@ -132,7 +188,7 @@ impl Turn {
 
 /// A call of the model's, and its result once it has one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Answer {
+pub(crate) struct CallResult {
     pub id: String,
     pub name: String,
     pub content: String,
@@ -140,7 +196,7 @@ pub(crate) struct Answer {
     pub open: bool,
 }
 
-impl Answer {
+impl CallResult {
     pub fn open(call: &Call) -> Self {
         let (id, name) = (call.id.clone(), call.name.clone());
         Self { id, name, content: String::new(), is_error: false, open: true }
@@ -210,9 +266,9 @@ fn is_strict(schema: &Value) -> bool {
     }
 }
 
-fn push_part<T>(parts: &mut Vec<T>, part: T) -> Result<(), Fault> {
+fn push_part<T>(parts: &mut Vec<T>, part: T) -> Result<(), Failure> {
     if parts.len() == MAX_PARTS {
-        return Err(Fault::TooLarge);
+        return Err(Failure::TooLarge);
     }
     parts.push(part);
     Ok(())

@@ -5,21 +5,20 @@ use reqwest::Url;
 use serde_json::{Map, Value, json};
 
 use super::chat::{function, message};
-use super::prose::Prose;
+use super::text_parser::TextParser;
 use super::{
-    Answer, Calls, Flow, Framing, Listener, Reader, Request, Turn, Wire, arguments_text, count,
-    items, object, push_part, text,
+    CallResult, Calls, Flow, Framing, Listener, Pending, Reader, Request, Turn, Wire,
+    arguments_text, count, items, object, push_part, text,
 };
-use crate::abilities::Thinking;
-use crate::catalog::Server;
-use crate::fault::Fault;
+use crate::capabilities::Thinking;
+use crate::failure::Failure;
 use crate::{Call, Event, Reply, Usage};
 
 pub(super) struct Ollama;
 
 impl Wire for Ollama {
-    fn url(&self, server: &Server) -> Url {
-        server.url("/v1", "api/chat")
+    fn url(&self, request: &Request<'_>) -> Url {
+        request.server.url("/v1", "api/chat")
     }
 
     fn fields(&self, request: &Request<'_>) -> Map<String, Value> {
@@ -39,7 +38,7 @@ impl Wire for Ollama {
             "truncate": false,
             "shift": false,
             "options": options,
-            "think": request.effort.map(|effort| match request.abilities.thinking {
+            "think": request.effort.map(|effort| match request.capabilities.thinking {
                 Thinking::Level => json!(effort),
                 _ => json!(effort != Effort::None),
             }),
@@ -56,9 +55,15 @@ impl Wire for Ollama {
         message("system", system)
     }
 
-    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value> {
-        let result = |Answer { id, name, content, .. }: &Answer| json!({"role": "tool", "tool_call_id": id, "tool_name": name, "content": content});
-        answers.iter().map(result).chain(message("user", &said.join("\n\n"))).collect()
+    fn pending(&self, pending: &Pending<'_>) -> Vec<Value> {
+        let result = |CallResult { id, name, content, .. }: &CallResult| json!({"role": "tool", "tool_call_id": id, "tool_name": name, "content": content});
+        let text = pending.said.join("\n\n");
+        let images: Vec<_> = pending.images.iter().map(|image| &image.base64).collect();
+        let said = match images.is_empty() {
+            true => message("user", &text),
+            false => Some(json!({"role": "user", "content": text, "images": images})),
+        };
+        pending.results.iter().map(result).chain(said).collect()
     }
 
     fn framing(&self) -> Framing {
@@ -66,26 +71,26 @@ impl Wire for Ollama {
     }
 
     fn reader(&self, request: &Request<'_>) -> Box<dyn Reader> {
-        let prose = Prose::new(request);
-        Box::new(OllamaReader { prose, thinking: String::new(), calls: vec![], last: Value::Null })
+        let text = TextParser::new(request.conversation, request.schema);
+        Box::new(OllamaReader { text, thinking: String::new(), calls: vec![], last: Value::Null })
     }
 }
 
 struct OllamaReader {
-    prose: Prose,
+    text: TextParser,
     thinking: String,
     calls: Vec<Call>,
     last: Value,
 }
 
 impl Reader for OllamaReader {
-    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault> {
+    fn read(&mut self, event: Value, on: &mut Listener<'_>) -> Result<Flow, Failure> {
         let message = &event["message"];
         if !text(&message["thinking"]).is_empty() {
             self.thinking.push_str(text(&message["thinking"]));
             on(Event::Thinking);
         }
-        self.prose.push(text(&message["content"]), on);
+        self.text.push(text(&message["content"]), on);
         for call in items(&message["tool_calls"]) {
             let name = text(&call["function"]["name"]);
             let arguments = arguments_text(&call["function"]["arguments"]);
@@ -97,9 +102,9 @@ impl Reader for OllamaReader {
         Ok(if self.last["done"] == true { Flow::Done } else { Flow::Open })
     }
 
-    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Fault> {
-        let (text, written) = self.prose.finish(!self.calls.is_empty(), on);
-        let content = if written.is_empty() { &self.prose.raw } else { &text };
+    fn finish(self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Failure> {
+        let (text, written) = self.text.finish(!self.calls.is_empty(), on);
+        let content = if written.is_empty() { &self.text.raw } else { &text };
         let mut message = json!({"role": "assistant", "content": content});
         if !self.thinking.is_empty() {
             message["thinking"] = self.thinking.into();
@@ -119,10 +124,10 @@ impl Reader for OllamaReader {
         let usage = Usage {
             input: count(&self.last["prompt_eval_count"]),
             output: count(&self.last["eval_count"]),
-            cached: 0,
+            ..Usage::default()
         };
         let cut_off = self.last["done_reason"] == "length";
         let reply = Reply { text, calls: calls.list, cut_off, usage };
-        Ok(Turn { reply, items: vec![message], context_full: false })
+        Ok(Turn::new(reply, vec![message]))
     }
 }

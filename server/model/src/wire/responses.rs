@@ -5,20 +5,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use reqwest::Url;
 use serde_json::{Map, Value, json};
 
-use super::chat::message;
 use super::{
-    Answer, Calls, Flow, Listener, Reader, Request, Turn, Wire, arguments_text, count, is_strict,
-    items, object, push_part, take, text,
+    CallResult, Calls, Flow, Listener, Pending, Reader, Request, Turn, Wire, arguments_text, count,
+    is_strict, items, object, push_part, take, text,
 };
-use crate::catalog::Server;
-use crate::fault::{Fault, Rejection};
+use crate::failure::{Failure, Rejection};
+use crate::provider::Flavor;
+use crate::usage::CacheWrites;
 use crate::{Event, Reply, Usage};
 
 pub(super) struct Responses;
 
 impl Wire for Responses {
-    fn url(&self, server: &Server) -> Url {
-        server.url("", "responses")
+    fn url(&self, request: &Request<'_>) -> Url {
+        request.server.url("", "responses")
     }
 
     fn fields(&self, request: &Request<'_>) -> Map<String, Value> {
@@ -26,7 +26,21 @@ impl Wire for Responses {
         let mut instructions = DefaultHasher::new();
         request.system().hash(&mut instructions);
         // With no cap of ours, llama.cpp stops at one of its own and calls the reply complete.
-        let whole_context = request.context.filter(|_| request.abilities.is_llama_cpp);
+        let whole_context = request.context.filter(|_| request.capabilities.is_llama_cpp);
+        // Strict mode, the default here, would make every optional argument required.
+        let tools = request.tools(|tool| {
+            json!({
+                "type": "function", "name": tool.name, "description": tool.description,
+                "parameters": tool.parameters, "strict": false,
+            })
+        });
+        // A ChatGPT plan takes functions only inside a namespace.
+        let tools = tools.map(|tools| match request.server.flavor {
+            Flavor::ChatGpt => vec![json!({
+                "type": "namespace", "name": "plan_ls", "description": "The workspace and the plan.", "tools": tools,
+            })],
+            _ => tools,
+        });
         object(json!({
             "model": request.model,
             "stream": true,
@@ -38,11 +52,7 @@ impl Wire for Responses {
             "text": request.schema.map(|schema| json!({"format": {
                 "type": "json_schema", "name": "reply", "strict": is_strict(schema), "schema": schema,
             }})),
-            // Strict mode, the default here, would make every optional argument required.
-            "tools": request.tools(|tool| json!({
-                "type": "function", "name": tool.name, "description": tool.description,
-                "parameters": tool.parameters, "strict": false,
-            })),
+            "tools": tools,
             "instructions": request.system(),
         }))
     }
@@ -55,13 +65,20 @@ impl Wire for Responses {
         "input"
     }
 
-    fn news(&self, answers: &[Answer], said: &[String]) -> Vec<Value> {
-        let result = |Answer { id, content, .. }: &Answer| json!({"type": "function_call_output", "call_id": id, "output": content});
-        answers.iter().map(result).chain(message("user", &said.join("\n\n"))).collect()
+    fn pending(&self, pending: &Pending<'_>) -> Vec<Value> {
+        let result = |CallResult { id, content, .. }: &CallResult| json!({"type": "function_call_output", "call_id": id, "output": content});
+        let image = |url| json!({"type": "input_image", "image_url": url, "detail": "auto"});
+        pending
+            .results
+            .iter()
+            .map(result)
+            .chain(pending.user_message("input_text", image))
+            .collect()
     }
 
     fn reader(&self, request: &Request<'_>) -> Box<dyn Reader> {
-        let (max_output, context) = (request.max_output, request.context);
+        let max_output = request.max_output.filter(|_| request.may_send("max_output_tokens"));
+        let context = request.context;
         Box::new(ResponsesReader { max_output, context, ..ResponsesReader::default() })
     }
 }
@@ -84,7 +101,7 @@ struct StreamingCall {
 }
 
 impl ResponsesReader {
-    fn begin(&mut self, event: &Value, on: &mut Listener<'_>) -> Result<(), Fault> {
+    fn begin(&mut self, event: &Value, on: &mut Listener<'_>) -> Result<(), Failure> {
         match text(&event["item"]["type"]) {
             "reasoning" => on(Event::Thinking),
             "message" if self.has_shown_text => on(Event::Text("\n\n")),
@@ -107,7 +124,7 @@ impl ResponsesReader {
 }
 
 impl Reader for ResponsesReader {
-    fn read(&mut self, mut event: Value, on: &mut Listener<'_>) -> Result<Flow, Fault> {
+    fn read(&mut self, mut event: Value, on: &mut Listener<'_>) -> Result<Flow, Failure> {
         match text(&take(&mut event, "type")).trim_start_matches("response.") {
             "output_item.added" => self.begin(&event, on)?,
             "output_text.delta" => {
@@ -124,7 +141,7 @@ impl Reader for ResponsesReader {
             }
             "output_item.done" => push_part(&mut self.items, take(&mut event, "item"))?,
             "failed" => {
-                return Err(Fault::Rejected(Rejection::of_event(&event["response"]["error"])));
+                return Err(Failure::Rejected(Rejection::of_event(&event["response"]["error"])));
             }
             "completed" | "incomplete" => {
                 self.response = take(&mut event, "response");
@@ -141,16 +158,18 @@ impl Reader for ResponsesReader {
         Ok(Flow::Open)
     }
 
-    fn finish(mut self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Fault> {
+    fn finish(mut self: Box<Self>, on: &mut Listener<'_>) -> Result<Turn, Failure> {
         let incomplete = text(&self.response["incomplete_details"]["reason"]);
         if incomplete == "content_filter" {
-            return Err(Fault::Refused("a content filter stopped it".into()));
+            return Err(Failure::Refused("a content filter stopped it".into()));
         }
         let usage = &self.response["usage"];
+        let written = count(&usage["input_tokens_details"]["cache_write_tokens"]);
         let usage = Usage {
             input: count(&usage["input_tokens"]),
             output: count(&usage["output_tokens"]),
             cached: count(&usage["input_tokens_details"]["cached_tokens"]),
+            microdollars: None,
         };
         let cut_off = !incomplete.is_empty()
             || self.items.iter().chain([&self.response]).any(|it| it["status"] == "incomplete")
@@ -168,7 +187,7 @@ impl Reader for ResponsesReader {
             } else if item["type"] == "message" {
                 let parts = items(&item["content"]);
                 if let Some(refusal) = parts.iter().find(|part| part["type"] == "refusal") {
-                    return Err(Fault::Refused(text(&refusal["refusal"]).into()));
+                    return Err(Failure::Refused(text(&refusal["refusal"]).into()));
                 }
                 messages.push(parts.iter().map(|part| text(&part["text"])).collect::<String>());
             }
@@ -179,6 +198,7 @@ impl Reader for ResponsesReader {
             on(Event::Text(&text));
         }
         let reply = Reply { text, calls: calls.list, cut_off, usage };
-        Ok(Turn { reply, items: self.items, context_full: false })
+        let cache_writes = CacheWrites { all: written, for_an_hour: 0 };
+        Ok(Turn { cache_writes, ..Turn::new(reply, self.items) })
     }
 }

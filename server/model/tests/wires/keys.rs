@@ -87,18 +87,20 @@ async fn a_bad_setting_is_named_and_its_value_is_not() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn a_command_is_run_once_and_again_after_its_key_is_refused() {
-    let hello = says(Api::Chat, "Hi");
-    let server = Server::start([hello.clone(), rejects(401, "expired"), hello]).await;
+async fn a_command_is_run_once_and_again_within_the_turn_when_its_key_is_refused() {
+    let (hello, expired) = (says(Api::Chat, "Hi"), rejects(401, "expired"));
+    let server =
+        Server::start([hello.clone(), expired.clone(), hello, expired.clone(), expired]).await;
     let config = provider(Api::Chat, &server.url, "api_key_command = 'echo key-$$; echo notes'");
     let models = Models::with_environment([]);
-    for works in [true, false, true] {
+    for works in [true, true, false] {
         let mut talk = Talk::new(models.open(&config, Role::Plan).await.unwrap());
         assert_eq!(talk.ask(None).await.is_ok(), works);
     }
     let keys: Vec<_> =
         server.requests().iter().map(|it| it.headers["authorization"].clone()).collect();
     assert!(keys[0].starts_with("Bearer key-") && keys[0] == keys[1] && keys[1] != keys[2]);
+    assert_eq!(keys.len(), 5, "a key is renewed once in a turn");
 }
 
 // Cargo sets the variable for every test, so none has to be set here.

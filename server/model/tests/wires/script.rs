@@ -134,6 +134,12 @@ pub async fn open(config: &Config) -> Result<Model, Error> {
     Models::with_environment([("MY_KEY", "sk-hunter2")]).open(config, Role::Plan).await
 }
 
+/// Opens `name` with only these variables set.
+pub async fn open_with(name: &str, more: &str, variables: &[(&str, &str)]) -> Result<Model, Error> {
+    let config = settings(&format!("plan.model = '{name}'\n{more}"));
+    Models::with_environment(variables.iter().copied()).open(&config, Role::Plan).await
+}
+
 /// A conversation in which the user has spoken, and what has streamed in it.
 pub struct Talk {
     pub model: Model,

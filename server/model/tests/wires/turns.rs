@@ -28,7 +28,7 @@ async fn text_and_parallel_calls_are_read_however_the_bytes_are_split() {
             let calls: Vec<_> = reply.calls.iter().map(|it| [&it.id, &it.arguments]).collect();
             assert_eq!(calls, [["call1", A], ["call2", B]], "{api}");
             assert_eq!(talk.arguments, format!("read_file {B}"));
-            assert_eq!(reply.usage, Usage { input: 100, output: 7, cached: 0 });
+            assert_eq!(reply.usage, Usage { input: 100, output: 7, ..Usage::default() });
             assert!(!reply.cut_off);
         }
     })
@@ -47,7 +47,9 @@ async fn each_request_extends_the_last_byte_for_byte_also_after_storage() {
         talk.conversation.push_user("Thanks");
         talk.reply().await;
 
-        let requests = server.requests();
+        // A cache's lifetime is no part of the prompt.
+        let mut requests = server.requests();
+        requests.iter_mut().for_each(|it| it.body = it.body.replace(r#","ttl":"1h""#, ""));
         for pair in requests.windows(2) {
             let earlier = pair[0].body.strip_suffix("]}").unwrap();
             assert!(pair[1].body.starts_with(earlier), "{api}: {}", pair[1].body);
@@ -243,5 +245,8 @@ async fn cached_tokens_count_as_input() {
     let api = Api::Messages;
     let events = [turn(api, "Hi", &[]), start, end(api, false)].concat();
     let (mut talk, _) = Talk::scripted(api, [stream(api, events)]).await;
-    assert_eq!(talk.reply().await.usage, Usage { input: 100, output: 7, cached: 80 });
+    assert_eq!(
+        talk.reply().await.usage,
+        Usage { input: 100, output: 7, cached: 80, microdollars: None }
+    );
 }

@@ -3,6 +3,7 @@
 mod doctor;
 mod edit;
 mod flow;
+mod login;
 mod print;
 mod prompt;
 mod setup;
@@ -136,6 +137,10 @@ pub enum Task {
     },
     /// Index a large folder now; otherwise that is done in the background during research
     Index,
+    /// Sign in with ChatGPT, to use its plan's models with no key
+    Login(login::Options),
+    /// End the ChatGPT sign-in
+    Logout,
     /// Check the config, the model, the sandbox and the editors
     Doctor,
     /// Set an editor up for plan-ls
@@ -214,6 +219,8 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
             done(print::hits(&view, &view.search(&words(query)?, limit, None), json))
         }
         Task::Index => done(print::indexed(flow()?.session.view()?.index()?)),
+        Task::Login(options) => login::sign_in(options, profile).await,
+        Task::Logout => login::sign_out(profile).await,
         Task::Doctor => doctor::run(profile).await,
         Task::Setup(editor) => setup::run(editor).await,
         Task::Completions { shell } => {

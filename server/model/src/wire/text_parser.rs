@@ -3,15 +3,15 @@
 
 use serde_json::{Map, Value};
 
-use super::{Listener, MAX_PARTS, Request, arguments_text};
-use crate::{Call, Event, Tool};
+use super::{Listener, MAX_PARTS, arguments_text};
+use crate::{Call, Conversation, Event, Tool};
 
 const THINK: &str = "<think>";
 const THINK_END: &str = "</think>";
 const CALL: &str = "<tool_call>";
 const CALL_END: &str = "</tool_call>";
 
-pub(super) struct Prose {
+pub(super) struct TextParser {
     /// Everything as it came.
     pub raw: String,
     /// Empty where a tag is only text.
@@ -32,10 +32,9 @@ enum Stage {
     Holding,
 }
 
-impl Prose {
-    pub fn new(request: &Request<'_>) -> Self {
-        let tools =
-            if request.schema.is_none() { request.conversation.tools.clone() } else { vec![] };
+impl TextParser {
+    pub fn new(conversation: &Conversation, schema: Option<&Value>) -> Self {
+        let tools = if schema.is_none() { conversation.tools.clone() } else { vec![] };
         Self { raw: String::new(), tools, stage: Stage::Opening, start: 0, seen: 0 }
     }
 

@@ -1,6 +1,6 @@
 //! The ways in which one request fails, and which are worth another try.
 
-mod wording;
+mod message;
 
 use std::time::{Duration, SystemTime};
 
@@ -9,7 +9,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use crate::endpoint::read_start;
-use crate::wire::text;
+use crate::wire::{items, text};
 
 const RETRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -30,7 +30,7 @@ const OVERFLOW: [&str; 11] = [
     "maximum prompt length",
     "exceeds the maximum number of tokens",
 ];
-const SPENT: [&str; 10] = [
+const SPENT: [&str; 11] = [
     "insufficient_quota",
     "insufficient balance",
     "insufficient credits",
@@ -41,9 +41,20 @@ const SPENT: [&str; 10] = [
     "spend limit",
     "spend_limit",
     "usage limit",
+    "usage_limit",
+];
+/// What providers say of earlier turns that they will not take back.
+const HISTORY: [&str; 7] = [
+    "invalid_encrypted_content",
+    "encrypted content",
+    "cannot be empty if `is_error`",
+    "invalid `signature`",
+    "thought signature",
+    "thought_signature",
+    "blocks in the latest assistant message",
 ];
 
-pub(crate) enum Fault {
+pub(crate) enum Failure {
     Unreachable(String),
     /// The reply broke off, or turned into something unreadable.
     Dropped(String),
@@ -72,6 +83,7 @@ pub(crate) struct Rejection {
 #[derive(PartialEq, Eq)]
 enum Cause {
     Overflow,
+    History,
     Spent,
     Key,
     Passing,
@@ -84,12 +96,13 @@ impl Rejection {
     pub async fn of_response(response: Response) -> Self {
         let status = response.status().as_u16();
         let headers = response.headers();
-        let wait = asked_wait(headers);
+        let wait = wait_in_headers(|name| header(headers, name));
         let should_retry = header(headers, "x-should-retry").and_then(|value| value.parse().ok());
         let body = read_start(response, MAX_ERROR_BODY).await;
         let body = serde_json::from_slice(&body)
             .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(&body)));
-        Self { status, wait, should_retry, ..Self::of_event(&body) }
+        let rejection = Self::of_event(&body);
+        Self { status, wait: wait.or(rejection.wait), should_retry, ..rejection }
     }
 
     /// An error inside a stream gets the status that it would have had before the stream began.
@@ -97,7 +110,7 @@ impl Rejection {
         // Gemini wraps its errors in a list.
         let event = event.get(0).unwrap_or(event);
         let error = event.get("error").filter(|error| !error.is_null()).unwrap_or(event);
-        let message = error.as_str().or(error["message"].as_str());
+        let message = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str());
         let message = message.map_or_else(|| error.to_string(), String::from);
         let labels = ["type", "code", "param"].map(|key| text(&error[key])).join(" ");
         // OpenRouter keeps the words of the provider behind it in `metadata.raw`.
@@ -110,7 +123,7 @@ impl Rejection {
             labels if labels.contains("rate_limit") => 429,
             _ => 500,
         });
-        Self { status, message, details, wait: None, should_retry: None }
+        Self { status, wait: wait_in_body(error, &message), message, details, should_retry: None }
     }
 
     fn cause(&self) -> Cause {
@@ -123,6 +136,7 @@ impl Rejection {
             _ if says(&SPENT) && !says(&["think", "budget_tokens"]) => Cause::Spent,
             401 | 403 => Cause::Key,
             400 if says(&["api key", "api_key"]) => Cause::Key,
+            400 if says(&HISTORY) => Cause::History,
             429 => Cause::Passing,
             413 => Cause::Overflow,
             _ if says(&OVERFLOW) => Cause::Overflow,
@@ -137,22 +151,44 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let number = |name| header(headers, name)?.parse::<f64>().ok();
+/// Gemini states its wait as a detail. Inside a stream, OpenAI states it in copied headers or only
+/// in words.
+fn wait_in_body(error: &Value, message: &str) -> Option<Duration> {
+    let copied = wait_in_headers(|name| {
+        let mut headers = error["headers"].as_object()?.iter();
+        headers.find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str()
+    });
+    copied.or_else(|| {
+        let detail = items(&error["details"]).iter().find_map(|it| it["retryDelay"].as_str());
+        let said = || message.split_once("try again in ")?.1.split(' ').next();
+        let wait: jiff::SignedDuration =
+            detail.or_else(said)?.trim_end_matches('.').parse().ok()?;
+        wait.try_into().ok()
+    })
+}
+
+fn wait_in_headers<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<Duration> {
+    let number = |name| header(name)?.parse::<f64>().ok();
     if let Some(seconds) = number("retry-after-ms").map(|ms| ms / 1e3).or(number("retry-after")) {
         return Duration::try_from_secs_f64(seconds).ok();
     }
-    let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
+    let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
     Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
-impl Fault {
+impl Failure {
     /// What the server said against the request's form, which another form may satisfy.
     pub fn complaint(&self) -> Option<&str> {
         match self {
             Self::Rejected(it) if it.cause() == Cause::Request => Some(&it.details),
+            // llama.cpp answers an image with 500, and OpenRouter with 404.
+            Self::Rejected(it) if it.details.contains("image input") => Some(&it.details),
             _ => None,
         }
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Rejected(it) if it.cause() == Cause::NotFound)
     }
 
     pub fn is_bad_key(&self) -> bool {
@@ -169,7 +205,7 @@ impl Fault {
             Self::Dropped(_) => Some(back_off),
             Self::Rejected(it) => {
                 let retry = match it.cause() {
-                    Cause::Key | Cause::Spent | Cause::Overflow => false,
+                    Cause::Key | Cause::Spent | Cause::Overflow | Cause::History => false,
                     cause => it.should_retry.unwrap_or(cause == Cause::Passing),
                 };
                 Some(it.wait.unwrap_or(back_off)).filter(|wait| retry && *wait <= LONGEST_WAIT)

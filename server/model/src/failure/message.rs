@@ -1,14 +1,15 @@
-//! What the user is told of a fault: what happened, and what to do next.
+//! What the user is told of a failure: what happened, and what to do next.
 
 use config::Api;
 
-use super::{Cause, Fault, LONGEST_WAIT};
+use super::{Cause, Failure, LONGEST_WAIT};
 use crate::endpoint::Endpoint;
+use crate::provider::Flavor;
 use crate::stream::MAX_MEGABYTES;
 use crate::wire::MAX_PARTS;
 use crate::{Error, ErrorKind};
 
-impl Fault {
+impl Failure {
     /// What happened to `model`, as a sentence without its full stop.
     pub fn describe(&self, model: &str, endpoint: &Endpoint) -> String {
         let origin = endpoint.server.origin();
@@ -32,6 +33,7 @@ impl Fault {
             Self::Rejected(it) => {
                 let what = match it.cause() {
                     Cause::Overflow => format!("The conversation is too long for {model}"),
+                    Cause::History => format!("{model} rejected its earlier turns"),
                     Cause::Spent => format!("The budget for {model} is spent"),
                     Cause::Key => format!("{origin} did not accept the key for {model}"),
                     Cause::Passing if it.status == 429 => format!("{model} is rate limited"),
@@ -56,6 +58,7 @@ impl Fault {
     fn advice(&self, endpoint: &Endpoint) -> String {
         let server = &endpoint.server;
         let setting = |key| server.setting(key);
+        let is_chatgpt = server.flavor == Flavor::ChatGpt;
         let is_ollama = server.api == Api::Ollama;
         match self {
             Self::Unreachable(why) if why.contains("not valid for name") => {
@@ -81,6 +84,16 @@ impl Fault {
             }
             Self::Rejected(it) => match (it.cause(), it.wait, &server.settings.api_key_env) {
                 (Cause::Overflow, ..) => "Ask for less at once, or use a larger context".into(),
+                (Cause::History, ..) => "Send again, or use another model".into(),
+                (Cause::Spent, ..) if is_chatgpt => {
+                    "See https://chatgpt.com/settings/usage, or use another model".into()
+                }
+                (Cause::Key, ..) if is_chatgpt => {
+                    "Check that your plan allows this, or run `plan-ls login` again".into()
+                }
+                (Cause::Key, ..) if endpoint.can_renew() => {
+                    format!("Check the key from {}", server.key_command())
+                }
                 (Cause::Spent, ..) => "Add credit with the provider, or use another model".into(),
                 (Cause::Key, _, Some(variable)) => format!("Check the key in {variable}"),
                 (Cause::Key, ..) => {
@@ -114,8 +127,11 @@ impl Fault {
             Self::Rejected(it) => match it.cause() {
                 Cause::Overflow => ErrorKind::Overflow,
                 Cause::Spent => ErrorKind::QuotaSpent,
+                Cause::History => ErrorKind::BadHistory,
+                Cause::Key if endpoint.server.flavor == Flavor::ChatGpt => ErrorKind::SignedOut,
                 Cause::Key => {
-                    ErrorKind::BadKey { variable: endpoint.server.settings.api_key_env.clone() }
+                    let variable = endpoint.server.settings.api_key_env.clone();
+                    ErrorKind::BadKey { variable: variable.filter(|_| !endpoint.can_renew()) }
                 }
                 Cause::Passing if it.status == 429 => ErrorKind::RateLimited,
                 Cause::Passing => ErrorKind::Failed,

@@ -2,13 +2,15 @@
 
 use config::{Api, Effort, Strategy};
 
+use crate::failure::Failure;
+use crate::provider::{Flavor, Server};
 use crate::wire;
 
 /// Ollama sets memory aside for the whole context, so a model's maximum is often too much.
 pub(crate) const OLLAMA_CONTEXT: u64 = 32_768;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Abilities {
+pub(crate) struct Capabilities {
     pub api: Api,
     pub context: Option<u64>,
     pub max_output: Option<u64>,
@@ -21,6 +23,12 @@ pub(crate) struct Abilities {
     pub thinking: Thinking,
     /// Empty when it takes no effort at all.
     pub efforts: Vec<Effort>,
+    /// `None` while nobody has said.
+    pub images: Option<bool>,
+    /// Otherwise the schema goes into the prompt, and only JSON as such is asked for.
+    pub enforces_schemas: bool,
+    /// The server has sent us from chat to Responses.
+    pub was_referred: bool,
     /// The wire's optional fields that the server has rejected.
     pub rejected: Vec<&'static str>,
 }
@@ -38,7 +46,7 @@ pub(crate) enum Thinking {
     Budget,
 }
 
-impl Abilities {
+impl Capabilities {
     pub fn assumed(api: Api) -> Self {
         let mut efforts = Effort::ALL.to_vec();
         let (thinking, context) = match api {
@@ -61,8 +69,23 @@ impl Abilities {
             thinks: false,
             thinking,
             efforts,
+            images: None,
+            enforces_schemas: true,
+            was_referred: false,
             rejected: Vec::new(),
         }
+    }
+
+    /// What is assumed of the wire, less what a built-in provider is known to reject.
+    pub fn of(server: &Server) -> Self {
+        let rejected = match server.flavor {
+            Flavor::ChatGpt => vec!["max_output_tokens"],
+            Flavor::Bedrock | Flavor::Vertex => vec!["cache_control"],
+            _ if server.name == "gemini" && server.api == Api::Chat => vec!["store"],
+            _ => Vec::new(),
+        };
+        let enforces_schemas = server.name != "deepseek" || server.api != Api::Chat;
+        Self { rejected, enforces_schemas, ..Self::assumed(server.api) }
     }
 
     pub fn strategy(&self, configured: Option<Strategy>) -> Strategy {
@@ -77,23 +100,46 @@ impl Abilities {
         })
     }
 
-    /// Gives up whatever `complaint` objects to, and tells whether there was such a thing. Each
-    /// success leaves less to give up, so asking again always ends.
-    pub fn concede(&mut self, complaint: &str, wanted: Effort) -> bool {
+    /// Gives up whatever `failure` objects to, and says what changes. Each success leaves less to
+    /// give up, so asking again always ends.
+    pub fn adapt(&mut self, failure: &Failure, wanted: Effort, has_images: bool) -> Option<String> {
+        if self.was_referred && self.api == Api::Responses && failure.is_not_found() {
+            (self.api, self.efforts) = (Api::Chat, vec![Effort::None]);
+            return Some("It has tools only with reasoning turned off, so that is used".into());
+        }
+        let complaint = failure.complaint()?;
+        let lower = complaint.to_lowercase();
+        let mentions = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
+        if self.api == Api::Chat
+            && !self.was_referred
+            && mentions(&["/responses", "tools with reasoning"])
+        {
+            (self.api, self.was_referred) = (Api::Responses, true);
+            return Some("The Responses wire is used instead".into());
+        }
+        if has_images
+            && self.images != Some(false)
+            && mentions(&["image", "vision", "multimodal", "multi-modal"])
+        {
+            self.images = Some(false);
+            return Some("The images are left out".into());
+        }
+        if self.api == Api::Chat
+            && self.enforces_schemas
+            && mentions(&["response_format", "json_schema"])
+        {
+            self.enforces_schemas = false;
+            return Some("The schema goes into the prompt".into());
+        }
         let words: Vec<_> = complaint.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let optional = wire::of(self.api).optional_fields().iter();
         let mut still_sent = optional.filter(|field| !self.rejected.contains(field));
         if let Some(field) = still_sent.find(|field| words.contains(field)) {
             self.rejected.push(field);
-            return true;
+            return Some(format!("`{field}` is left out"));
         }
-        let lower = complaint.to_lowercase();
-        let is_about_effort = ["effort", "reasoning", "think", "output_config"]
-            .iter()
-            .any(|word| lower.contains(word));
-        let Some(sent) = self.nearest(wanted).filter(|_| is_about_effort) else {
-            return false;
-        };
+        let is_about_effort = mentions(&["effort", "reasoning", "think", "output_config"]);
+        let sent = self.nearest(wanted).filter(|_| is_about_effort)?;
         let is_named = |effort: &Effort| words.contains(&effort.to_string().as_str());
         let is_adaptive = matches!(self.thinking, Thinking::Adaptive { .. });
         if self.efforts.iter().any(|effort| *effort != sent && is_named(effort)) {
@@ -105,6 +151,10 @@ impl Abilities {
         } else {
             self.efforts.clear();
         }
-        true
+        Some(match self.nearest(wanted) {
+            Some(Effort::None) => "Reasoning is turned off".into(),
+            Some(effort) => format!("The effort is now {effort}"),
+            None => "No effort is asked for".into(),
+        })
     }
 }
