@@ -124,9 +124,16 @@ impl Story {
 
     /// Whether a file in the state folder holds this text, which should be plain ASCII words.
     pub fn stored(&self, text: &str) -> bool {
+        self.stored_in("", text)
+    }
+
+    /// The same, of the files whose names end like this.
+    pub fn stored_in(&self, file: &str, text: &str) -> bool {
         // A temporary file is not stored until it is renamed.
         let mut files = snapshot(&self.state).into_iter();
-        files.any(|(name, content)| !name.contains("/.tmp") && content.contains(text))
+        files.any(|(name, content)| {
+            name.ends_with(file) && !name.contains("/.tmp") && content.contains(text)
+        })
     }
 
     /// Opens an editor window on the workspace, with a server of its own.

@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "stories set up files and start programs")]
 
 mod actions;
+mod ahead;
 mod arbitrary_calls;
 mod bad_input;
 #[cfg(target_os = "linux")]
@@ -9,8 +10,10 @@ mod commands;
 mod contract;
 mod control;
 mod diagnostics;
+mod draft;
 mod explore;
 mod export;
+mod first_format;
 mod flow;
 #[cfg(target_os = "linux")]
 mod gateway;
@@ -32,8 +35,10 @@ mod providers;
 mod questions;
 mod read_only;
 mod research;
+mod restarts;
 mod review;
 mod sample;
+mod several_plans;
 mod size_of_work;
 mod staging;
 mod surroundings;

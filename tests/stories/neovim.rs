@@ -161,10 +161,14 @@ fn exit_in_an_earlier_plan_does_not_build_the_current_one() {
     neovim.lua("_G.earlier = vim.fn.bufnr(); vim.cmd('Plan fork')");
     neovim.wait_for("vim.fn.bufnr() ~= earlier");
 
+    let fork = neovim.settle().plan_id.unwrap();
+
+    story.model.will(build());
     neovim.lua("messages = {}; vim.cmd.buffer(earlier); vim.cmd('Plan exit')");
 
-    wait_for_message(&neovim, "plan");
-    assert_eq!(neovim.settle().mode, "plan");
+    wait_for_message(&neovim, "Changed");
+    let status = neovim.run("plan.resume", json!([fork]));
+    assert_eq!(status.is("plan", "idle").steps, json!([]));
 }
 
 #[test]

@@ -50,18 +50,16 @@ fn a_preview_of_one_step_marks_the_files_of_another() {
 }
 
 #[test]
-fn a_preview_of_other_text_is_not_applied() {
+fn the_code_of_a_step_that_was_removed_is_not_applied() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, VS_CODE);
     story.model.will(build());
     editor.run("plan.preview", ());
     editor.replace(&editor.plan(), SECOND_STEP, "");
-    story.model.will([first_step(), done()]);
-
+    let asked = story.model.asked();
     editor.run("plan.exit", ()).is("execute", "idle");
 
-    assert_eq!((built(&editor), story.model.turns_left()), ([true, false], 0));
-    assert_lacks!(story.model.last().raw, "Mention the new word");
+    assert_eq!((built(&editor), story.model.asked()), ([true, false], asked));
 }
 
 #[test]
@@ -161,17 +159,21 @@ fn a_build_that_is_wholly_rejected_returns_to_plan_mode() {
 }
 
 #[test]
-fn a_review_is_kept_over_a_restart_but_its_approval_is_not() {
-    let story = Story::new(PROJECT);
-    drop(in_review(&story, VS_CODE));
-    let editor = story.open(VS_CODE);
+fn a_review_is_back_after_a_restart_and_no_exit_gets_round_it() {
+    for mode in ["pair", "execute"] {
+        let story = Story::new(PROJECT);
+        let editor = planned(&story, VS_CODE);
+        story.model.will([first_step().and(second_step()).and(stray_edit()), done()]);
+        editor.run("plan.exit", [mode]).is(mode, "review");
+        drop(editor);
 
-    editor.run("plan.show", ()).is("plan", "idle");
-    editor.refused("plan.accept", ());
-
-    assert_eq!(editor.run("plan.exit", ()).is("execute", "review").held_paths(), ["src/count.rs"]);
-    editor.run("plan.accept", ());
-    assert_eq!(built(&editor), [true, true]);
+        let editor = story.open(VS_CODE);
+        assert_eq!(editor.run("plan.show", ()).is(mode, "review").held_paths(), ["src/count.rs"]);
+        assert_has!(editor.refused("plan.exit", ()), "review");
+        assert_no_edits(&editor);
+        editor.run("plan.accept", ()).is(mode, "idle");
+        assert_eq!(built(&editor), [true, true]);
+    }
 }
 
 #[test]

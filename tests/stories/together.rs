@@ -234,7 +234,7 @@ fn a_note_stays_until_a_turn_has_dealt_with_it() {
     let editor = planned(&story, HELIX);
     let (plan, gate) = (editor.plan(), Gate::new());
     editor.type_after(&plan, SECOND_STEP, ">> The first note\n");
-    story.model.will([http_error(400, "not now"), say("It is.").paused(&gate)]);
+    story.model.will([http_error(400, "not now"), write_plan(&louder()).paused(&gate), done()]);
     editor.run("plan.send", ()).failure();
     assert_has!(editor.plan_text(), ">> The first note");
 
@@ -243,7 +243,7 @@ fn a_note_stays_until_a_turn_has_dealt_with_it() {
     editor.append(&plan, ">> The second note\n");
     gate.release();
 
-    assert_eq!(editor.settle().is("plan", "idle").plan, format!("{PLAN}>> The second note\n"));
+    assert_eq!(editor.settle().is("plan", "idle").plan, louder() + ">> The second note\n");
 }
 
 #[test]

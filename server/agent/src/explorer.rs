@@ -44,7 +44,9 @@ pub(crate) fn explore<'a>(
             user: &listener,
             ..*parent
         };
-        let summary = turn.run(Box::new(Chat::default()), &mut Explorer, Message::new(&task)).await;
+        let summary = turn
+            .run(Box::new(Chat::default()), &mut Explorer(String::new()), Message::new(&task))
+            .await;
         let summary = summary.map_err(|error| format!("The sub-agent failed: {error}"));
 
         let Memory { reads, glimpsed, .. } = memory.into_inner();
@@ -61,7 +63,8 @@ pub(crate) fn explore<'a>(
     })
 }
 
-struct Explorer;
+/// Holds the plan that the question is about.
+pub(crate) struct Explorer(pub String);
 
 #[async_trait]
 impl Job for Explorer {
@@ -70,7 +73,7 @@ impl Job for Explorer {
     }
 
     fn goal(&self) -> Goal<'_> {
-        Goal::Plan(String::new())
+        Goal::Plan(self.0.clone())
     }
 
     fn view(&self, user: &dyn User) -> View {

@@ -1,6 +1,5 @@
 //! Answers the plan's questions about the workspace.
 
-use parking_lot::Mutex;
 use plan::{Facts, Reading};
 use workspace::View;
 
@@ -8,7 +7,7 @@ use crate::Memory;
 
 pub struct WorkspaceFacts<'a> {
     pub view: &'a View,
-    pub memory: &'a Mutex<Memory>,
+    pub memory: &'a Memory,
     /// The plan's files, which are searched first for a symbol.
     pub planned: &'a [String],
 }
@@ -47,7 +46,7 @@ impl Facts for WorkspaceFacts<'_> {
         let Ok(path) = self.view.resolve(name) else { return Reading::Unknown };
         let name = self.view.name(&path);
         let read = {
-            let memory = self.memory.lock();
+            let memory = self.memory;
             if memory.said.is_empty() {
                 return Reading::Unknown;
             }

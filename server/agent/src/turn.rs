@@ -129,6 +129,16 @@ impl Turn<'_> {
         self.run(self.strategy(), &mut builder, message).await
     }
 
+    /// Answers a question about the code or the plan, and changes neither.
+    pub async fn answer(mut self, plan: &str, message: Message) -> Result<String, Error> {
+        self.run(
+            Box::new(Chat::default()),
+            &mut crate::explorer::Explorer(plan.to_owned()),
+            message,
+        )
+        .await
+    }
+
     fn strategy(&self) -> Box<dyn Strategy> {
         match self.model.strategy() {
             config::Strategy::Tools => Box::new(Chat::default()),

@@ -51,6 +51,8 @@ pub struct Config {
     pub builder: RoleSettings,
     /// Counts only if it names a model.
     pub explorer: RoleSettings,
+    /// Whether drafts are built ahead; `None` leaves that to a command.
+    pub ahead: Option<bool>,
     pub mcp: BTreeMap<String, McpServer>,
     pub web_domains: Vec<String>,
     pub hooks: Vec<Hook>,

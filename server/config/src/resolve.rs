@@ -68,6 +68,7 @@ impl Config {
         set(&mut self.builder.model, build.model);
         set(&mut self.builder.strategy, build.strategy);
         set(&mut self.builder.allow_commands, build.allow_commands);
+        set(&mut self.ahead, build.ahead);
         set(&mut self.budget.turns, budget.turns);
         set(&mut self.budget.tokens, budget.tokens);
         self.apply_harmless(

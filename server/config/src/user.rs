@@ -96,6 +96,8 @@ pub(crate) struct BuildTable {
     pub effort: Option<Effort>,
     /// Default: the plan's strategy, if the model is the same.
     pub strategy: Option<Strategy>,
+    /// Build and test a draft as soon as a plan is offered. It spends tokens. Default: as `plan.ahead` was last told, else off.
+    pub ahead: Option<bool>,
     /// Commands that the model may run in the sandbox while building. Default: none.
     pub allow_commands: Option<Vec<String>>,
 }

@@ -17,6 +17,10 @@ pub struct Conflict {
     pub model: Range<usize>,
 }
 
+pub fn has_conflict(text: &str) -> bool {
+    text.contains(OPEN) && !find(text, |_| false).is_empty()
+}
+
 /// Our own markers count anywhere. Those of another tool, such as git, count where `is_prose` says
 /// so, because a plan may quote them.
 pub fn find(text: &str, is_prose: impl Fn(usize) -> bool) -> Vec<Conflict> {

@@ -21,7 +21,7 @@ mod steps;
 
 pub use bounds::{Bounds, glob_error};
 pub use command::Command;
-pub use conflict::Conflict;
+pub use conflict::{Conflict, has_conflict};
 pub use contract::Counts;
 pub use document::{Mention, Plan, Role, Section, StatedPath, Step, Target, Topic};
 pub use draft::splice_draft;

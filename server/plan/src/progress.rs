@@ -179,3 +179,9 @@ pub(crate) fn mark_done(plan: &mut Plan) {
             || ticked.contains(&with_files(step));
     }
 }
+
+impl std::fmt::Display for StepReport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(format!("Step {}: {}. {}", self.step, self.outcome, self.note).trim_end())
+    }
+}

@@ -1,7 +1,6 @@
 //! How a plan's Verification commands went, and the words in which the user and the model are told.
 
 use serde::{Deserialize, Serialize};
-use text::ChangeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,11 +32,20 @@ pub struct Check {
     pub note: String,
     /// Trimmed, with secrets masked. Empty for a pass.
     pub output: String,
+    /// The draft has changed since it ran.
+    #[serde(default)]
+    pub outdated: bool,
 }
 
 impl Check {
     pub(crate) fn new(command: &str, verdict: Verdict, note: impl Into<String>) -> Self {
-        Self { command: command.to_owned(), verdict, note: note.into(), output: String::new() }
+        Self {
+            command: command.to_owned(),
+            verdict,
+            note: note.into(),
+            output: String::new(),
+            outdated: false,
+        }
     }
 }
 
@@ -51,6 +59,11 @@ impl std::fmt::Display for Check {
             Verdict::Skipped => "was skipped:",
         };
         let said = format!("{verdict} {}", self.note);
+        let said = if self.outdated {
+            said.trim_end().to_owned() + ", on older code (out of date)"
+        } else {
+            said
+        };
         // A code span that holds a backtick needs two around it.
         match self.command.contains('`') {
             true => write!(f, "`` {} `` {}", self.command, said.trim_end()),
@@ -59,31 +72,14 @@ impl std::fmt::Display for Check {
     }
 }
 
-/// A plan's latest results.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Results {
-    pub checks: Vec<Check>,
-    /// The change set that was rehearsed; `None` for the real files.
-    of: Option<u64>,
+/// Whether these are the results of the checks that the plan has now.
+pub(crate) fn are_those_of(checks: &[Check], plan: &plan::Plan) -> bool {
+    let lines = plan.commands().into_iter().map(|command| command.line);
+    lines.eq(checks.iter().filter(|check| !check.outdated).map(|check| check.command.clone()))
 }
 
-impl Results {
-    pub fn new(checks: Vec<Check>, rehearsed: Option<&ChangeSet>) -> Self {
-        Self { of: rehearsed.filter(|_| !checks.is_empty()).map(fingerprint), checks }
-    }
-
-    /// Nothing for any other set, such as a part of the rehearsed one.
-    pub fn of(&self, changes: &ChangeSet) -> &[Check] {
-        if self.of.is_some_and(|of| of == fingerprint(changes)) { &self.checks } else { &[] }
-    }
-}
-
-fn fingerprint(changes: &ChangeSet) -> u64 {
-    text::fingerprint(&format!("{:?}", changes.overlay()))
-}
-
-/// One sentence, the worst first, with a space before it; or nothing.
-pub(crate) fn summary(checks: &[Check]) -> String {
+/// One sentence, the worst first.
+pub(crate) fn summary(checks: &[Check]) -> Option<String> {
     let mut checks: Vec<_> = checks.iter().collect();
     checks.sort_by_key(|check| (!check.verdict.holds(), check.verdict == Verdict::Passed));
     let said: Vec<_> = checks.iter().map(ToString::to_string).collect();
@@ -97,7 +93,7 @@ pub(crate) fn summary(checks: &[Check]) -> String {
         }
         _ => "",
     };
-    if said.is_empty() { String::new() } else { format!(" {}.{offer}", said.join("; ")) }
+    (!said.is_empty()).then(|| format!("{}.{offer}", said.join("; ")))
 }
 
 /// The chosen checks with their output, for the model.

@@ -6,9 +6,10 @@ use async_trait::async_trait;
 use text::Change;
 use workspace::{Buffer, Buffers};
 
-use crate::{ApplyError, Landed, Rewrite, Status};
+use crate::{ApplyError, Event, Landed, Rewrite, Status};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Level {
     /// Where to look or what to do next, which an editor that draws the status can leave out.
     Hint,
@@ -34,16 +35,17 @@ pub trait Editor: Send + Sync + 'static {
     /// Lands net changes, all or nothing.
     async fn apply(&self, changes: &[Change]) -> Result<Landed, ApplyError>;
 
-    /// One line for the user. It may hold text from a model or a file.
+    /// A few short lines for the user. They may hold text from a model or a file.
     fn notify(&self, level: Level, message: &str);
 
     /// What is going on; `None` when the work has ended.
     fn progress(&self, _activity: Option<&str>) {}
 
-    /// A line from a command that runs on the real files. The conversation has it too.
-    fn output(&self, _line: &str) {}
+    /// Something has happened to a plan. Its events are numbered from 1 each time that it is opened.
+    fn event(&self, _plan: &str, _number: u64, _event: &Event) {}
 
-    fn status_changed(&self, _status: &Status) {}
+    /// `status` works it out, for an editor that wants it.
+    fn status_changed(&self, _status: &dyn Fn() -> Status) {}
 
     fn buffers(&self) -> Buffers {
         Buffers::default()
@@ -68,7 +70,8 @@ pub trait Editor: Send + Sync + 'static {
         Rewrite::Refused
     }
 
-    fn show(&self, _page: &Path, _showing: Showing) {}
+    /// Opens a page, at a line from 0 if one is given.
+    fn show(&self, _page: &Path, _showing: Showing, _line: Option<usize>) {}
 
     /// Asks with a native prompt. `None` if there is none, or if it was dismissed or failed.
     /// The future may be dropped.

@@ -1,14 +1,31 @@
-//! Modes, approval, review, undo and the store.
+//! Plans, modes, drafts, undo and the store.
 //!
 //! A [`Session`] takes the user's [`Command`]s and speaks to an [`Editor`]. It knows nothing of LSP,
-//! so the terminal is one more editor.
+//! so the terminal is one more editor. Its layers import in one direction:
+//!
+//! ```text
+//! session    the open plans; finds the plan that a command is for
+//! owner      one task for each plan, which alone changes its state
+//! jobs       research, build, apply and the like: a snapshot in, updates out
+//! context    what the plans share: editor, config, workspace
+//! machine    a plan's transitions, with no I/O
+//! pages, store, undo, draft
+//! ```
 
+mod approval;
 mod checks;
 mod command;
-mod commands;
+mod context;
+mod draft;
 mod editor;
+mod event;
+mod export;
+mod hold;
+mod jobs;
 mod landing;
-mod open_plan;
+mod machine;
+mod message;
+mod owner;
 mod pages;
 mod refusal;
 mod session;
@@ -17,19 +34,24 @@ mod store;
 mod surroundings;
 pub mod undo;
 mod wording;
-mod work;
 
 pub use agent::WorkspaceFacts;
 pub use checks::{Check, Verdict};
 pub use command::{Command, Guard, Location, Part};
 pub use config::Mode;
+pub use context::Options;
 pub use editor::{Editor, Level, Showing};
+pub use event::Event;
+pub use hold::Hold;
 pub use landing::{ApplyError, Landed, Rewrite};
-pub use open_plan::OpenPlan;
-pub use pages::{PLAN_SUFFIX, PageKind, compose_start, latest_line};
-pub use refusal::Refusal;
-pub use session::{Options, Session};
-pub use status::{Action, Consent, Phase, Staged, StagedFile, Status};
+pub use owner::OpenPlan;
+pub use pages::{PLAN_SUFFIX, PageKind, compose_start};
+pub use refusal::{Code, Refusal};
+pub use session::Session;
+pub use status::{Action, Consent, Phase, PlanSummary, Staged, StagedFile, Status};
 pub use store::disk::{flush_name, write_private};
 pub use store::{Entry, canonical};
 pub use surroundings::{Diagnostic, Surroundings};
+
+/// Far above any plan that a model could build from.
+const PLAN_LIMIT: usize = 2 * 1024 * 1024;

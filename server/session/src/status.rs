@@ -1,9 +1,11 @@
 //! The answer to every command. `docs/protocol.md` describes its fields.
 
 use config::Mode;
-use plan::{Question, StepReport};
-use serde::Serialize;
+use plan::{Plan, Question, StepReport};
+use serde::{Deserialize, Serialize};
 use text::Change;
+
+use crate::{Check, Code, Hold};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,7 +17,13 @@ pub enum Phase {
     Review,
 }
 
-#[derive(Clone, Debug, Serialize)]
+impl std::fmt::Display for Phase {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub mode: Mode,
@@ -23,6 +31,8 @@ pub struct Status {
     pub plan_uri: Option<String>,
     pub plan: String,
     pub error: Option<String>,
+    pub error_data: Option<Code>,
+    pub can_continue: bool,
     pub plan_id: Option<String>,
     pub title: Option<String>,
     pub revision: Option<String>,
@@ -33,16 +43,29 @@ pub struct Status {
     pub questions: Vec<Question>,
     pub consent: Option<Consent>,
     pub staged: Option<Staged>,
-    pub checks: Vec<crate::Check>,
+    pub checks: Vec<Check>,
     pub steps: Vec<StepReport>,
+    pub commit_message: Option<String>,
+    pub plans: Vec<PlanSummary>,
+    pub ahead: Option<bool>,
+    pub building_ahead: bool,
     pub tokens: model::Usage,
     pub model: Option<String>,
     pub profile: Option<String>,
     pub profiles: Vec<String>,
 }
 
-/// Something that needs the user's leave.
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlanSummary {
+    pub plan_id: String,
+    pub title: String,
+    pub phase: Phase,
+    pub offer: bool,
+}
+
+/// Something that needs the user's consent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Consent {
     pub question: String,
     /// Exactly what would be done.
@@ -60,27 +83,31 @@ impl Consent {
     }
 }
 
-/// A change set that waits as a preview or in review.
+/// The draft: code that waits as a preview or in review.
 #[derive(Clone, Debug, Serialize)]
 pub struct Staged {
+    /// It changes with the code.
+    pub id: String,
     pub preview: bool,
+    pub stale: bool,
+    pub summary: String,
     /// The steps that it has changes for.
     pub steps: Vec<usize>,
+    /// How each step ends if all of it lands.
+    pub outcomes: Vec<StepReport>,
     pub files: Vec<StagedFile>,
-    /// How the rehearsal of this very set went.
-    #[serde(skip)]
-    pub checks: Vec<crate::Check>,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct StagedFile {
     pub path: String,
     pub action: Action,
-    /// Why this file holds the set in review.
+    /// `holds` in words, and the failed checks that point at this file.
     pub held: Option<String>,
-    /// Whether it has changed under the staged edit, so that it must be built again.
-    #[serde(skip)]
-    pub overlaps: bool,
+    pub holds: Vec<Hold>,
+    /// The document in which it can be edited, unless it is deleted.
+    pub draft_uri: Option<String>,
     #[serde(skip)]
     pub change: Change,
 }
@@ -95,8 +122,12 @@ pub enum Action {
 }
 
 impl StagedFile {
-    /// The reason with which to reject a file that `overlaps`, so that it is built again.
+    /// The reason with which to reject a file that [`Self::overlaps`], so that it is built again.
     pub const BUILD_AGAIN: &str = "The file has changed since you edited it. Read it again, and make your change anew, keeping mine.";
+
+    pub fn overlaps(&self) -> bool {
+        self.holds.iter().any(|hold| matches!(hold, Hold::Overlap { .. }))
+    }
 }
 
 impl Action {
@@ -113,11 +144,28 @@ impl Action {
 impl Status {
     /// In one line, for an editor that has no status bar of ours.
     pub fn summary(&self) -> String {
-        let phase = format!("{:?}", self.phase).to_lowercase();
-        let mut parts = vec![format!("{} mode, {phase}", self.mode)];
+        let mut parts = vec![format!("{} mode, {}", self.mode, self.phase)];
         parts.extend([&self.title, &self.model].into_iter().flatten().cloned());
         parts.push(self.tokens.to_string());
+        parts.extend(self.draft_line());
         parts.extend(self.error.clone());
         parts.join(" | ")
     }
+
+    /// How the draft stands, for the top of the plan.
+    pub fn draft_line(&self) -> Option<String> {
+        Some(match &self.staged {
+            _ if self.building_ahead => "Building a draft ahead…".to_owned(),
+            Some(Staged { stale: true, summary, .. }) => format!("Draft stale: {summary}"),
+            Some(Staged { preview: true, summary, .. }) => format!("Draft ready: {summary}"),
+            Some(Staged { summary, .. }) => format!("In review: {summary}"),
+            None => return None,
+        })
+    }
+}
+
+/// As in "2 files, 1 check".
+pub(crate) fn counts(plan: &Plan, view: Option<&workspace::View>) -> String {
+    let kind = |name: &str| view.and_then(|view| view.kind(&view.resolve(name).ok()?));
+    plan.counts(|name| kind(name) == Some(workspace::Kind::Folder)).to_string()
 }

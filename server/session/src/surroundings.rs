@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use workspace::View;
+use workspace::{Buffers, View};
 
-use crate::{Location, Session};
+use crate::Location;
 
 const OPEN_FILES: usize = 20;
 const MESSAGE_WIDTH: usize = 500;
@@ -26,16 +26,11 @@ pub struct Diagnostic {
     pub message: String,
 }
 
-impl Session {
-    pub fn set_surroundings(&self, surroundings: Surroundings) {
-        self.state.lock().surroundings = Some(surroundings);
-    }
-
+impl Surroundings {
     /// A few lines for the start of a turn.
-    pub(crate) fn whereabouts(&self, view: &View) -> String {
+    pub(crate) fn describe(self, view: &View, buffers: &Buffers) -> String {
         let mut text = String::new();
-        let Surroundings { active, diagnostics } =
-            self.state.lock().surroundings.clone().unwrap_or_default();
+        let Surroundings { active, diagnostics } = self;
         if let Some(Location { path, lines }) = active.filter(|active| readable(view, &active.path))
         {
             let at = lines.map(|(first, last)| {
@@ -52,7 +47,6 @@ impl Session {
                 at.unwrap_or_default()
             );
         }
-        let buffers = self.editor.buffers();
         let mut open: Vec<_> = buffers
             .keys()
             .filter(|path| view.kind(path).is_some())
@@ -69,16 +63,10 @@ impl Session {
         text.trim_end().to_owned()
     }
 
-    pub(crate) fn diagnostics(&self, view: &View, under: Option<&str>) -> Result<String, String> {
+    pub(crate) fn diagnostics(self, view: &View, under: Option<&str>) -> Result<String, String> {
         let under =
             under.map(|name| view.resolve(name)).transpose().map_err(|error| error.to_string())?;
-        let mut all = self
-            .state
-            .lock()
-            .surroundings
-            .as_ref()
-            .map(|known| known.diagnostics.clone())
-            .unwrap_or_default();
+        let mut all = self.diagnostics;
         all.sort_by_key(|found| !found.is_error);
         let (mut text, mut allowed) = (String::new(), HashMap::new());
         for Diagnostic { path, line, is_error, message } in &all {

@@ -1,4 +1,4 @@
-//! Times and numbers as the user reads them.
+//! Times, numbers and lists as the user reads them.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -22,4 +22,8 @@ pub(crate) fn list(names: impl ExactSizeIterator<Item = String>) -> String {
     let more = names.len().saturating_sub(NAMED);
     let named = names.take(NAMED).collect::<Vec<_>>().join(", ");
     if more == 0 { named } else { format!("{named} and {more} more") }
+}
+
+pub(crate) fn hold(path: Option<&str>, reason: &str) -> String {
+    path.map_or(reason.to_owned(), |path| format!("{path}: {reason}"))
 }

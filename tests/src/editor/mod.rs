@@ -139,6 +139,11 @@ impl<'a> Editor<'a> {
         self.wait_for("an answer", |window| window.responses.remove(&id))["result"].take()
     }
 
+    #[track_caller]
+    pub fn error_of(&self, id: u64) -> Value {
+        self.wait_for("an answer", |window| window.responses.remove(&id))["error"].take()
+    }
+
     /// The result, `null` after an error, or `None` if the server ends first.
     pub fn request_unless_ended(&self, method: &str, params: Value) -> Option<Value> {
         let id = self.window().ask(method, params);

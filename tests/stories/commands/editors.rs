@@ -38,7 +38,7 @@ fn helix_consents_rehearses_and_verifies() {
     poll("the record", || story.stored("Last verified").then_some(()));
     helix.type_text("ge");
     helix.wait_for("checking the word");
-    let is_remembered = || story.stored(r#"[\"sh check.sh\"]"#);
+    let is_remembered = || story.stored_in("consents.json", "sh check.sh");
     assert!(is_remembered());
     helix.type_text(" mT");
     poll("the withdrawal", || (!is_remembered()).then_some(()));

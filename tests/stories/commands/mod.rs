@@ -1,5 +1,6 @@
 //! Commands: the `run` tool, its sandbox, rehearsal and `plan.verify`.
 
+mod drafts;
 mod editors;
 mod kept;
 mod limits;

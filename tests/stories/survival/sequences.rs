@@ -12,8 +12,8 @@ const REQUEST: &str = "Mark src/greet.rs and README.md";
 const PLANNED: [&str; 2] = ["src/greet.rs", "README.md"];
 const UNPLANNED: &str = "src/count.rs";
 const COMMANDS: &[&str] = &[
-    "enter", "enter", "send", "send", "send", "exit", "exit", "exit", "preview", "accept",
-    "accept", "reject", "do", "leave", "clear", "mode", "undo", "cancel", "show", "resume", "fork",
+    "enter", "task", "send", "send", "send", "exit", "exit", "exit", "preview", "accept", "accept",
+    "reject", "do", "leave", "clear", "mode", "undo", "cancel", "show", "resume", "fork",
     "history",
 ];
 
@@ -47,16 +47,20 @@ fn improvise(rng: &mut Rng, request: &Request) -> Turn {
 /// Whether the design refuses a command here. Others may still be refused for want of a plan.
 fn must_refuse(command: &str, status: &Status) -> bool {
     match command {
-        "accept" | "reject" => status.phase != "review",
+        // With no plan open, they bring back a review from before a restart.
+        "accept" | "reject" if status.plan_id.is_none() => false,
+        "accept" => status.phase != "review",
+        "reject" => status.phase != "review" && (status.phase != "idle" || status.staged.is_null()),
         "mode" => status.mode == "plan",
-        "send" | "cancel" | "show" | "history" => false,
+        "send" | "cancel" | "show" | "history" | "resume" | "fork" | "task" => false,
         _ => matches!(&*status.phase, "working" | "review"),
     }
 }
 
 fn must_take(command: &str, status: &Status) -> bool {
     let needs_more = ["exit", "preview", "undo", "show", "resume", "fork"].contains(&command);
-    !needs_more && !must_refuse(command, status)
+    let is_decision = ["accept", "reject"].contains(&command) && status.plan_id.is_none();
+    !needs_more && !is_decision && !must_refuse(command, status)
 }
 
 struct Player<'a> {
@@ -75,7 +79,9 @@ struct Player<'a> {
 impl Player<'_> {
     fn settle(&self) -> Status {
         self.editor.wait_for_status("the work to end or stand at the gate", |status| {
-            status.phase != "working" || matches!(*self.hold.lock(), Some((_, true)))
+            let mut phases = status.plans.iter().map(|plan| &plan["phase"]);
+            status.phase != "working" && phases.all(|phase| phase != "working")
+                || matches!(*self.hold.lock(), Some((_, true)))
         })
     }
 
@@ -92,14 +98,16 @@ impl Player<'_> {
     fn command(&mut self, rng: &mut Rng, command: &str, before: &Status) -> bool {
         let mode = rng.choice(["pair", "execute"]).unwrap();
         let arguments = match command {
-            "enter" if rng.bool() => json!([TASK]),
+            "task" => json!([TASK]),
             "send" | "do" => json!([REQUEST]),
             "mode" => json!([mode]),
             "exit" | "leave" if rng.bool() => json!([mode]),
             _ => json!([]),
         };
         let asked = self.story.model.asked();
-        let answer = self.editor.try_command(&format!("plan.{command}"), &arguments);
+        let answer = self
+            .editor
+            .try_command(&format!("plan.{}", command.replace("task", "enter")), &arguments);
         let Ok(answer) = answer else {
             assert!(!must_take(command, before), "{command} was refused: {answer:?}");
             return false;
@@ -110,7 +118,8 @@ impl Player<'_> {
                 assert_eq!(answer.phase, "idle");
                 self.release();
             }
-            "enter" | "preview" | "resume" | "fork" => assert_eq!(answer.mode, "plan"),
+            "task" | "preview" | "fork" => assert_eq!(answer.mode, "plan"),
+            "enter" | "resume" if answer.phase == "idle" => assert_eq!(answer.mode, "plan"),
             "exit" | "leave" | "mode" if arguments == json!([mode]) => {
                 assert_eq!(answer.mode, mode)
             }
@@ -132,7 +141,8 @@ impl Player<'_> {
 
     fn step(&mut self, rng: &mut Rng) {
         let (before, code) = (self.settle(), self.code());
-        self.authorised &= before.phase != "idle";
+        self.authorised &=
+            before.phase != "idle" || before.plans.iter().any(|it| it["phase"] != "idle");
         let word = format!("typed-{:08x}", rng.u32(..));
         let mut taken = "";
         match rng.u8(..20) {
@@ -156,7 +166,10 @@ impl Player<'_> {
                 self.editor.restart();
                 self.release();
                 self.spent.append(&mut self.fresh);
-                self.editor.status().is("plan", "idle");
+                let status = self.editor.status();
+                if status.phase != "review" {
+                    status.is("plan", "idle");
+                }
             }
             8 => {
                 if let Some(offer) = rng.choice(&self.spent) {
@@ -184,6 +197,8 @@ impl Player<'_> {
         let (code, built) = (code.each_ref().map(marks), now.each_ref().map(marks));
         assert!(self.authorised || built == code, "promise 1: the code changed unasked");
         let may_leave = ["exit", "do", "leave", "clear"].contains(&taken);
+        // Another plan may be building, or in review, as the user left it.
+        let may_leave = may_leave || after.plan_id != before.plan_id;
         assert!(before.mode != "plan" || after.mode == "plan" || may_leave, "promise 2");
         assert!(built[2] == code[2] || ["accept", "undo"].contains(&taken), "promise 4");
         for (word, _) in self.typed.iter().filter(|(_, in_code)| *in_code) {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use plan::{Facts, Role, Target};
 use workspace::{Kind, View};
 
@@ -48,7 +47,7 @@ pub(super) async fn gather(asker: &Asker<'_>, topic: Topic) -> Sources {
 
 /// The existing file or folder that a plan or request means by `name`, or else the new file.
 pub(super) fn locate(view: &View, name: &str) -> Option<String> {
-    let facts = WorkspaceFacts { view, memory: &Mutex::default(), planned: &[] };
+    let facts = WorkspaceFacts { view, memory: &Default::default(), planned: &[] };
     plan::locate(name, &facts).or_else(|| facts.relative(name))
 }
 

@@ -1,4 +1,4 @@
-//! `plan-ls edit`: opens a plan's file in the user's editor.
+//! `plan-ls edit`: opens a plan, or a file of its draft, in the user's editor.
 #![expect(clippy::disallowed_methods, reason = "starting the user's editor is this module's job")]
 
 use anyhow::{Context, Result, ensure};
@@ -7,7 +7,7 @@ use session::Command;
 use super::Ending;
 use super::flow::Flow;
 
-pub async fn run(flow: &Flow, plan: Option<String>) -> Result<Ending> {
+pub async fn run(flow: &Flow, plan: Option<String>, draft: Option<String>) -> Result<Ending> {
     let named = ["VISUAL", "EDITOR"]
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
@@ -16,13 +16,29 @@ pub async fn run(flow: &Flow, plan: Option<String>) -> Result<Ending> {
     let (program, arguments) =
         words.split_first().with_context(|| format!("cannot read `{named}` as a command"))?;
 
-    flow.execute(Command::Resume { plan }).await?;
-    let plan = flow.session.current().context("there is no plan to edit")?;
+    let page = match draft {
+        Some(file) => {
+            if plan.is_some() {
+                flow.resume(plan).await?;
+            }
+            let status = flow.execute(Command::Edit { file: file.clone(), line: None }).await?;
+            let view = flow.session.view()?;
+            let name = view.name(&view.resolve(&file)?);
+            status
+                .staged
+                .into_iter()
+                .flat_map(|it| it.files)
+                .find(|it| it.path == name)
+                .and_then(|it| it.draft_uri)
+        }
+        None => flow.resume(plan).await?.plan_uri,
+    };
+    let page = page.context("there is nothing to edit")?;
     // On Windows `code` is `code.cmd`, which only a search finds.
     let found = which::which(program).with_context(|| format!("cannot start {program}"))?;
-    let status = std::process::Command::new(found).args(arguments).arg(plan.path()).status();
+    let status = std::process::Command::new(found).args(arguments).arg(page).status();
     // The session takes in whatever the file now holds.
-    flow.session.save();
+    flow.session.fresh_status().await;
     let status = status.with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} ended with {status}; what it saved is kept");
     Ok(Ending::Done)

@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use session::{Command, Guard, Level, Mode, Options, Part, Phase, Session, StagedFile, Status};
+use session::{
+    Command, Guard, Level, Mode, Options, PageKind, Part, Phase, Session, StagedFile, Status,
+};
 
 use super::prompt::{Interrupted, answer, confirm, unless_interrupted};
 use super::terminal::Terminal;
@@ -15,6 +17,12 @@ pub struct Flow {
     pub session: Arc<Session>,
     /// A consent was asked for, and not given.
     declined: Cell<bool>,
+}
+
+impl Drop for Flow {
+    fn drop(&mut self) {
+        self.session.save();
+    }
 }
 
 impl Flow {
@@ -45,20 +53,105 @@ impl Flow {
         self.planning(Command::Enter { task: Some(task), location: None }, "").await
     }
 
-    pub async fn send(&self, message: String) -> Result<Ending> {
-        let before = self.execute(Command::Resume { plan: None }).await?.plan;
+    /// A review that an earlier command left undecided is the plan's preview again.
+    pub async fn resume(&self, plan: Option<String>) -> Result<Status> {
+        self.execute(Command::Resume { plan }).await?;
+        self.execute(Command::Postpone).await
+    }
+
+    pub async fn send(&self, plan: Option<String>, message: String) -> Result<Ending> {
+        let before = self.resume(plan).await?.plan;
         self.planning(Command::Send { text: Some(message), location: None }, &before).await
+    }
+
+    pub async fn ask(&self, plan: Option<String>, text: String) -> Result<Ending> {
+        ensure!(!text.trim().is_empty(), "the question is empty");
+        if plan.is_some() {
+            self.execute(Command::Resume { plan }).await?;
+        }
+        self.then(Command::Ask { text, location: None }, |status| {
+            Ok(print::markdown(&status.reply.unwrap_or_default())?)
+        })
+        .await
+    }
+
+    pub async fn critique(&self, plan: Option<String>) -> Result<Ending> {
+        self.resume(plan).await?;
+        self.then(Command::Critique, |status| {
+            let findings = self.session.current().map(|plan| plan.findings(&plan.parsed()));
+            let line = |(step, text): (Option<usize>, String)| match step {
+                Some(step) => format!("- Step {step}: {text}\n"),
+                None => format!("- {text}\n"),
+            };
+            let findings: String = findings.into_iter().flatten().map(line).collect();
+            Ok(print::markdown(&(findings + &status.reply.unwrap_or_default()))?)
+        })
+        .await
+    }
+
+    pub async fn preview(&self, plan: Option<String>, steps: Option<String>) -> Result<Ending> {
+        self.resume(plan).await?;
+        self.then(Command::Preview { steps }, |status| self.show(&status)).await
+    }
+
+    pub async fn rework(&self, plan: Option<String>, text: String) -> Result<Ending> {
+        ensure!(!text.trim().is_empty(), "the comment is empty");
+        if plan.is_some() {
+            self.resume(plan).await?;
+        }
+        self.then(Command::Rework { text, location: None }, |status| self.show(&status)).await
+    }
+
+    /// The draft or the review that the last command left.
+    async fn waiting(&self) -> Result<Status> {
+        let status = self.execute(Command::Show { page: PageKind::Diff }).await;
+        status.context("nothing waits")
+    }
+
+    pub async fn accept(&self, part: Part) -> Result<Ending> {
+        let status = self.waiting().await?;
+        if status.phase == Phase::Idle && part == Part::All {
+            return self
+                .building(
+                    Command::Exit { mode: Some(Mode::Pair), steps: None, remark: None },
+                    false,
+                )
+                .await;
+        }
+        self.decide(status, part, false).await
+    }
+
+    pub async fn reject(&self, part: Part) -> Result<Ending> {
+        self.waiting().await?;
+        self.then(Command::Reject { part, reason: None }, |status| self.show(&status)).await
+    }
+
+    pub async fn changes(&self) -> Result<Ending> {
+        if let Ok(status) = self.waiting().await {
+            self.show(&status)?;
+            return Ok(Ending::Done);
+        }
+        let landed = self
+            .session
+            .last_landed()
+            .context("there is no draft, and no change has been applied here")?;
+        print::changes(&landed, &self.session.view()?)?;
+        if let Some(message) = self.session.status().commit_message {
+            print::message(Level::Hint, &format!("\nA commit message:\n\n{message}"));
+        }
+        Ok(Ending::Done)
     }
 
     pub async fn apply(
         &self,
         plan: Option<String>,
         steps: Option<String>,
+        remark: Option<String>,
         yes: bool,
     ) -> Result<Ending> {
-        self.execute(Command::Resume { plan }).await?;
+        self.resume(plan).await?;
         // In pair mode the change set waits, so that it can be shown first.
-        self.building(Command::Exit { mode: Some(Mode::Pair), steps }, yes).await
+        self.building(Command::Exit { mode: Some(Mode::Pair), steps, remark }, yes).await
     }
 
     pub async fn act(&self, text: String, yes: bool) -> Result<Ending> {
@@ -68,7 +161,7 @@ impl Flow {
     }
 
     pub async fn verify(&self, plan: Option<String>, preview: bool) -> Result<Ending> {
-        self.execute(Command::Resume { plan }).await?;
+        self.resume(plan).await?;
         if !preview {
             self.execute(Command::Leave { mode: Some(Mode::Pair) }).await?;
         }
@@ -76,22 +169,26 @@ impl Flow {
             Ok(status) => status,
             Err(ending) => return Ok(ending),
         };
-        if let Some(staged) = &status.staged {
-            print::diff(staged, &self.session.view()?).context("cannot show the diff")?;
-            print::checks(&status.checks);
-        }
+        self.show(&status)?;
         let passed = status.checks.iter().all(|check| check.verdict == session::Verdict::Passed);
         Ok(if passed && !status.checks.is_empty() { Ending::Done } else { Ending::Failed })
     }
 
     pub async fn fix(&self, plan: Option<String>) -> Result<Ending> {
-        self.execute(Command::Resume { plan }).await?;
+        let status = self.resume(plan).await?;
+        if status.staged.is_some() && status.checks.iter().any(|check| check.verdict.holds()) {
+            return match self.work(Command::Fix).await? {
+                Ok(_) => self.accept(Part::All).await,
+                Err(ending) => Ok(ending),
+            };
+        }
         self.execute(Command::Leave { mode: Some(Mode::Pair) }).await?;
         self.building(Command::Fix, false).await
     }
 
-    pub async fn undo(&self, request: session::undo::Request) -> Result<Ending> {
-        Ok(match self.finish(Command::Undo(request)).await? {
+    /// Or a redo.
+    pub async fn undo(&self, command: Command) -> Result<Ending> {
+        Ok(match self.finish(command).await? {
             Ending::Done if self.declined.get() => Ending::NothingWritten,
             ending => ending,
         })
@@ -114,6 +211,14 @@ impl Flow {
             Level::Hint,
             "\nNext: plan-ls apply, plan-ls edit, or plan-ls send \"what to change\"",
         );
+        if self.session.fresh_status().await.building_ahead {
+            print::message(Level::Hint, "Building a draft while you read. Ctrl-C stops that.");
+            let built = unless_interrupted(self.session.built_ahead()).await;
+            built
+                .ok()
+                .and_then(|status| status.draft_line())
+                .inspect(|line| print::message(Level::Info, line));
+        }
         Ok(Ending::Done)
     }
 
@@ -122,7 +227,7 @@ impl Flow {
         let files =
             result.iter().flat_map(|status| &status.staged).flat_map(|staged| &staged.files);
         let overlapping: Vec<_> =
-            files.filter(|file| file.overlaps).map(|file| file.path.clone()).collect();
+            files.filter(|file| file.overlaps()).map(|file| file.path.clone()).collect();
         for path in overlapping {
             if result.is_ok() {
                 print::message(Level::Info, &format!("Building {path} again."));
@@ -134,47 +239,61 @@ impl Flow {
                     .await?;
             }
         }
-        let status = match result {
-            Ok(status) => status,
-            Err(ending) => return Ok(ending),
-        };
-        if let Some(reply) = &status.reply {
-            print::message(Level::Info, reply);
+        match result {
+            Ok(status) => self.decide(status, Part::All, yes).await,
+            Err(ending) => Ok(ending),
         }
-        let Some(staged) = status.staged else { return Ok(Ending::NothingWritten) };
+    }
 
-        print::diff(&staged, &self.session.view()?).context("cannot show the diff")?;
-        print::checks(&staged.checks);
-        let held: Vec<_> = staged
-            .files
-            .iter()
-            .filter_map(|file| Some(format!("{}: {}", file.path, file.held.as_ref()?)))
-            .collect();
-        held.iter().for_each(|held| print::message(Level::Warning, held));
-        let confirmed = match (yes, held.is_empty()) {
-            (true, true) => true,
-            (true, false) => false,
-            (false, _) => match confirm("Apply these changes?").await {
+    /// The model's reply, and the draft with all that bears on the user's decision.
+    fn show(&self, status: &Status) -> Result<()> {
+        status.reply.as_ref().inspect(|reply| print::message(Level::Info, reply));
+        let Some(staged) = &status.staged else { return Ok(()) };
+        print::draft(staged, &status.checks, &self.session.view()?).context("cannot show the diff")
+    }
+
+    async fn decide(&self, status: Status, part: Part, yes: bool) -> Result<Ending> {
+        self.show(&status)?;
+        let Some(staged) = &status.staged else { return Ok(Ending::NothingWritten) };
+        let is_held = staged.files.iter().any(|file| !file.holds.is_empty())
+            || status.checks.iter().any(|check| check.verdict.holds());
+        let question = if part == Part::All {
+            "Apply these changes?"
+        } else {
+            "Apply the part that you named?"
+        };
+        let confirmed = match yes {
+            true => !is_held,
+            false => match confirm(question).await {
                 Ok(confirmed) => confirmed,
                 Err(Interrupted) => return Ok(Ending::Interrupted),
             },
         };
-        if !confirmed {
-            let how = match yes {
-                true => {
-                    " To apply a held change set, run this again without --yes. --allow PATH states a file."
-                }
-                false => "",
-            };
-            print::message(Level::Info, &format!("Nothing was written.{how}"));
-            return Ok(Ending::NothingWritten);
+        if confirmed {
+            return self.finish(Command::Accept { part }).await;
         }
-        self.finish(Command::Accept { part: Part::All }).await
+        self.execute(Command::Postpone).await?;
+        let how = if yes {
+            "It is held, so --yes does not cover it; --allow PATH states a file.\n"
+        } else {
+            ""
+        };
+        let kept = "The draft is kept: plan-ls accept, plan-ls rework \"what to change\", or plan-ls reject.";
+        print::message(Level::Info, &format!("Nothing was written. {how}{kept}"));
+        Ok(Ending::NothingWritten)
+    }
+
+    async fn then(
+        &self,
+        command: Command,
+        show: impl FnOnce(Status) -> Result<()>,
+    ) -> Result<Ending> {
+        self.work(command).await?.map_or_else(Ok, |status| show(status).map(|()| Ending::Done))
     }
 
     /// Runs a last command, whose status is of no further use.
-    async fn finish(&self, command: Command) -> Result<Ending> {
-        Ok(self.work(command).await?.err().unwrap_or(Ending::Done))
+    pub async fn finish(&self, command: Command) -> Result<Ending> {
+        self.then(command, |_| Ok(())).await
     }
 
     /// Runs a command to its end, with any questions on the way. A failure has been printed.

@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use session::Level;
 use session::undo::{self, Clashes};
+use session::{Command, Level};
 
 use self::flow::Flow;
 
@@ -50,11 +50,62 @@ pub enum Task {
     Send {
         /// With none, the plan's `>>` notes are sent; `-` reads standard input
         message: Vec<String>,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// Ask a question about the code or the latest plan; nothing is changed
+    Ask {
+        /// `-` reads standard input
+        #[arg(required = true)]
+        question: Vec<String>,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// Have a second model check a plan against the code
+    Critique {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+    },
+    /// Build a plan in memory and show the diff; write nothing
+    Preview {
+        /// An id or a Markdown file [default: the latest]
+        plan: Option<String>,
+        /// Build only these steps, such as 1-3 or "phase 2"
+        #[arg(long)]
+        steps: Option<String>,
+    },
+    /// Have the model revise the draft, and show it; write nothing
+    Rework {
+        /// What to change; `-` reads standard input
+        #[arg(required = true)]
+        comment: Vec<String>,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// Write what waits, or a part of it, once you confirm
+    Accept {
+        /// A step's number, a path, or PATH:LINE for a hunk [default: all]
+        part: Option<String>,
+    },
+    /// Drop the draft, or a part of it
+    Reject {
+        /// A step's number, a path, or PATH:LINE for a hunk [default: all]
+        part: Option<String>,
+    },
+    /// Print the draft's diff, or else that of the last change
+    Changes,
+    /// Say whether drafts are built while you read the plan, which spends tokens
+    Ahead {
+        #[arg(action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new(), value_name = "on|off", hide_possible_values = true)]
+        on: bool,
     },
     /// Open a plan in $VISUAL or $EDITOR
     Edit {
         /// An id or a Markdown file [default: the latest]
         plan: Option<String>,
+        /// Edit this file as the draft has it, and not the plan
+        #[arg(long, value_name = "PATH")]
+        draft: Option<String>,
     },
     /// Build a plan, show the diff, and write it once you confirm
     Apply {
@@ -63,6 +114,9 @@ pub enum Task {
         /// Build only these steps, such as 1-3 or "phase 2"
         #[arg(long)]
         steps: Option<String>,
+        /// A last word for the model that builds it
+        #[arg(long, value_name = "TEXT")]
+        remark: Option<String>,
         /// Do not ask, unless the change set is held in review
         #[arg(long, short)]
         yes: bool,
@@ -109,7 +163,12 @@ pub enum Task {
         /// Overwrite later edits that are in the way; a copy of them is kept
         #[arg(long)]
         all: bool,
+        /// Of a change that was accepted in parts, only the last part
+        #[arg(long)]
+        last: bool,
     },
+    /// Apply again what the last undo took back
+    Redo,
     /// Clear up after an apply that was interrupted; any other command here does that first too
     Recover,
     /// Print a plan
@@ -150,6 +209,13 @@ pub enum Task {
     Completions { shell: clap_complete::Shell },
     /// Print the config's JSON Schema
     Schema,
+}
+
+#[derive(Args)]
+pub struct Which {
+    /// An id or a Markdown file [default: the latest]
+    #[arg(long)]
+    plan: Option<String>,
 }
 
 #[derive(Args)]
@@ -196,21 +262,28 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
     let allowing = |allowed: Allowed| Flow::allowing(profile.clone(), allowed.allow);
     match task {
         Task::Plan { task } => flow()?.plan(words(task)?).await,
-        Task::Send { message } => flow()?.send(words(message)?).await,
-        Task::Edit { plan } => edit::run(&flow()?, plan).await,
-        Task::Apply { plan, steps, yes, allowed } => {
-            allowing(allowed)?.apply(plan, steps, yes).await
+        Task::Send { message, which } => flow()?.send(which.plan, words(message)?).await,
+        Task::Ask { question, which } => flow()?.ask(which.plan, words(question)?).await,
+        Task::Critique { plan } => flow()?.critique(plan).await,
+        Task::Preview { plan, steps } => flow()?.preview(plan, steps).await,
+        Task::Rework { comment, which } => flow()?.rework(which.plan, words(comment)?).await,
+        Task::Accept { part } => flow()?.accept(part.as_deref().unwrap_or("all").into()).await,
+        Task::Reject { part } => flow()?.reject(part.as_deref().unwrap_or("all").into()).await,
+        Task::Changes => flow()?.changes().await,
+        Task::Ahead { on } => flow()?.finish(Command::Ahead { on }).await,
+        Task::Edit { plan, draft } => edit::run(&flow()?, plan, draft).await,
+        Task::Apply { plan, steps, remark, yes, allowed } => {
+            allowing(allowed)?.apply(plan, steps, remark, yes).await
         }
         Task::Do { request, yes, allowed } => allowing(allowed)?.act(words(request)?, yes).await,
         Task::Verify { plan, preview } => flow()?.verify(plan, preview).await,
         Task::Fix { plan } => flow()?.fix(plan).await,
-        Task::Revoke { command } => {
-            flow()?.execute(session::Command::Revoke { command }).await.map(|_| Ending::Done)
-        }
-        Task::Undo { yes, others, all } => {
+        Task::Revoke { command } => flow()?.finish(Command::Revoke { command }).await,
+        Task::Undo { yes, others, all, last } => {
             let clashes = others.then_some(Clashes::Leave).or(all.then_some(Clashes::Overwrite));
-            flow()?.undo(undo::Request { clashes, yes, ..Default::default() }).await
+            flow()?.undo(Command::Undo(undo::Request { clashes, yes, whole_draft: !last })).await
         }
+        Task::Redo => flow()?.undo(Command::Redo(undo::Request::default())).await,
         Task::Recover => flow().map(|_| Ending::Done),
         Task::Show { plan } => done(print::markdown(&flow()?.session.peek(plan.as_deref())?)),
         Task::History { json } => done(print::history(&flow()?.session.history(), json)),

@@ -42,16 +42,33 @@ pub fn markdown(text: &str) -> io::Result<()> {
     })
 }
 
-pub fn diff(staged: &Staged, view: &View) -> io::Result<()> {
-    let changes: Vec<_> = staged.files.iter().map(|file| file.change.clone()).collect();
-    patch(&text::patch(&changes, &|path| view.name(path)))
+pub fn changes(changes: &[text::Change], view: &View) -> io::Result<()> {
+    patch(&text::patch(changes, &|path| view.name(path)))
 }
 
-pub fn checks(checks: &[session::Check]) {
+/// The diff, and below it, where the user decides, whatever speaks against it.
+pub fn draft(staged: &Staged, checks: &[session::Check], view: &View) -> io::Result<()> {
+    changes(&staged.files.iter().map(|file| file.change.clone()).collect::<Vec<_>>(), view)?;
     for check in checks {
         let output: String = check.output.lines().map(|line| format!("\n    {line}")).collect();
-        message(Level::Info, &format!("In the sandbox, {check}.{output}"));
+        let level = if check.verdict.holds() { Level::Warning } else { Level::Info };
+        message(level, &format!("In the sandbox, {check}.{output}"));
     }
+    for file in &staged.files {
+        file.holds
+            .iter()
+            .for_each(|hold| message(Level::Warning, &format!("{}: {hold}", file.path)));
+    }
+    for step in staged.outcomes.iter().filter(|step| step.outcome != plan::Outcome::Done) {
+        message(Level::Warning, &step.to_string());
+    }
+    if staged.stale {
+        message(
+            Level::Warning,
+            "The plan has changed since this was built. plan-ls preview builds the difference.",
+        );
+    }
+    Ok(())
 }
 
 pub fn patch(patch: &str) -> io::Result<()> {
@@ -78,9 +95,10 @@ pub fn history(entries: &[Entry], as_json: bool) -> io::Result<()> {
     }
     for entry in entries {
         let (title, snippet) = (text::printable(&entry.title), text::printable(&entry.snippet));
+        let marks: String = entry.marks().map(|mark| format!(" ({mark})")).collect();
         writeln!(
             out,
-            "{YELLOW}{}{YELLOW:#}  {}  {BOLD}{title}{BOLD:#}",
+            "{YELLOW}{}{YELLOW:#}  {}  {BOLD}{title}{BOLD:#}{DIM}{marks}{DIM:#}",
             entry.id,
             entry.local_time()
         )?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
-use session::{ApplyError, Editor, Landed, Level};
+use session::{ApplyError, Editor, Event, Landed, Level};
 use text::Change;
 
 use super::print;
@@ -46,7 +46,8 @@ impl Editor for Terminal {
         }
     }
 
-    fn output(&self, line: &str) {
+    fn event(&self, _: &str, _: u64, event: &Event) {
+        let Event::Output { text: line } = event else { return };
         let print = || drop(writeln!(std::io::stdout(), "{}", text::printable(line)));
         self.spinner.lock().as_ref().map_or_else(print, |spinner| spinner.suspend(print));
     }

@@ -1,11 +1,12 @@
 //! `workspace/executeCommand`: positional JSON arguments, as they can be typed in Helix.
 
 use std::collections::VecDeque;
-use std::fmt::Display;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use session::{Command, Editor, Guard, Level, Location, Mode, PageKind, Part, Status, undo};
+use session::{
+    Code, Command, Editor, Guard, Level, Location, Mode, PageKind, Part, Refusal, Status, undo,
+};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url};
 
@@ -22,17 +23,33 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
         Ok(Command::Enter { task: a.text()?, location: a.location()? })
     }),
     ("plan.send", r#""text"?"#, |a| Ok(Command::Send { text: a.text()?, location: a.location()? })),
-    ("plan.exit", r#""pair"|"execute"? "1-3"?"#, |a| {
-        Ok(Command::Exit { mode: a.mode_if_given(), steps: a.word()? })
+    ("plan.ask", r#""question" "path"? line?"#, |a| {
+        Ok(Command::Ask { text: a.text()?.ok_or("Ask something")?, location: a.location()? })
     }),
+    ("plan.critique", "", |_| Ok(Command::Critique)),
+    ("plan.exit", r#""pair"|"execute"? "1-3"? "remark"?"#, |a| {
+        let (mode, steps) = (a.mode_if_given(), a.word()?);
+        Ok(Command::Exit { mode, steps, remark: a.text()?.or(a.extras.remark.take()) })
+    }),
+    ("plan.rework", r#""text" "path"? line?"#, |a| {
+        Ok(Command::Rework {
+            text: a.text()?.ok_or("Say what to change")?,
+            location: a.location()?,
+        })
+    }),
+    ("plan.edit", r#""path" line?"#, |a| {
+        Ok(Command::Edit { file: a.text()?.ok_or("Name a file of the draft")?, line: a.number()? })
+    }),
+    ("plan.changes", "", |_| Ok(Command::Changes)),
+    ("plan.ahead", r#""on"|"off""#, |a| Ok(Command::Ahead { on: a.switch()? })),
     ("plan.preview", r#""1-3"?"#, |a| Ok(Command::Preview { steps: a.word()? })),
-    ("plan.accept", r#""all"|step|"path"?"#, |a| {
+    ("plan.accept", r#""all"|step|"path"|"path:line"?"#, |a| {
         let part = a.part()?;
         // It takes the same arguments as `plan.reject`.
         let _reason = a.text()?;
         Ok(Command::Accept { part })
     }),
-    ("plan.reject", r#""all"|step|"path"? "reason"?"#, |a| {
+    ("plan.reject", r#""all"|step|"path"|"path:line"? "reason"?"#, |a| {
         Ok(Command::Reject { part: a.part()?, reason: a.text()? })
     }),
     ("plan.do", r#""text" "path"? line?"#, |a| {
@@ -43,8 +60,12 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     ("plan.mode", r#""pair"|"execute""#, |a| {
         Ok(Command::Mode { mode: a.mode()?.ok_or("Name a mode")? })
     }),
-    ("plan.undo", r#""others"|"all"?"#, |a| {
-        Ok(Command::Undo(undo::Request { clashes: a.clashes()?, ..Default::default() }))
+    ("plan.undo", r#""last"? "others"|"all"?"#, |a| {
+        let whole_draft = a.values.pop_front_if(|word| word == "last").is_none();
+        Ok(Command::Undo(undo::Request { clashes: a.clashes()?, whole_draft, yes: false }))
+    }),
+    ("plan.redo", r#""others"|"all"?"#, |a| {
+        Ok(Command::Redo(undo::Request { clashes: a.clashes()?, ..Default::default() }))
     }),
     ("plan.verify", "", |_| Ok(Command::Verify)),
     ("plan.fix", "", |_| Ok(Command::Fix)),
@@ -69,13 +90,17 @@ pub fn names() -> Vec<String> {
     COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()
 }
 
-/// The protocol's `RequestFailed`, with a message for the user.
-pub fn refusal(message: impl Display) -> Error {
+/// The protocol's `RequestFailed`, with a message for the user and a code for programs.
+pub fn refusal(refusal: Refusal) -> Error {
     Error {
         code: ErrorCode::ServerError(-32803),
-        message: super::editor::one_line(&message.to_string(), 1000).into(),
-        data: None,
+        message: super::editor::one_line(&refusal.message, 1000).into(),
+        data: Some(json!(refusal.code)),
     }
+}
+
+fn misuse(problem: String) -> Error {
+    Error { code: ErrorCode::InvalidParams, ..refusal(Code::BadArgument.because(problem)) }
 }
 
 pub async fn execute(
@@ -93,7 +118,7 @@ pub async fn execute(
 async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<Status, Error> {
     let Some((name, usage, parse)) = COMMANDS.iter().find(|(name, ..)| *name == params.command)
     else {
-        return Err(Error::invalid_params(format!(
+        return Err(misuse(format!(
             "There is no command {}. There are: {}.",
             params.command,
             names().join(", ")
@@ -106,27 +131,35 @@ async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<St
             None => Ok((command, arguments.extras)),
         }
     });
-    let misused = |problem: String| {
-        Error::invalid_params(super::editor::one_line(
-            &format!("{problem}. Usage: {name} {usage}"),
-            1000,
-        ))
-    };
-    let (command, extras) = parsed.map_err(misused)?;
-    if let (Command::Exit { .. }, Some(plan)) = (&command, connection.session.current()) {
-        connection
-            .documents
-            .check_in_step(&connection.editor.page_key(plan.path()))
-            .map_err(refusal)?;
+    let (mut command, extras) =
+        parsed.map_err(|problem| misuse(format!("{problem}. Usage: {name} {usage}")))?;
+    let page_of = |uri: &Url| connection.editor.page_path(&Key::of(uri)?);
+    let page = extras.uri.as_ref().and_then(page_of);
+    if let Command::Rework { location, .. }
+    | Command::Ask { location, .. }
+    | Command::Send { location, .. } = &mut command
+        && let Some(path) = page.clone()
+    {
+        location.get_or_insert(Location { path, lines: extras.range.map(lines) });
     }
-    let guard = Guard { plan_id: extras.plan_id, revision: extras.revision };
-    let status = connection.session.execute(command, guard).await.map_err(|refused| {
-        let uri = |path: &std::path::PathBuf| connection.documents.uri(&Key::File(path.clone()));
-        let unsaved: Vec<_> = refused.unsaved.iter().map(uri).collect();
-        Error {
-            data: (!unsaved.is_empty()).then(|| json!({ "unsaved": unsaved })),
-            ..refusal(refused)
+    let session = &connection.session;
+    let plan =
+        extras.plan_id.as_deref().map_or_else(|| session.current(), |id| session.open_plan(id));
+    if let (Command::Exit { .. }, Some(plan)) = (&command, plan) {
+        let in_step = connection.documents.check_in_step(&connection.editor.page_key(plan.path()));
+        in_step.map_err(|why| refusal(Code::OutOfStep.because(why)))?;
+    }
+    let guard =
+        Guard { plan_id: extras.plan_id, revision: extras.revision, draft: extras.draft, page };
+    let status = session.execute(command, guard).await.map_err(|refused| {
+        let mut error = refusal(refused.clone());
+        if let (Code::Unsaved { files }, Some(data)) = (refused.code, &mut error.data) {
+            data["unsaved"] = files
+                .into_iter()
+                .map(|path| json!(connection.documents.uri(&Key::File(path))))
+                .collect();
         }
+        error
     })?;
     if extras.announce {
         connection.editor.notify(Level::Info, &status.summary());
@@ -140,6 +173,8 @@ async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<St
 struct Extras {
     plan_id: Option<String>,
     revision: Option<String>,
+    draft: Option<String>,
+    remark: Option<String>,
     uri: Option<Url>,
     range: Option<Range>,
     /// For a client that does not show a command's answer.
@@ -201,10 +236,15 @@ impl Arguments {
     }
 
     fn part(&mut self) -> Parsed<Part> {
-        Ok(match self.word()? {
-            Some(word) if word != "all" => word.parse().map_or(Part::File(word), Part::Step),
-            _ => Part::All,
-        })
+        Ok(self.word()?.map_or(Part::All, |word| Part::from(&*word)))
+    }
+
+    fn switch(&mut self) -> Parsed<bool> {
+        match self.values.pop_front() {
+            Some(value) if value == true || value == "on" => Ok(true),
+            Some(value) if value == false || value == "off" => Ok(false),
+            _ => Err("Say on or off".to_owned()),
+        }
     }
 
     fn clashes(&mut self) -> Parsed<Option<undo::Clashes>> {
@@ -251,10 +291,11 @@ impl Arguments {
 /// `None` for a document that is not a file.
 pub fn location(uri: &Url, range: Option<Range>) -> Option<Location> {
     let Key::File(path) = Key::of(uri)? else { return None };
-    let lines = range.map(|Range { start, end }| {
-        // A selection of whole lines ends at the start of the next one.
-        let last = end.line as usize + usize::from(end.character > 0);
-        (start.line as usize + 1, last.max(start.line as usize + 1))
-    });
-    Some(Location { path, lines })
+    Some(Location { path, lines: range.map(lines) })
+}
+
+/// A selection of whole lines ends at the start of the next one.
+pub fn lines(Range { start, end }: Range) -> (usize, usize) {
+    let last = end.line as usize + usize::from(end.character > 0);
+    (start.line as usize + 1, last.max(start.line as usize + 1))
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::json;
-use session::{Action, ApplyError, Editor, Landed, Level, Rewrite, Showing, Status};
+use session::{Action, ApplyError, Editor, Event, Landed, Level, Rewrite, Showing, Status};
 use text::Change;
 use tokio::sync::Notify;
 use tower_lsp::Client;
@@ -91,20 +91,6 @@ impl LspEditor {
         tokio::spawn(async move { client.show_document(params).await });
     }
 
-    /// Where a conversation opens. The plugins follow its end by themselves.
-    fn news_in(&self, page: &Path) -> Option<Range> {
-        if self.profile.virtual_documents {
-            return None;
-        }
-        let text = match self.page_buffer(page) {
-            Some(buffer) => buffer.text.to_string(),
-            None => files::text(page)?,
-        };
-        session::compose_start(&text)?;
-        let start = Position::new(session::latest_line(&text).try_into().ok()?, 0);
-        Some(Range::new(start, start))
-    }
-
     /// For `plan/applied`. It looks at the disk, so it must run before the change lands.
     fn describe(&self, change: &Change) -> serde_json::Value {
         let clean = change.before.as_ref().is_none_or(files::holds);
@@ -154,10 +140,17 @@ impl Editor for LspEditor {
         }
     }
 
-    fn status_changed(&self, status: &Status) {
+    fn event(&self, plan: &str, number: u64, event: &Event) {
+        if self.profile.events {
+            self.outbox
+                .send(Letter::Event(json!({ "planId": plan, "number": number, "event": event })));
+        }
+    }
+
+    fn status_changed(&self, status: &dyn Fn() -> Status) {
         self.status_news.notify_one();
         if self.profile.status_notifications {
-            self.outbox.send(Letter::Status(json!(status)));
+            self.outbox.send(Letter::Status(json!(status())));
         }
     }
 
@@ -181,12 +174,13 @@ impl Editor for LspEditor {
         self.applier.rewrite(&self.page_key(page), from, to).await
     }
 
-    fn show(&self, page: &Path, showing: Showing) {
+    fn show(&self, page: &Path, showing: Showing, line: Option<usize>) {
         let is_plan = page.to_string_lossy().ends_with(session::PLAN_SUFFIX);
         if showing == Showing::Suggested && self.profile.own_prompts && !is_plan {
             return;
         }
-        self.show_at(page, self.news_in(page));
+        let start = line.and_then(|line| Some(Position::new(line.try_into().ok()?, 0)));
+        self.show_at(page, start.map(|start| Range::new(start, start)));
     }
 
     async fn choose(&self, question: &str, options: &[String]) -> Option<usize> {

@@ -71,7 +71,7 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: InitializedParams) {
         self.connection().recover();
         let Connection { session, editor, .. } = &**self.connection();
-        session::Editor::status_changed(&**editor, &session.status());
+        session::Editor::status_changed(&**editor, &|| session.status());
     }
 
     async fn shutdown(&self) -> Result<()> {

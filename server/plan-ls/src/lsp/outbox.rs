@@ -18,6 +18,7 @@ pub enum Letter {
     Message(MessageType, String),
     Status(Value),
     Applied(Value),
+    Event(Value),
 }
 
 enum StatusNotification {}
@@ -32,6 +33,12 @@ enum AppliedNotification {}
 impl Notification for AppliedNotification {
     type Params = Value;
     const METHOD: &str = "plan/applied";
+}
+
+enum EventNotification {}
+impl Notification for EventNotification {
+    type Params = Value;
+    const METHOD: &str = "plan/event";
 }
 
 pub struct Outbox {
@@ -80,6 +87,7 @@ async fn deliver(client: Client, mut letters: UnboundedReceiver<Letter>) {
                 last_status = status.clone();
                 client.send_notification::<StatusNotification>(status).await;
             }
+            Letter::Event(event) => client.send_notification::<EventNotification>(event).await,
             Letter::Applied(files) => client.send_notification::<AppliedNotification>(files).await,
         }
     }

@@ -9,6 +9,8 @@ pub struct Profile {
     /// The plan and the conversation are `plan:` documents, not files.
     pub virtual_documents: bool,
     pub status_notifications: bool,
+    /// A plugin draws the conversation from `plan/event`.
+    pub events: bool,
     /// A plugin draws questions itself.
     pub own_prompts: bool,
     /// `window/showMessageRequest` works.
@@ -65,6 +67,7 @@ impl Profile {
             encoding: offered.filter_map(known).next().unwrap_or(Encoding::Utf16),
             virtual_documents: option("virtualDocuments"),
             status_notifications: option("statusNotifications") || option("virtualDocuments"),
+            events: option("events"),
             own_prompts: option("ownPrompts"),
             prompts: window.show_message.is_some(),
             blocking_prompts: quirks == Quirks::Neovim,

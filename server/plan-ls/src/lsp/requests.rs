@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use session::{Command, Guard, Surroundings};
-use tower_lsp::jsonrpc::Result;
+use session::{Action, Code, Command, Guard, Surroundings};
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkDoneProgressCancelParams};
 
 use super::commands::{location, refusal};
@@ -15,6 +15,13 @@ use super::handlers::Server;
 pub struct Context {
     active: Option<Location>,
     diagnostics: Vec<Reported>,
+}
+
+/// Which open plan a request is about, if not the current one.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Which {
+    plan_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -30,32 +37,61 @@ impl Server {
     pub async fn read(&self, document: TextDocumentIdentifier) -> Result<Value> {
         let connection = self.connection();
         let page = Key::of(&document.uri).and_then(|key| connection.editor.page_path(&key));
-        let page = page.ok_or_else(|| refusal("That is not a document of plan-ls."))?;
+        let page = page
+            .ok_or_else(|| refusal(Code::BadPath.because("That is not a document of plan-ls.")))?;
         Ok(json!({ "text": connection.session.read_page(&page).map_err(refusal)? }))
     }
 
     pub async fn history(&self, _: Value) -> Result<Value> {
         let session = self.connection().session.clone();
-        tokio::task::spawn_blocking(move || json!(session.history())).await.map_err(refusal)
+        tokio::task::spawn_blocking(move || json!(session.history()))
+            .await
+            .map_err(|_| Error::internal_error())
     }
 
-    pub async fn changes(&self, _: Value) -> Result<Value> {
+    fn plan(&self, which: Which) -> Option<std::sync::Arc<session::OpenPlan>> {
+        let session = &self.connection().session;
+        which.plan_id.map_or_else(|| session.current(), |id| session.open_plan(&id))
+    }
+
+    pub async fn events(&self, which: Which) -> Result<Value> {
+        let (events, number) = self.plan(which).map(|plan| plan.events()).unwrap_or_default();
+        Ok(json!({ "events": events, "number": number }))
+    }
+
+    pub async fn revisions(&self, which: Which) -> Result<Value> {
+        let revisions = self.plan(which).map(|plan| plan.revisions()).unwrap_or_default();
+        let describe =
+            |(number, (time, text))| json!({ "number": number, "time": time, "text": text });
+        Ok((1..).zip(revisions).map(describe).collect())
+    }
+
+    /// The draft's files; or with `applied`, those of the last change that landed.
+    pub async fn changes(&self, params: Value) -> Result<Value> {
         let connection = self.connection();
         let view = connection.session.view().map_err(refusal)?;
-        let files = connection.session.status().staged.into_iter().flat_map(|staged| staged.files);
-        let describe = |file: session::StagedFile| {
-            let text::Change { before, after, .. } = &file.change;
+        let describe = |change: &text::Change| {
+            let text::Change { before, after, .. } = change;
             json!({
-                "path": file.path,
-                "uri": connection.documents.uri(&Key::File(file.change.path().to_owned())),
-                "from": before.as_ref().filter(|before| before.path != file.change.path()).map(|before| view.name(&before.path)),
-                "action": file.action,
-                "held": file.held,
+                "path": view.name(change.path()),
+                "uri": connection.documents.uri(&Key::File(change.path().to_owned())),
+                "from": change.vacates().filter(|_| after.is_some()).map(|path| view.name(path)),
+                "action": Action::of(change),
+                "held": null,
                 "before": before.as_ref().map(|file| &file.text),
                 "after": after.as_ref().map(|file| &file.text),
             })
         };
-        Ok(files.map(describe).collect())
+        if params["applied"] == true {
+            return Ok(connection.session.last_landed().iter().flatten().map(describe).collect());
+        }
+        let staged = connection.session.fresh_status().await.staged;
+        let describe = |file: session::StagedFile| {
+            let mut described = describe(&file.change);
+            (described["held"], described["draftUri"]) = (json!(file.held), json!(file.draft_uri));
+            described
+        };
+        Ok(staged.into_iter().flat_map(|staged| staged.files).map(describe).collect())
     }
 
     pub async fn context(&self, context: Context) {
@@ -79,7 +115,7 @@ impl Server {
 
     pub async fn cancel_progress(&self, _: WorkDoneProgressCancelParams) {
         let session = &self.connection().session;
-        if session.phase() == session::Phase::Working {
+        if session.status().phase == session::Phase::Working {
             let _ = session.execute(Command::Cancel, Guard::default()).await;
         }
     }

@@ -30,6 +30,8 @@ pub async fn serve(profile: Option<String>) -> ExitCode {
     let (service, socket) = LspService::build(|client| Server::new(client, profile))
         .custom_method("plan/read", Server::read)
         .custom_method("plan/history", Server::history)
+        .custom_method("plan/events", Server::events)
+        .custom_method("plan/revisions", Server::revisions)
         .custom_method("plan/context", Server::context)
         .custom_method("plan/changes", Server::changes)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)

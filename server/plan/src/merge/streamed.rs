@@ -46,7 +46,10 @@ pub fn advance_streamed(settled: &str, shown: &str, now: &str, next: &str) -> Op
     let seam = Seam::find(&texts);
     let (old, typed) = (seam.old_lines(), &seam.now[seam.cut..]);
     let passed = old.len().saturating_sub(shared_end(&units(&plain(next)), &seam.settled));
-    let is_clear = old == typed || old.get(..=passed).is_some_and(|old| typed.starts_with(old));
+    // Blank lines, such as the one that Neovim gives an empty buffer, belong to no step.
+    let [old, passed, typed] = [old, &old[..old.len().min(passed + 2)], typed]
+        .map(|lines| lines.iter().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>());
+    let is_clear = old == typed || passed.len() < old.len() && typed.starts_with(&passed);
     Some(merge(shown, now, next))
         .filter(|merged| is_clear && merged.clean)
         .map(|merged| merged.text)

@@ -1,85 +1,113 @@
-//! The diff document: a preview, a review, or what a revision changed.
+//! The diff document: a draft, a change that has landed, or what a revision changed.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use text::{Change, ChangeSet};
+use plan::Outcome;
+use text::Change;
 use workspace::View;
 
-use super::{Page, Revisions};
-use crate::{Part, Staged};
+use super::page::Page;
+use super::revisions::Revisions;
+use crate::draft::Draft;
+use crate::{Part, wording};
 
 pub(crate) struct DiffPage {
     pub page: Arc<Page>,
+    shown: Mutex<Shown>,
+}
+
+#[derive(Default)]
+struct Shown {
+    /// The fingerprint of the draft on the page, if it shows one.
+    draft: Option<String>,
     /// The line on which each stretch of the page starts, and what it shows.
-    parts: Mutex<Vec<(usize, Vec<Part>)>>,
+    parts: Vec<(usize, Vec<Part>)>,
 }
 
 impl DiffPage {
     pub fn new(page: Arc<Page>) -> Self {
-        Self { page, parts: Mutex::default() }
+        Self { page, shown: Mutex::default() }
     }
 
-    /// The step and the file that a line belongs to.
+    /// The hunk, the file and the steps that a line belongs to.
     pub fn parts_at(&self, line: usize) -> Vec<Part> {
-        self.parts
-            .lock()
-            .iter()
-            .rfind(|(start, _)| *start <= line)
-            .map(|(_, parts)| parts.clone())
-            .unwrap_or_default()
+        let shown = self.shown.lock();
+        let stretch = shown.parts.iter().rfind(|(start, _)| *start <= line);
+        stretch.map(|(_, parts)| parts.clone()).unwrap_or_default()
     }
 
-    /// Step by step, in the order that the model worked.
-    pub async fn show_staged(
-        &self,
-        staged: &Staged,
-        changes: &ChangeSet,
-        plan: &plan::Plan,
-        view: &View,
-    ) {
-        let is_held = staged.files.iter().any(|file| file.held.is_some());
-        let mut text = String::from(if staged.preview && is_held {
-            "# Preview: nothing has changed yet. After exit plan, this would wait in review.\n"
-        } else if staged.preview {
-            "# Preview: nothing has changed yet. Exit plan applies this as it stands.\n"
-        } else {
-            "# Review: nothing has changed yet. Accept or reject all, a step or a file, by code action.\n"
+    pub fn draft_shown(&self) -> Option<String> {
+        self.shown.lock().draft.clone()
+    }
+
+    /// Each file once, as it would land, under the first step that changes it.
+    pub async fn show_draft(&self, draft: &Draft, in_review: bool, is_stale: bool, view: &View) {
+        let plan = plan::parse(&draft.order.plan);
+        let mut text = comment(match (in_review, is_stale, draft.is_held()) {
+            (true, ..) => {
+                "Review: nothing has changed yet. Accept or reject all, a step, a file or a hunk, by code action."
+            }
+            (_, true, _) => {
+                "Preview, now stale: the plan has changed. The next preview or exit keeps this code, and builds the difference."
+            }
+            (_, _, true) => {
+                "Preview: nothing has changed yet. After exit plan, this would wait in review."
+            }
+            _ => "Preview: nothing has changed yet. Exit plan applies this as it stands.",
         });
-        for file in &staged.files {
-            for line in file.held.iter().flat_map(|why| why.lines()) {
-                let _ = writeln!(text, "# HELD {}: {}", file.path, line);
-            }
+        for (path, reason) in draft.holds() {
+            text += &comment(&format!("HELD {}", wording::hold(path, &reason)));
+        }
+        for step in draft.forecast(&plan).iter().filter(|step| step.outcome != Outcome::Done) {
+            text += &comment(&step.to_string());
+        }
+        for check in &draft.checks {
+            text += &comment(&format!("In the sandbox, {check}."));
+            text.extend(check.output.lines().map(|line| format!("#   {line}\n")));
         }
 
-        for check in &staged.checks {
-            let _ = writeln!(text, "# In the sandbox, {check}.");
-            for line in check.output.lines() {
-                let _ = writeln!(text, "#   {line}");
-            }
-        }
-
-        let mut sorted: Vec<&Change> = changes.changes().iter().collect();
-        sorted.sort_by_key(|change| change.step.unwrap_or(usize::MAX));
-        let mut parts = Vec::new();
-        let mut line = text.lines().count();
-        for (index, change) in sorted.iter().enumerate() {
+        let mut files: Vec<_> =
+            draft.stage.changes.net().into_iter().map(|it| (draft.steps_of(&it), it)).collect();
+        files.sort_by_key(|(steps, _)| steps.first().copied().unwrap_or(usize::MAX));
+        let (mut parts, mut line, mut headed) = (Vec::new(), text.lines().count(), None);
+        for (steps, change) in &files {
             let start = text.len();
-            if index == 0 || sorted[index - 1].step != change.step {
+            if let earlier = headed.replace(steps)
+                && earlier != Some(steps)
+            {
                 text.push('\n');
-                match plan.steps.iter().find(|step| Some(step.number) == change.step) {
-                    Some(step) => drop(writeln!(text, "# Step {}: {}", step.number, step.title)),
-                    None if index > 0 => text.push_str("# Other changes\n"),
-                    None => {}
+                for step in steps.iter().filter_map(|step| plan.step(*step)) {
+                    text += &comment(&format!("Step {}: {}", step.number, step.title));
+                }
+                if steps.is_empty() && earlier.is_some() {
+                    text += &comment("Other changes");
                 }
             }
-            text.push_str(&text::patch(std::slice::from_ref(*change), &|path| view.name(path)));
-            let file = Part::File(view.name(change.path()));
-            parts.push((line, change.step.map(Part::Step).into_iter().chain([file]).collect()));
-            line += text[start..].lines().count();
+            for hold in draft.holds_of(change) {
+                text += &comment(&format!("HELD: {hold}"));
+            }
+            text += &text::patch(std::slice::from_ref(change), &|path| view.name(path));
+            let end = line + text[start..].lines().count();
+            let name = view.name(change.path());
+            let whole =
+                [Part::File(name.clone())].into_iter().chain(steps.iter().copied().map(Part::Step));
+            parts.push((line, whole.clone().collect()));
+            let hunks = hunks(change);
+            line = end - hunks.iter().map(|(_, height)| height).sum::<usize>();
+            for (lines, height) in hunks {
+                let hunk = Part::Hunk { file: name.clone(), lines };
+                parts.push((line, [hunk].into_iter().chain(whole.clone()).collect()));
+                line += height;
+            }
         }
-        self.set(&text, parts).await;
+        self.set(&text, Shown { draft: Some(draft.fingerprint()), parts }).await;
+    }
+
+    pub async fn show_landed(&self, heading: &str, changes: &[Change], view: &View) {
+        let text = comment(heading) + "\n" + &text::patch(changes, &|path| view.name(path));
+        self.set(&text, Shown::default()).await;
     }
 
     pub async fn show_revision(&self, revisions: &Revisions, number: usize) {
@@ -88,24 +116,37 @@ impl DiffPage {
         );
         for each in (1..=revisions.count()).rev() {
             let words = revisions.get(each).map_or(0, |text| text.split_whitespace().count());
-            let time = revisions.time(each).map(crate::wording::local_time).unwrap_or_default();
+            let time = revisions.time(each).map(wording::local_time).unwrap_or_default();
             let _ = writeln!(text, "#   revision {each}, {time}, {words} words");
         }
         let side = |number| revisions.get(number).unwrap_or_default();
         let _ = writeln!(text, "\n--- revision {}\n+++ revision {number}", number - 1);
         text.push_str(&text::unified(&side(number - 1), &side(number)));
-        self.set(&text, Vec::new()).await;
+        self.set(&text, Shown::default()).await;
     }
 
-    /// Says that the staged set is gone, if the page shows one.
+    /// Says that the draft is gone, if the page shows one.
     pub async fn close(&self, why: &str) {
-        if !self.parts.lock().is_empty() {
-            self.set(&format!("# {why}\n"), Vec::new()).await;
+        if self.draft_shown().is_some() {
+            self.set(&comment(why), Shown::default()).await;
         }
     }
 
-    async fn set(&self, text: &str, parts: Vec<(usize, Vec<Part>)>) {
-        *self.parts.lock() = parts;
-        self.page.set(&text::printable(&text.replace("\r\n", "\n"))).await;
+    async fn set(&self, text: &str, shown: Shown) {
+        if self.page.set(&text::printable(&text.replace("\r\n", "\n"))).await {
+            *self.shown.lock() = shown;
+        }
     }
+}
+
+fn comment(text: &str) -> String {
+    text.lines().map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
+}
+
+/// The lines of each hunk in the file, and its height on the page. A file's only hunk is the file.
+fn hunks(change: &Change) -> Vec<((usize, usize), usize)> {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return Vec::new() };
+    let hunks = text::unified_hunks(&before.text, &after.text);
+    let heights = hunks.iter().map(|(lines, hunk)| (*lines, hunk.lines().count()));
+    heights.filter(|_| hunks.len() > 1).collect()
 }

@@ -4,15 +4,15 @@
 //! worked out again whenever the user types first. While it is closed, we hold the text.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::same_text;
-use crate::store::disk::Keep;
-use crate::store::{Store, read_text};
+use super::stream::Stream;
+use crate::store::disk::{self, Keep};
+use crate::store::{Store, read_json, read_text};
 use crate::{Editor, Rewrite, Showing};
 
 /// With a pause between them, enough to find a gap in anybody's typing.
@@ -38,24 +38,35 @@ struct State {
     on_disk: Option<Arc<str>>,
     /// What the page held lately while closed, which an editor may be about to open.
     earlier: VecDeque<Arc<str>>,
-    /// While a revision streams: the draft that the text has taken in, and any that is on its way.
-    drafts: Vec<Texts>,
+    /// While a revision streams.
+    stream: Option<Stream>,
+    /// One that an earlier process was showing, until the editor has brought its buffer back.
+    broken_stream: Option<Stream>,
     /// While a buffer that was opened with an old text catches up: that text, and the one it is due.
     behind: Option<(Arc<str>, Arc<str>)>,
 }
 
-/// The model's side of the page while it revises.
-#[derive(Clone)]
-pub(super) struct Texts {
-    /// The last whole text: the plan as the model was given it, or its last revision.
-    pub settled: String,
-    /// `settled`, or a draft spliced into it.
-    pub shown: String,
+/// Equal but for the line endings and final newline that an editor may add.
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    a.trim_end().lines().eq(b.trim_end().lines())
+}
+
+fn stream_file(page: &Path) -> PathBuf {
+    page.with_file_name("stored").join("stream.json")
+}
+
+/// The revision that was streaming into a plan's page when its process ended.
+pub(crate) fn stored_stream(page: &Path) -> Option<Stream> {
+    page.to_string_lossy()
+        .ends_with(super::kind::PLAN_SUFFIX)
+        .then(|| read_json(&stream_file(page)))
+        .flatten()
 }
 
 impl State {
     fn due_text(&self) -> Arc<str> {
         match &self.behind {
+            Some((old, due)) if *old == self.text => due.clone(),
             Some((old, due)) => plan::merge(old, &self.text, due).text.into(),
             None => self.text.clone(),
         }
@@ -63,16 +74,7 @@ impl State {
 
     fn lasting_text(&self) -> Arc<str> {
         let text = self.due_text();
-        let distance = |draft: &&Texts| -> usize {
-            text::diff(&draft.shown, &text)
-                .iter()
-                .map(|edit| edit.range.len() + edit.new.len())
-                .sum()
-        };
-        match self.drafts.iter().min_by_key(distance) {
-            Some(draft) => plan::merge(&draft.shown, &text, &draft.settled).text.into(),
-            None => text,
-        }
+        self.stream.as_ref().map_or(text.clone(), |stream| stream.take_out_of(&text).into())
     }
 }
 
@@ -83,6 +85,7 @@ impl Page {
             text: text.into(),
             earlier: on_disk.iter().cloned().collect(),
             on_disk,
+            broken_stream: stored_stream(&path),
             ..State::default()
         };
         Arc::new(Self {
@@ -107,8 +110,19 @@ impl Page {
         state.lasting_text()
     }
 
-    pub(super) fn set_drafts(&self, drafts: Vec<Texts>) {
-        self.state.lock().drafts = drafts;
+    /// To be called before the page is given a part of a revision, and once it holds none.
+    pub(super) fn set_stream(&self, stream: Option<Stream>) {
+        let mut state = self.state.lock();
+        let file = stream_file(&self.path);
+        if let Some(stream) = &stream {
+            self.store.write_json(&file, stream, Keep::Atomic);
+        } else if state.stream.is_some() {
+            let _ = disk::remove(&file);
+        }
+        (state.stream, state.broken_stream) = (stream, None);
+        // While a part stood in for it, a closed page's file kept the earlier plan.
+        self.refresh(&mut state);
+        self.mirror(&mut state);
     }
 
     pub fn is_open(&self) -> bool {
@@ -119,9 +133,9 @@ impl Page {
         self.editor.page_uri(&self.path)
     }
 
-    pub fn show(&self, showing: Showing) {
+    pub fn show(&self, showing: Showing, line: Option<usize>) {
         self.publish();
-        self.editor.show(&self.path, showing);
+        self.editor.show(&self.path, showing, line);
     }
 
     /// Makes the page ready to be opened.
@@ -136,13 +150,19 @@ impl Page {
         let Some(buffer) = self.editor.page_buffer(&self.path) else { return };
         let theirs: Arc<str> = buffer.text.to_string().into();
         let mut state = self.state.lock();
-        let ours = std::mem::replace(&mut state.text, theirs.clone());
-        let known = theirs.trim().is_empty()
+        let mut ours = std::mem::replace(&mut state.text, theirs.clone());
+        let mut known = theirs.trim().is_empty()
             || state
                 .earlier
                 .iter()
                 .chain(&state.on_disk)
                 .any(|earlier| same_text(earlier, &theirs));
+        if let Some(stream) = state.broken_stream.take() {
+            let _ = disk::remove(&stream_file(&self.path));
+            if !known {
+                (ours, known) = (stream.take_out_of(&theirs).into(), true);
+            }
+        }
         state.buffer = Some((buffer.version, theirs.clone()));
         state.earlier.clear();
         if known && !same_text(&ours, &theirs) {
@@ -150,7 +170,14 @@ impl Page {
             let page = self.clone();
             state.behind = Some((theirs.clone(), ours.clone()));
             let mut catch_up = Box::pin(async move {
-                page.merge(&theirs, &ours).await;
+                let caught_up = |now: &str| {
+                    if *now == *theirs {
+                        ours.to_string()
+                    } else {
+                        plan::merge(&theirs, now, &ours).text
+                    }
+                };
+                page.change(|now| Some(caught_up(now))).await;
                 page.state.lock().behind = None;
             });
             drop(state);

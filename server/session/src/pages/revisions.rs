@@ -6,7 +6,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::same_text;
+use super::page::same_text;
+use crate::Code;
+use crate::refusal::Result;
 use crate::store::disk::Keep;
 use crate::store::{Store, names, read_text};
 
@@ -43,6 +45,16 @@ impl Revisions {
     /// They are numbered from 1.
     pub fn get(&self, number: usize) -> Option<String> {
         read_text(&self.path(number)).ok()
+    }
+
+    pub fn require(&self, number: usize) -> Result<String> {
+        self.get(number).ok_or_else(|| {
+            Code::BadArgument.because(match self.count() {
+                0 => "The plan has no revisions yet.".to_owned(),
+                1 => format!("The plan has no revision {number}. It has only one."),
+                count => format!("The plan has no revision {number}. It has 1 to {count}."),
+            })
+        })
     }
 
     pub fn time(&self, number: usize) -> Option<Timestamp> {

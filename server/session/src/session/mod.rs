@@ -1,203 +1,268 @@
-//! The session: the mode, the current plan, and the settings and workspace that turns run with.
+//! The session: a workspace's open plans, behind the one interface that front ends use.
 
-mod documents;
-mod holding;
-mod reporting;
+mod dispatch;
+mod library;
+mod report;
+mod showing;
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 
-use config::{Config, Mode, Sources};
-use parking_lot::Mutex;
-use workspace::{View, Workspace};
+use config::Mode;
+use tokio::sync::mpsc;
+use workspace::View;
 
-use crate::commands::ByUser;
-use crate::open_plan::OpenPlan;
-use crate::pages::{self, Page};
-use crate::store::{Store, canonical};
-use crate::undo;
-use crate::{Editor, Level, Phase, Refusal};
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Canonical. The first is the one that paths are relative to, and that plans are stored under.
-    pub folders: Vec<PathBuf>,
-    /// The editor's settings, which are trusted no more than the repository.
-    pub settings: serde_json::Value,
-    pub profile: Option<String>,
-    /// Files, folders and globs that any build may change, from `--allow`.
-    pub allow: Vec<String>,
-}
-
-impl Options {
-    /// Where this workspace's plans are stored, and its pages are named.
-    pub fn store_folder(&self) -> PathBuf {
-        let root = self.folders.first().map(|root| root.to_string_lossy()).unwrap_or_default();
-        let name = plan::slug(root.rsplit(['/', '\\']).next().unwrap_or_default());
-        let state =
-            std::path::absolute(config::state_dir()).unwrap_or_else(|_| config::state_dir());
-        // Open documents are keyed by canonical path, and the folder may not exist yet.
-        canonical(&state)
-            .join("workspaces")
-            .join(format!("{name}-{:016x}", text::fingerprint(&root)))
-    }
-}
+use self::dispatch::Dispatch;
+use self::library::Library;
+use crate::approval::Modes;
+use crate::context::{Context, News, Options};
+use crate::machine::{Input, State};
+use crate::owner::OpenPlan;
+use crate::pages::{self, HistoryPage, Page};
+use crate::refusal::Result;
+use crate::{Code, Command, Editor, Entry, Guard, Level, PageKind, Phase, Status, Surroundings};
 
 pub struct Session {
-    pub(crate) editor: Arc<dyn Editor>,
-    pub(crate) store: Arc<Store>,
-    pub(crate) undo: undo::History,
-    pub(crate) models: model::Models,
-    pub(crate) mcp: host::Mcp,
-    pub(crate) sandbox: tokio::sync::OnceCell<Result<host::Sandbox, String>>,
-    pub(crate) history: Arc<Page>,
-    /// Commands, and the end of a turn, happen one at a time.
-    pub(crate) in_order: tokio::sync::Mutex<()>,
-    pub(crate) state: Mutex<State>,
-    /// Apart from `state`, and private, so that only the methods below can change it.
-    modes: Mutex<Modes>,
-    publishing: Mutex<()>,
-}
-
-struct Modes {
-    now: Mode,
-    /// What leaving plan mode restores.
-    earlier: Mode,
-}
-
-#[derive(Default)]
-pub(crate) struct State {
-    pub options: Options,
-    pub current: Option<Arc<OpenPlan>>,
-    pub model: Option<String>,
-    pub offered_planning: bool,
-    /// `None` in an editor with no plugin of ours.
-    pub surroundings: Option<crate::Surroundings>,
-    /// The current plan, and others whose pages are open.
-    open: HashMap<String, Arc<OpenPlan>>,
-    workspace: Option<(workspace::Settings, Arc<Workspace>)>,
-    profiles: Vec<String>,
-    told: HashSet<String>,
+    context: Arc<Context>,
+    library: Library,
+    history: Arc<HistoryPage>,
 }
 
 impl Session {
     /// Must be called inside a Tokio runtime. Reads the config, and nothing else until a command.
     pub fn new(editor: Arc<dyn Editor>, options: Options) -> Arc<Self> {
-        let store = Arc::new(Store::new(options.store_folder(), editor.clone()));
+        let (sender, news) = mpsc::unbounded_channel();
+        let context = Arc::new(Context::new(editor.clone(), options, sender));
+        let config =
+            context.config().inspect_err(|error| editor.notify(Level::Error, &error.message));
+        let modes = Modes::starting_in(config.map_or(Mode::Plan, |config| config.default_mode));
+        let store = context.store.clone();
+        let history =
+            HistoryPage::new(Page::new(store.folder.join(pages::HISTORY), "", editor, store));
         let session = Arc::new(Self {
-            history: Page::new(
-                store.folder.join(pages::HISTORY),
-                "",
-                editor.clone(),
-                store.clone(),
-            ),
-            undo: undo::History::new(&store.folder),
-            models: model::Models::default(),
-            mcp: host::Mcp::default(),
-            sandbox: tokio::sync::OnceCell::new(),
-            in_order: tokio::sync::Mutex::default(),
-            state: Mutex::new(State { options, ..State::default() }),
-            modes: Mutex::new(Modes { now: Mode::Plan, earlier: Mode::Execute }),
-            publishing: Mutex::default(),
-            editor,
-            store,
+            library: Library::new(context.clone(), modes),
+            context,
+            history: history.into(),
         });
-        match session.config() {
-            Ok(config) => session.modes.lock().now = config.default_mode,
-            Err(error) => session.editor.notify(Level::Error, &error.message),
-        }
+        tokio::spawn(listen(Arc::downgrade(&session), news));
         session
     }
 
-    pub fn mode(&self) -> Mode {
-        self.modes.lock().now
-    }
-
-    pub(crate) fn enter_plan_mode(&self) {
-        let mut modes = self.modes.lock();
-        if modes.now != Mode::Plan {
-            *modes = Modes { now: Mode::Plan, earlier: modes.now };
-        }
-        drop(modes);
-        if let Some(plan) = self.current() {
-            let mut live = plan.live.lock();
-            (live.approved, live.requested) = Default::default();
-        }
-    }
-
-    /// Promise 2: this takes a value that only a user's command has.
-    pub(crate) fn leave_plan_mode(&self, _: &ByUser, mode: Option<Mode>) {
-        let mut modes = self.modes.lock();
-        modes.now = mode.unwrap_or(if modes.now == Mode::Plan { modes.earlier } else { modes.now });
-    }
-
-    pub fn set_folders(&self, folders: Vec<PathBuf>) {
-        let mut state = self.state.lock();
-        state.options.folders = folders;
-        state.workspace = None;
-    }
-
-    pub fn set_settings(&self, settings: serde_json::Value) {
-        self.state.lock().options.settings = settings;
-        let _ = self.config();
-    }
-
-    /// Read afresh for each turn, so that a changed file needs no restart.
-    pub(crate) fn config(&self) -> Result<Config, Refusal> {
-        let Options { folders, settings, profile, .. } = self.state.lock().options.clone();
-        let config = config::load(&Sources { folders, editor: settings, profile })?;
-        for warning in &config.warnings {
-            self.tell_once(Level::Warning, warning);
-        }
-        let mut state = self.state.lock();
-        state.profiles.clone_from(&config.profiles);
-        state.workspace.take_if(|(settings, _)| *settings != reach(&config));
-        Ok(config)
-    }
-
-    pub(crate) fn tell_once(&self, level: Level, message: &str) {
-        if self.state.lock().told.insert(message.to_owned()) {
-            self.editor.notify(level, message);
-        }
-    }
-
-    /// The code as it is now: open buffers over the disk.
-    pub fn view(&self) -> Result<View, Refusal> {
-        let known = self.state.lock().workspace.as_ref().map(|(_, workspace)| workspace.clone());
-        let workspace = match known {
-            Some(workspace) => workspace,
-            None => {
-                // No turn starts on a broken config, so these defaults serve only the user.
-                let config = self.config().unwrap_or_default();
-                let mut state = self.state.lock();
-                if state.options.folders.is_empty() {
-                    return Err(
-                        "No folder is open. Open your project's folder, then try again.".into()
-                    );
-                }
-                let workspace = Workspace::open(&state.options.folders, reach(&config))?;
-                state.workspace = Some((reach(&config), workspace.clone()));
-                workspace
-            }
+    /// Runs a command that the user gave. Never call this on a model's word.
+    pub async fn execute(&self, command: Command, guard: Guard) -> Result<Status> {
+        let Self { context, library, history } = self;
+        let Some((plan, state)) =
+            Dispatch { context, library, history, guard }.run(command).await?
+        else {
+            return Ok(self.status());
         };
-        Ok(workspace.view(self.editor.buffers()))
+        let state_of =
+            |open: &OpenPlan| if open.id == plan.id { state.clone() } else { open.state() };
+        Ok(report::status(context, library, Some(&plan), state_of))
+    }
+
+    pub fn status(&self) -> Status {
+        report::status(&self.context, &self.library, self.current().as_deref(), OpenPlan::state)
+    }
+
+    /// The status, once what was typed in the draft's documents is part of it.
+    pub async fn fresh_status(&self) -> Status {
+        if let Some(plan) = self.current() {
+            let _ = plan.input(None).await;
+        }
+        self.status()
+    }
+
+    /// Returns once the current plan waits for the user.
+    pub async fn settled(&self) -> Status {
+        self.wait_until(|state| state.shown_phase() != Phase::Working && state.asides.is_empty())
+            .await
+    }
+
+    /// Returns once no draft is being built ahead.
+    pub async fn built_ahead(&self) -> Status {
+        self.wait_until(|state| state.ahead.is_none()).await
+    }
+
+    async fn wait_until(&self, wanted: impl Fn(&State) -> bool) -> Status {
+        if let Some(plan) = self.current() {
+            plan.wait_until(wanted).await;
+        }
+        self.fresh_status().await
     }
 
     pub fn current(&self) -> Option<Arc<OpenPlan>> {
-        self.state.lock().current.clone()
+        self.library.current()
     }
 
-    pub fn phase(&self) -> Phase {
-        self.current().map_or(Phase::Idle, |plan| plan.phase())
+    pub fn open_plan(&self, id: &str) -> Option<Arc<OpenPlan>> {
+        self.library.get(id)
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.library.modes().now()
+    }
+
+    /// The code as it is now: open buffers over the disk.
+    pub fn view(&self) -> Result<View> {
+        self.context.view()
+    }
+
+    /// The workspace's plans, newest first.
+    pub fn history(&self) -> Vec<Entry> {
+        self.library.history()
+    }
+
+    /// The id of the plan that a line of the history page is about.
+    pub fn history_id_at(&self, line: usize) -> Option<String> {
+        self.history.id_at(line)
+    }
+
+    /// The text of a plan, by id or path, or of the latest. Changes nothing.
+    pub fn peek(&self, which: Option<&str>) -> Result<String> {
+        Ok(self.library.content(self.library.find(which)?)?.texts.plan)
+    }
+
+    /// The last change that landed, in all its parts.
+    pub fn last_landed(&self) -> Option<Vec<text::Change>> {
+        crate::jobs::last_landed(&self.context).map(|landed| landed.changes)
+    }
+
+    /// Whether there is a change set to take back.
+    pub fn can_undo(&self) -> bool {
+        self.context.undo.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.context.undo.can_redo()
+    }
+
+    /// The commands that the user has allowed in this workspace.
+    pub fn consents(&self) -> Vec<String> {
+        self.context.store.consents().into_iter().collect()
+    }
+
+    /// Stores all typing now. Blocks.
+    pub fn save(&self) {
+        self.library.save();
+    }
+
+    pub fn set_folders(&self, folders: Vec<PathBuf>) {
+        self.context.change_options(|options| options.folders = folders);
+    }
+
+    pub fn set_settings(&self, settings: serde_json::Value) {
+        self.context.change_options(|options| options.settings = settings);
+        let _ = self.context.config();
+    }
+
+    pub fn set_surroundings(&self, surroundings: Surroundings) {
+        *self.context.surroundings.lock() = Some(surroundings);
     }
 }
 
-fn reach(config: &Config) -> workspace::Settings {
-    workspace::Settings {
-        read_roots: config.read_roots.clone(),
-        secret_patterns: config.secret_patterns.clone(),
-        private: vec![config::state_dir(), config::user_file()],
-        indexes: Some(config::state_dir().join("index")),
+/// What the editor says of the session's pages.
+impl Session {
+    /// Which of the session's pages a path is, and its plan if this process holds that.
+    pub fn page_at(&self, path: &Path) -> Option<(PageKind, Option<Arc<OpenPlan>>)> {
+        let (kind, id) = pages::identify(&self.context.store.folder, path)?;
+        Some((kind, self.library.get(id)))
+    }
+
+    /// A page's text, for an editor that is about to open it.
+    pub fn read_page(&self, path: &Path) -> Result<Arc<str>> {
+        Ok(self.page(path)?.0.text())
+    }
+
+    /// With no current plan, the page's plan becomes current.
+    pub fn page_opened(&self, path: &Path) {
+        let (page, plan) = match self.page(path) {
+            Ok(found) => found,
+            Err(refusal) => return self.context.tell_once(Level::Warning, &refusal.message),
+        };
+        page.opened();
+        let Some(plan) = plan else { return };
+        plan.typed();
+        let is_wanted = page.path == plan.path() || plan.state().is_busy();
+        if self.current().is_none() && is_wanted && !plan.pages.about.lock().archived {
+            self.library.make_current(Some(&plan));
+        }
+    }
+
+    /// Some editors start a server for each root, and so give a plan to one that does not own it.
+    pub fn file_opened(&self, path: &Path) {
+        let in_store = self.context.store.folder.parent().is_some_and(|all| path.starts_with(all));
+        if in_store && path.to_string_lossy().ends_with(pages::PLAN_SUFFIX) {
+            let message = "This plan belongs to the plan-ls of another workspace, which sees it only as saved. Attach that server to this buffer.";
+            self.context.tell_once(Level::Warning, message);
+        }
+    }
+
+    pub fn page_changed(&self, path: &Path) {
+        if let Some((_, Some(plan))) = self.page_at(path) {
+            plan.typed();
+        }
+    }
+
+    /// To be called before the editor's buffer is forgotten.
+    pub fn page_closing(&self, path: &Path) {
+        let Ok((page, plan)) = self.page(path) else { return };
+        page.closing();
+        if let Some(plan) = plan {
+            plan.saver.save_quickly();
+            self.library.release(&plan);
+        }
+    }
+
+    fn page(&self, path: &Path) -> Result<(Arc<Page>, Option<Arc<OpenPlan>>)> {
+        let unknown = || Code::BadPath.because("That is not a document of plan-ls.");
+        let (kind, id) = pages::identify(&self.context.store.folder, path).ok_or_else(unknown)?;
+        if kind == PageKind::History {
+            return Ok((self.history.page.clone(), None));
+        }
+        let held = "That plan is open in another window, so what you type in it here is not stored. Resume it to get a copy.";
+        let plan = self.library.load_unless_held(id)?.ok_or(Code::HeldElsewhere.because(held))?;
+        let pages = &plan.pages;
+        let page = match kind {
+            PageKind::DraftFile => {
+                pages.draft_file(path, plan.state().shown_draft().map(|draft| &**draft))
+            }
+            PageKind::Conversation => pages.conversation.page.clone(),
+            PageKind::Diff => pages.diff.page.clone(),
+            _ => Some(pages.plan.clone()).filter(|page| page.path == path).ok_or_else(unknown)?,
+        };
+        Ok((page, Some(plan)))
+    }
+}
+
+/// Hears from the plans. The editor is told of each state in turn, so that it misses no phase.
+async fn listen(session: Weak<Session>, mut news: mpsc::UnboundedReceiver<News>) {
+    let mut told: HashMap<String, Arc<State>> = HashMap::new();
+    while let (Some(news), Some(session)) = (news.recv().await, session.upgrade()) {
+        let Session { context, library, .. } = &*session;
+        match news {
+            News::Changed(id, state) => drop(told.insert(id, state)),
+            News::Switched => told.retain(|id, _| library.get(id).is_some()),
+            News::Chosen(command, guard) => {
+                if let Err(refusal) = session.execute(command, guard).await {
+                    context.editor.notify(Level::Warning, &refusal.message);
+                }
+                continue;
+            }
+            News::Built { plan, steps, built, done } => {
+                if let Ok(Some(plan)) = library.load_unless_held(&plan) {
+                    let _ = plan.input(Some(Input::Built { steps, built })).await;
+                    library.release(&plan);
+                }
+                let _ = done.send(());
+                continue;
+            }
+        }
+        let state_of =
+            |plan: &OpenPlan| told.get(&plan.id).cloned().unwrap_or_else(|| plan.state());
+        context.editor.status_changed(&|| {
+            report::status(context, library, library.current().as_deref(), state_of)
+        });
     }
 }

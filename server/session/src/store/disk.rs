@@ -49,6 +49,17 @@ pub(crate) fn remove_empty_folders(path: &Path, top: &Path) {
     let _ = between.try_for_each(fs::remove_dir);
 }
 
+pub(crate) fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if !path.exists() {
+        return write(path, bytes, Keep::Atomic);
+    }
+    File::options().append(true).open(path)?.write_all(bytes)
+}
+
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path)
 }

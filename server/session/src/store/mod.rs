@@ -2,6 +2,8 @@
 
 mod consents;
 pub(crate) mod disk;
+mod location;
+mod preferences;
 
 use std::cmp::Reverse;
 use std::fs;
@@ -15,13 +17,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::disk::Keep;
+pub(crate) use self::location::locate;
 use crate::{Editor, Level, PLAN_SUFFIX};
 
-pub(crate) const FORMAT: u32 = 1;
-pub(crate) const ABOUT: &str = "stored/about.json";
-pub(crate) const WORK: &str = "stored/work.json";
+pub(crate) const FORMAT: u32 = 2;
+const ABOUT: &str = "stored/about.json";
 pub(crate) const PLAN: &str = "stored/plan.md";
-pub(crate) const CONVERSATION: &str = "stored/conversation.md";
 
 /// What history needs to know of a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,11 +34,36 @@ pub(crate) struct About {
     pub task: Option<String>,
     pub updated: Timestamp,
     pub archived: bool,
+    #[serde(default)]
+    pub forked: bool,
     /// Its copy in the workspace.
     pub file: Option<PlanFile>,
 }
 
 impl About {
+    pub fn new(name: String) -> Self {
+        Self {
+            format: FORMAT,
+            name,
+            task: None,
+            updated: Timestamp::now(),
+            archived: false,
+            forked: false,
+            file: None,
+        }
+    }
+
+    /// The first message makes a record a plan.
+    pub fn note_task(&mut self, words: &str) {
+        self.task.get_or_insert_with(|| {
+            words.lines().next().unwrap_or_default().chars().take(100).collect()
+        });
+    }
+
+    pub fn title(&self, plan: &plan::Plan) -> String {
+        plan.title.as_ref().or(self.task.as_ref()).unwrap_or(&self.name).clone()
+    }
+
     pub fn page_name(&self) -> String {
         format!("{}{PLAN_SUFFIX}", self.name)
     }
@@ -57,6 +83,8 @@ pub struct Entry {
     pub title: String,
     pub snippet: String,
     pub updated: Timestamp,
+    pub archived: bool,
+    pub forked: bool,
     #[serde(skip)]
     pub text: String,
     #[serde(skip)]
@@ -64,6 +92,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn marks(&self) -> impl Iterator<Item = &str> {
+        self.forked.then_some("fork").into_iter().chain(self.archived.then_some("archived"))
+    }
+
     pub fn local_time(&self) -> String {
         crate::wording::local_time(self.updated)
     }
@@ -73,11 +105,17 @@ pub(crate) struct Store {
     pub folder: PathBuf,
     editor: Arc<dyn Editor>,
     complained: AtomicBool,
+    owner: location::Owner,
 }
 
 impl Store {
-    pub fn new(folder: PathBuf, editor: Arc<dyn Editor>) -> Self {
-        Self { folder, editor, complained: AtomicBool::new(false) }
+    pub fn new(roots: &[PathBuf], editor: Arc<dyn Editor>) -> Self {
+        Self {
+            folder: locate(roots),
+            owner: location::Owner::of(roots),
+            editor,
+            complained: AtomicBool::new(false),
+        }
     }
 
     /// The first failure is reported; work goes on in memory.
@@ -104,6 +142,19 @@ impl Store {
         self.check(json.and_then(|json| disk::write(path, &json, keep))).is_some()
     }
 
+    /// Keeps other windows out of a plan. `None` if one holds it; no file if the store cannot be written.
+    pub fn lock(&self, id: &str) -> Option<Option<fs::File>> {
+        let Some(lock) = self.check(os::try_lock(&self.folder.join(id).join("stored/lock"))) else {
+            return Some(None);
+        };
+        self.check(self.owner.record_in(&self.folder));
+        lock.map(Some)
+    }
+
+    pub fn write_about(&self, id: &str, about: &About, keep: Keep) -> bool {
+        self.write_json(&self.folder.join(id).join(ABOUT), about, keep)
+    }
+
     pub fn about(&self, id: &str) -> Option<About> {
         let is_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_id.then(|| read_json(&self.folder.join(id).join(ABOUT))).flatten()
@@ -114,20 +165,37 @@ impl Store {
         self.entries().next().filter(|entry| !entry.about.archived)
     }
 
+    /// The record that was used last, a plan or not.
+    pub fn newest(&self) -> Option<(String, About)> {
+        self.records().into_iter().next()
+    }
+
+    fn records(&self) -> Vec<(String, About)> {
+        let record = |id: String| self.about(&id).map(|about| (id, about));
+        let mut records: Vec<_> = names(&self.folder).into_iter().filter_map(record).collect();
+        records.sort_by_key(|(_, about)| Reverse(about.updated));
+        records
+    }
+
     /// Newest first. Records that hold only direct requests are not plans, and are left out.
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        let mut plans: Vec<_> =
-            names(&self.folder).into_iter().filter_map(|id| Some((self.about(&id)?, id))).collect();
-        plans.sort_by_key(|(about, _)| Reverse(about.updated));
-        plans.into_iter().filter_map(|(about, id)| {
+        self.records().into_iter().filter_map(|(id, about)| {
             let text = read_text(&self.folder.join(&id).join(PLAN)).unwrap_or_default();
             if text.trim().is_empty() && about.task.is_none() {
                 return None;
             }
             let plan = plan::parse(&text);
-            let title =
-                plan.title.clone().or(about.task.clone()).unwrap_or_else(|| about.name.clone());
-            Some(Entry { id, title, snippet: plan.snippet(), updated: about.updated, text, about })
+            let About { updated, archived, forked, .. } = about;
+            Some(Entry {
+                id,
+                title: about.title(&plan),
+                snippet: plan.snippet(),
+                updated,
+                archived,
+                forked,
+                text,
+                about,
+            })
         })
     }
 }
@@ -161,5 +229,5 @@ pub fn canonical(path: &Path) -> PathBuf {
         real.extend(path.strip_prefix(base).ok()?);
         Some(real)
     };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+    text::normalize(&path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned()))
 }

@@ -83,6 +83,11 @@ impl History {
         })
     }
 
+    pub fn can_redo(&self) -> bool {
+        let is_redo = |record: &Arc<Record>| matches!(record.intent.purpose, Purpose::Redo(_));
+        self.undos().count() > self.applied().filter(is_redo).count()
+    }
+
     /// Newest first, and this process's before the rest: another window's edits may be in its
     /// buffers alone.
     fn records(&self, wanted: fn(&str) -> bool) -> impl Iterator<Item = Arc<Record>> {

@@ -23,8 +23,7 @@ impl Menu<'_> {
             self.add("Go on", "plan.send", []);
         }
         let can_verify = matches!(status.phase, Phase::Idle | Phase::Review);
-        let can_fix = can_verify && (status.mode != Mode::Plan || status.staged.is_some());
-        if can_fix && status.checks.iter().any(|check| check.verdict.holds()) {
+        if can_verify && status.checks.iter().any(|check| check.verdict.holds()) {
             self.add("Have the model fix the failed verification", "plan.fix", []);
         }
         match status.phase {
@@ -50,7 +49,7 @@ impl Menu<'_> {
                     .staged
                     .iter()
                     .flat_map(|staged| &staged.files)
-                    .filter(|file| file.overlaps)
+                    .filter(|file| file.overlaps())
                 {
                     self.add(
                         &format!("Build {} again", file.path),
@@ -85,7 +84,13 @@ impl Menu<'_> {
             };
             self.add(title, "plan.verify", []);
         }
-        if matches!(status.phase, Phase::Working | Phase::Asking) {
+        if status.mode == Mode::Plan
+            && status.phase == Phase::Idle
+            && !status.plan.trim().is_empty()
+        {
+            self.add("Get a second opinion", "plan.critique", []);
+        }
+        if matches!(status.phase, Phase::Working | Phase::Asking) || status.building_ahead {
             self.add("Cancel", "plan.cancel", []);
         }
     }
@@ -116,6 +121,22 @@ impl Menu<'_> {
         }
         if idle && self.connection.session.can_undo() {
             self.add("Undo the last change set", "plan.undo", []);
+            if status.staged.is_none() && page.is_some() {
+                self.add("Show the last change", "plan.changes", []);
+            }
+        }
+        if idle && self.connection.session.can_redo() {
+            self.add("Redo", "plan.redo", []);
+        }
+        for other in status.plans.iter().filter(|it| status.plan_id.as_ref() != Some(&it.plan_id)) {
+            if page.is_some() || other.phase != Phase::Idle || other.offer {
+                let state = if other.offer { "ready".to_owned() } else { other.phase.to_string() };
+                self.add(
+                    &format!("Switch to “{}” ({state})", other.title),
+                    "plan.resume",
+                    [json!(other.plan_id)],
+                );
+            }
         }
         if page != Some(PageKind::History) {
             self.add("History", "plan.history", []);
@@ -141,6 +162,10 @@ impl Menu<'_> {
             self.add("Fork", "plan.fork", []);
             self.add("Archive and leave plan mode", "plan.clear", []);
         }
+        match status.ahead {
+            Some(true) => self.add("Stop building drafts ahead", "plan.ahead", [json!("off")]),
+            _ => self.add("Build drafts while I read (spends tokens)", "plan.ahead", [json!("on")]),
+        };
         for command in self.connection.session.consents() {
             self.add(
                 &format!("Withdraw the consent for {command}"),

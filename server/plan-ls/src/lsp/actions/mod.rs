@@ -18,12 +18,14 @@ use super::language::{fixes, steps};
 pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActionResponse {
     let Some(key) = Key::of(&params.text_document.uri) else { return Vec::new() };
     let actions = fixes::at(connection, &key, params.range);
-    let mut menu = Menu { connection, params, status: connection.session.status(), actions };
+    let page = connection.page(&key);
+    let kind = page.as_ref().map(|(kind, _)| *kind);
+    let shows_draft = matches!(kind, Some(PageKind::Diff | PageKind::DraftFile));
+    let mut menu =
+        Menu { connection, params, status: connection.session.status(), actions, shows_draft };
     for step in params.context.diagnostics.iter().filter_map(steps::of_hint) {
         menu.add(&format!("Go to step {step}"), steps::COMMAND, [json!(step)]);
     }
-    let page = connection.page(&key);
-    let kind = page.as_ref().map(|(kind, _)| *kind);
     match page {
         None => menu.for_source(&key),
         Some((PageKind::History, _)) => menu.for_history(),
@@ -33,6 +35,7 @@ pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActi
             return menu.finish();
         }
         Some((PageKind::Diff, Some(plan))) => menu.for_diff(&plan),
+        Some((PageKind::DraftFile, _)) => menu.for_draft_file(),
         Some(_) => {}
     }
     // These apply everywhere, so they would keep the light bulb on. And an editor can be set to
@@ -55,6 +58,8 @@ struct Menu<'a> {
     params: &'a CodeActionParams,
     status: Status,
     actions: Vec<CodeAction>,
+    /// Whether the document is the draft's diff, or one of its files.
+    shows_draft: bool,
 }
 
 impl Menu<'_> {
@@ -75,7 +80,8 @@ impl Menu<'_> {
 
     /// The last argument of an action that approves something: what the user is looking at.
     fn as_shown(&self) -> Value {
-        json!({ "planId": self.status.plan_id, "revision": self.status.revision })
+        let draft = self.status.staged.as_ref().filter(|_| self.shows_draft).map(|it| &it.id);
+        json!({ "planId": self.status.plan_id, "revision": self.status.revision, "draft": draft })
     }
 
     fn finish(self) -> CodeActionResponse {

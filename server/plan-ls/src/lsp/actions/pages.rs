@@ -35,13 +35,10 @@ impl Menu<'_> {
                     "Check step {number} against the code, and revise it to be simpler and more exact."
                 ),
             );
-            ask(
-                self,
-                &format!("Explain step {number}"),
-                &format!(
-                    "Explain step {number}: why it is needed, and what it will do to the code. Leave the plan as it is."
-                ),
+            let why = format!(
+                "Explain step {number}: why it is needed, and what it will do to the code."
             );
+            self.add(&format!("Explain step {number}"), "plan.ask", [json!(why)]);
             ask(
                 self,
                 &format!("Split step {number}"),
@@ -75,11 +72,13 @@ impl Menu<'_> {
                 }
             }
         }
-        ask(
-            self,
-            "What is the riskiest step?",
-            "What is the riskiest step, and why? Leave the plan as it is.",
-        );
+        if !text.trim().is_empty() {
+            self.add(
+                "What is the riskiest step?",
+                "plan.ask",
+                [json!("What is the riskiest step, and why?")],
+            );
+        }
         ask(
             self,
             "Add a rollback",
@@ -118,18 +117,56 @@ impl Menu<'_> {
     }
 
     pub(super) fn for_diff(&mut self, plan: &OpenPlan) {
-        if self.status.phase != Phase::Review {
-            return;
-        }
         for part in plan.parts_at(self.params.range.start.line as usize) {
-            let (title, part) = match part {
-                Part::Step(step) => (format!("step {step}"), json!(step)),
-                Part::File(name) => (name.clone(), json!(format!("./{name}"))),
-                Part::All => continue,
-            };
-            self.add(&format!("Accept {title}"), "plan.accept", [part.clone(), self.as_shown()]);
-            self.add(&format!("Reject {title}"), "plan.reject", [part]);
+            self.decide(&part);
+            if let Part::File(name) = &part
+                && self
+                    .status
+                    .staged
+                    .iter()
+                    .flat_map(|it| &it.files)
+                    .any(|it| it.path == *name && it.draft_uri.is_some())
+            {
+                self.add(
+                    &format!("Edit {name} in the draft"),
+                    "plan.edit",
+                    [json!(format!("./{name}"))],
+                );
+            }
         }
+    }
+
+    pub(super) fn for_draft_file(&mut self) {
+        let here = Key::of(&self.params.text_document.uri);
+        let is_here = |uri: &String| uri.parse().ok().and_then(|uri| Key::of(&uri)) == here;
+        let mut files = self.status.staged.iter().flat_map(|staged| &staged.files);
+        let Some(file) = files.find(|file| file.draft_uri.as_ref().is_some_and(is_here)) else {
+            return;
+        };
+        let (name, lines) = (file.path.clone(), crate::lsp::commands::lines(self.params.range));
+        let is_changed = matches!(&file.change, text::Change { before: Some(_), .. })
+            && !text::ChangeSet::from(vec![file.change.clone()])
+                .isolate(file.change.path(), lines)
+                .1
+                .is_empty();
+        if is_changed {
+            self.decide(&Part::Hunk { file: name.clone(), lines });
+        }
+        self.decide(&Part::File(name));
+    }
+
+    fn decide(&mut self, part: &Part) {
+        let (title, part) = match part {
+            _ if !matches!(self.status.phase, Phase::Idle | Phase::Review) => return,
+            Part::Step(step) => (format!("step {step}"), json!(step)),
+            Part::File(name) => (name.clone(), json!(format!("./{name}"))),
+            Part::Hunk { file, lines: (first, last) } => {
+                ("this hunk".to_owned(), json!(format!("./{file}:{first}-{last}")))
+            }
+            Part::All => return,
+        };
+        self.add(&format!("Accept {title}"), "plan.accept", [part.clone(), self.as_shown()]);
+        self.add(&format!("Reject {title}"), "plan.reject", [part]);
     }
 
     pub(super) fn for_history(&mut self) {

@@ -16,9 +16,6 @@ const DO_SELECTION: &str = "Make the small change that the selected code calls f
 impl Menu<'_> {
     pub(super) fn for_source(&mut self, key: &Key) {
         let Key::File(path) = key else { return };
-        if !matches!(self.status.phase, Phase::Idle | Phase::Asking) {
-            return;
-        }
         let range = self.params.range;
         let text = self.connection.documents.get(key).map(|buffer| buffer.text).unwrap_or_default();
         let offset = |at| offset_of(&text, at, self.connection.profile.encoding);
@@ -71,7 +68,8 @@ impl Menu<'_> {
         }
         // The repository's words are not put in the user's mouth here, as the files that a direct
         // request opens with may be changed without review.
-        if selected || todo.is_some() {
+        if matches!(self.status.phase, Phase::Idle | Phase::Asking) && (selected || todo.is_some())
+        {
             let title = if todo.is_some() {
                 "Do this directly, without a plan"
             } else {

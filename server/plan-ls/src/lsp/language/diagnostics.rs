@@ -67,9 +67,11 @@ fn check(page: Arc<Page>, answers: &Arc<Answers>) -> PublishDiagnosticsParams {
 /// What is wrong with the plan, as far as is known without a search.
 pub fn findings(page: &Page, plan: &Plan, answers: &Answers) -> Vec<Finding> {
     let built = page.owner.as_ref().map_or(Vec::new(), |owner| owner.done_steps(plan));
-    page.with_facts(&[], |workspace| {
+    let mut found = page.with_facts(&[], |workspace| {
         answers.consult(&page.view, workspace, |facts| plan::lint(plan, facts, &built))
-    })
+    });
+    found.extend(super::opinion::findings(page, plan));
+    found
 }
 
 pub fn diagnostic(page: &Page, finding: &Finding) -> Diagnostic {

@@ -52,7 +52,7 @@ pub async fn publish(connection: Arc<Connection>) {
 fn all(connection: &Connection) -> Option<HashMap<Url, (Vec<Diagnostic>, i32)>> {
     let Connection { session, documents, profile, .. } = connection;
     let owner = session.current().filter(|_| session.mode() == Mode::Plan)?;
-    let (view, plan) = (session.view().ok()?, plan::parse(&owner.text()));
+    let (view, plan) = (session.view().ok()?, owner.parsed());
     let (plan_rope, plan_uri) =
         (Rope::from(plan.text()), documents.uri(&connection.editor.page_key(owner.path())));
     let built = owner.done_steps(&plan);

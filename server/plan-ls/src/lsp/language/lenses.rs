@@ -30,6 +30,10 @@ pub fn list(page: &Page) -> Option<Vec<CodeLens>> {
         lenses.push(lens("Exit plan and build", "plan.exit", vec![as_shown]));
         lenses.push(lens("Preview", "plan.preview", Vec::new()));
     }
+    if let Some(draft) = status.draft_line().filter(|_| page.kind == PageKind::Plan) {
+        let command = if status.staged.is_some() { "plan.changes" } else { "plan.preview" };
+        lenses.push(lens(&draft, command, Vec::new()));
+    }
     lenses.push(lens("Send", "plan.send", Vec::new()));
     if status.phase == Phase::Working {
         lenses.push(lens("Cancel", "plan.cancel", Vec::new()));

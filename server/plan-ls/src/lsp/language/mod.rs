@@ -10,6 +10,7 @@ mod hints;
 pub mod hover;
 pub mod lenses;
 pub mod links;
+mod opinion;
 mod page;
 pub mod steps;
 pub mod symbols;

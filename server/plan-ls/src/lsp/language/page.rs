@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use plan::{Facts, Mention, Plan, Target};
 use ropey::Rope;
 use session::{OpenPlan, PageKind, WorkspaceFacts};
@@ -68,8 +67,7 @@ impl Page {
 
     /// Asks the workspace itself, which can take as long as a search.
     pub fn with_facts<T>(&self, planned: &[String], ask: impl FnOnce(&dyn Facts) -> T) -> T {
-        let no_research = Mutex::default();
-        let memory = self.owner.as_ref().map_or(&no_research, |owner| &owner.memory);
+        let memory = &self.owner.as_ref().map(|owner| owner.memory()).unwrap_or_default();
         ask(&WorkspaceFacts { view: &self.view, memory, planned })
     }
 

@@ -3,6 +3,7 @@
 use plan::Step;
 use ropey::Rope;
 use serde_json::{Value, json};
+use session::Code;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -36,12 +37,15 @@ pub fn show(connection: &Connection, arguments: &[Value]) -> Result<Value> {
     let owner = connection
         .session
         .current()
-        .ok_or_else(|| refusal("No plan is open. Run plan.show first."))?;
-    let plan = plan::parse(&owner.text());
+        .ok_or_else(|| refusal(Code::NoPlan.because("No plan is open. Run plan.show first.")))?;
+    let plan = owner.parsed();
     let wanted =
         arguments.first().map(|number| number.as_str().map_or(number.to_string(), String::from));
-    let wanted = wanted.ok_or_else(|| refusal("plan.step takes a step's number, such as 2."))?;
-    let numbers = plan::select_steps(&plan, &wanted).map_err(refusal)?;
+    let wanted = wanted.ok_or_else(|| {
+        refusal(Code::BadArgument.because("plan.step takes a step's number, such as 2."))
+    })?;
+    let numbers = plan::select_steps(&plan, &wanted)
+        .map_err(|why| refusal(Code::BadArgument.because(why)))?;
     let selection =
         plan.step(numbers[0]).map(|step| start(connection, &Rope::from(plan.text()), step));
     connection.editor.show_at(owner.path(), selection);

@@ -1,0 +1,65 @@
+//! What has happened to a plan. Its conversation page and a plugin's panel are drawn from these.
+
+use plan::{Question, StepReport};
+use serde::{Deserialize, Serialize};
+
+use crate::{Check, Consent, Level};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// What the user sent, with the names of the files that went with it.
+    Message {
+        text: String,
+        attachments: Vec<String>,
+    },
+    /// A piece of the model's reply, which goes on from any piece just before it.
+    Reply {
+        text: String,
+    },
+    /// A tool call, or another step of the model's work.
+    Call {
+        text: String,
+    },
+    Questions {
+        questions: Vec<Question>,
+    },
+    Consent(Consent),
+    Decision {
+        allowed: bool,
+    },
+    /// A line from a command that runs on the real files.
+    Output {
+        text: String,
+    },
+    Check {
+        check: Check,
+        sandboxed: bool,
+    },
+    /// Why a draft would not land by itself. A failed check has no path.
+    Hold {
+        path: Option<String>,
+        reason: String,
+    },
+    Steps {
+        steps: Vec<StepReport>,
+    },
+    /// What one turn of the model took.
+    Usage {
+        tokens: model::Usage,
+    },
+    Notice {
+        level: Level,
+        text: String,
+    },
+    /// A conversation of format 1, which was kept as Markdown alone.
+    Imported {
+        markdown: String,
+    },
+}
+
+impl Event {
+    pub(crate) fn note(text: impl Into<String>) -> Self {
+        Self::Notice { level: Level::Info, text: text.into() }
+    }
+}

@@ -1,0 +1,79 @@
+//! Side questions and second opinions. Both only read, in a conversation of their own, and what they
+//! learn reaches neither the planner nor the builder.
+
+use agent::{Message, Thread};
+use config::Role;
+use plan::Plan;
+
+use super::turn::ModelTurn;
+use super::worker::Worker;
+use crate::Level;
+use crate::machine::{Finding, Product, Stop};
+use crate::wording::count;
+
+const CRITIQUE: &str = "Check the plan against the code, as a reviewer who did not write it. Look for callers and other uses that it misses, assumptions that the code contradicts, and checks that would pass even if the change were wrong. Call report_finding for each fault that you have seen in the code, and for nothing else. Then reply in one line.";
+/// How much of a draft's diff goes with a question.
+const DIFF_ROOM: usize = 24_000;
+
+pub(super) async fn answer(
+    worker: &Worker,
+    plan: &Plan,
+    mut message: Message,
+    product: &mut Product,
+) -> Result<(), Stop> {
+    let mut turn = ModelTurn::open(worker, Role::Plan).await?;
+    turn.streams = worker.state.running.is_none() && worker.state.asides.len() == 1;
+    message.add_context(&turn.whereabouts());
+    if let Some(draft) = worker.state.shown_draft() {
+        let view = worker.view()?;
+        let diff =
+            workspace::mask(&text::patch(&draft.stage.changes.net(), &|path| view.name(path)))
+                .into_owned();
+        let diff = &diff[..diff.floor_char_boundary(DIFF_ROOM)];
+        message.add_context(&format!("This change is drafted, and not in the files yet:\n{diff}"));
+    }
+    let (known, earlier) = &*worker.state.record.aside;
+    let fingerprint = text::fingerprint(plan.text());
+    let mut thread = earlier.clone();
+    if *known != fingerprint && !thread.is_empty() {
+        message.add_context(&format!("The plan as it stands now:\n{}", plan.text()));
+    }
+    turn.finish(turn.on(&mut thread).answer(plan.text(), message)).await?;
+    *product = Product::Answer((fingerprint, thread).into());
+    Ok(())
+}
+
+pub(super) async fn critique(
+    worker: &Worker,
+    plan: &Plan,
+    product: &mut Product,
+) -> Result<(), Stop> {
+    let role =
+        if worker.context.config()?.explorer.model.is_some() { Role::Explore } else { Role::Plan };
+    let mut turn = ModelTurn::open(worker, role).await?;
+    turn.streams = false;
+    turn.outside.take_findings();
+    worker.activity("Checking the plan against the code");
+    turn.finish(turn.on(&mut Thread::default()).answer(plan.text(), Message::new(CRITIQUE)))
+        .await?;
+
+    let reported = std::mem::take(&mut *turn.outside.findings.lock());
+    let mut findings = Vec::new();
+    for (step, text) in reported {
+        let (step, text) = (step.and_then(|step| plan.step(step)), text::one_line(&text));
+        let place = step.map_or("The plan".to_owned(), |step| format!("Step {}", step.number));
+        worker.record(crate::Event::note(format!("{place}: {text}")));
+        findings.push(Finding { step: step.map(|step| step.fingerprint), text });
+    }
+    worker.announce(
+        Level::Info,
+        &match findings.len() {
+            0 => "The second opinion marked nothing in the plan.".to_owned(),
+            found => {
+                format!("The second opinion has {}, marked in the plan.", count(found, "finding"))
+            }
+        },
+    );
+    *product = Product::Findings(findings);
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Building a draft: the model's turns, the plan's checks, and the rounds in which it fixes what failed.
+//! Nothing lands here.
+
+use config::Role;
+use plan::Bounds;
+
+use super::checks::{self, Baseline};
+use super::inspect::inspect;
+use super::permits;
+use super::turn::{ModelTurn, or_continue};
+use super::worker::Worker;
+use crate::draft::Draft;
+use crate::machine::{Report, Stop};
+use crate::{Level, Verdict};
+
+const FIX_ROUNDS: usize = 3;
+const FIX: &str = "The plan's verification was run on your staged edits. Fix the cause of each failure below, without weakening a test. If it lies outside what you were asked to build, change nothing and say so.";
+
+/// With `ask`, the user is first asked to consent to the plan's checks. False if they did not, and
+/// there was nothing else to do.
+pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result<bool, Stop> {
+    // An unbuilt plan's checks are about work that a direct request does not do.
+    let is_about_plan = draft.order.approved || worker.state.record.has_built();
+    let commands =
+        if is_about_plan { plan::parse(&draft.order.plan).commands() } else { Vec::new() };
+    if ask && !permits::ask_for(worker, &commands).await? && !draft.complete {
+        worker.announce(Level::Info, "Nothing was run.");
+        return Ok(false);
+    }
+    // Code that was complete already is not fixed, because the user may have read it as it is.
+    let (mut baseline, mut rounds, mut can_fix) = (Baseline::default(), 0, false);
+    let mut checked = None;
+    loop {
+        // A message that came just as the model finished still counts.
+        while !draft.complete || worker.has_mail() {
+            can_fix = model_turn(worker, draft).await?;
+        }
+        if checked.as_ref() == Some(&draft.stage.changes) {
+            break;
+        }
+        checks::rehearse(worker, draft, &commands, &mut baseline).await?;
+        checked = Some(draft.stage.changes.clone());
+        let failed = crate::checks::for_model(
+            draft.checks.iter().filter(|check| check.verdict == Verdict::Failed),
+        );
+        if let Some(failed) = failed.filter(|_| can_fix && rounds < FIX_ROUNDS) {
+            rounds += 1;
+            draft.complete = false;
+            draft.pending.add_context(&format!("{FIX}\n\n{failed}"));
+        }
+    }
+    inspect(draft, &worker.memory.lock(), &worker.context)?;
+    Ok(true)
+}
+
+/// False for a model that is guided, and so cannot work from a command's output.
+async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<bool, Stop> {
+    let turn = ModelTurn::open(worker, Role::Build).await?;
+    let mut message = std::mem::take(&mut draft.pending);
+    message.join(&worker.take_mail());
+    if !draft.order.approved {
+        message.add_context(&turn.whereabouts());
+    } else if draft.thread.is_empty() || message.words.is_empty() {
+        message.add_context(&instruction(draft));
+    }
+    let take_stated =
+        |draft: &mut Draft| draft.bounds.extend(std::mem::take(&mut *worker.stated.lock()));
+    take_stated(draft);
+    draft.order.bounds = Bounds::allowing(&worker.context.options().allow);
+    draft.order.bounds.extend(draft.bounds.clone());
+    draft.complete = false;
+
+    let before = draft.stage.changes.clone();
+    let built =
+        turn.on(&mut draft.thread).build(&draft.order, &mut draft.stage, or_continue(message));
+    let result = turn.finish(built).await;
+    take_stated(draft);
+    draft.revised(&before);
+    result?;
+    draft.complete = true;
+    worker.report(Report::Staged(draft.clone().into()));
+    Ok(turn.model.strategy() == config::Strategy::Tools)
+}
+
+fn instruction(draft: &Draft) -> String {
+    let all = plan::parse(&draft.order.plan).steps.len() == draft.order.steps.len();
+    let steps: Vec<_> = draft.order.steps.iter().map(usize::to_string).collect();
+    let what = match all {
+        true => "the approved plan".to_owned(),
+        false => format!("only these steps of the approved plan: {}", steps.join(", ")),
+    };
+    match draft.thread.is_empty() && draft.stage.changes.is_empty() {
+        true => format!("Build {what}."),
+        false => format!("Your edits so far are still staged. Go on to build {what}."),
+    }
+}

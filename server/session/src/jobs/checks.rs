@@ -1,0 +1,154 @@
+//! Runs a plan's checks on a draft, in the sandbox, and judges how they end.
+
+use std::collections::HashMap;
+
+use config::Config;
+use host::{Ending, Job, Rehearsed};
+use workspace::View;
+
+use super::inspect::rebase;
+use super::permits::Permits;
+use super::run_tool::shown;
+use super::worker::Worker;
+use crate::draft::Draft;
+use crate::machine::Stop;
+use crate::{Check, Event, Verdict};
+
+/// How much of a failure's output is kept.
+pub(super) const OUTPUT_ROOM: usize = 8_000;
+
+/// What each command did without the change. It is run only to explain a failure, and only once.
+#[derive(Default)]
+pub(super) struct Baseline(HashMap<String, Result<Rehearsed, String>>);
+
+/// Leaves the results with the draft.
+pub(super) async fn rehearse(
+    worker: &Worker,
+    draft: &mut Draft,
+    commands: &[plan::Command],
+    baseline: &mut Baseline,
+) -> Result<(), Stop> {
+    let mut checks = Vec::new();
+    if !commands.is_empty() {
+        let view = worker.context.view()?;
+        // A set that overlaps the user's typing is held for that, and one that is empty lands nothing.
+        let net = rebase(&view, &draft.stage.changes.net()).unwrap_or_default();
+        if !net.is_empty() {
+            checks = check_all(worker, commands, view.with_net(&net), baseline).await?;
+        }
+    }
+    // Exit after a preview runs the checks again, and their output would bury its result.
+    let is_news = |check: &&Check| {
+        let is_same = |told: &Check| {
+            !told.outdated && (&told.command, told.verdict) == (&check.command, check.verdict)
+        };
+        check.verdict != Verdict::Skipped && !draft.checks.iter().any(is_same)
+    };
+    for check in checks.iter().filter(is_news) {
+        worker.record(Event::Check { check: check.clone(), sandboxed: true });
+    }
+    draft.checks = checks;
+    Ok(())
+}
+
+pub(super) async fn check_all(
+    worker: &Worker,
+    commands: &[plan::Command],
+    view: View,
+    baseline: &mut Baseline,
+) -> Result<Vec<Check>, Stop> {
+    let config = worker.context.config()?;
+    let permits = Permits::for_checks(&config, &worker.context.store, commands);
+    let allowed: Vec<_> =
+        commands.iter().filter_map(|it| Some((it, permits.for_check(it).ok()?))).collect();
+    let mut runs = run_all(worker, &allowed, &view, &config, "").await?;
+
+    // A command may need what an earlier one made, so those run too.
+    let needs_baseline = |(command, _): &(&plan::Command, _)| {
+        let failed =
+            |run: &Rehearsed| matches!(run.ran.ending, Ending::Exit(code) if !command.passes(code));
+        runs[&command.line].as_ref().is_ok_and(failed) && !baseline.0.contains_key(&command.line)
+    };
+    if let Some(last) = allowed.iter().rposition(needs_baseline) {
+        let unchanged = view.clone().with_net(&[]);
+        baseline.0.extend(
+            run_all(worker, &allowed[..=last], &unchanged, &config, " without the change").await?,
+        );
+    }
+    let check = |command: &plan::Command| match runs.remove(&command.line) {
+        None => skipped(command),
+        Some(Err(why)) => Check::new(&command.line, Verdict::NotRun, why),
+        Some(Ok(run)) => {
+            let before = baseline.0.get(&command.line).and_then(|before| before.as_ref().ok());
+            let (verdict, note) = judge(command, &run, before);
+            let output = if verdict == Verdict::Passed {
+                String::new()
+            } else {
+                shown(&run.ran.output, OUTPUT_ROOM)
+            };
+            Check { output, ..Check::new(&command.line, verdict, note) }
+        }
+    };
+    Ok(commands.iter().map(check).collect())
+}
+
+async fn run_all(
+    worker: &Worker,
+    commands: &[(&plan::Command, Vec<String>)],
+    view: &View,
+    config: &Config,
+    how: &str,
+) -> Result<HashMap<String, Result<Rehearsed, String>>, Stop> {
+    let mut runs = HashMap::new();
+    for (command, words) in commands {
+        worker.activity(&format!("Rehearsing {}{how}", command.line));
+        let job = Job::new(words.clone(), view.clone(), config, runs.is_empty());
+        let run = async {
+            let sandbox = worker
+                .context
+                .sandbox()
+                .await
+                .map_err(|why| format!("there is no sandbox ({why})"))?;
+            sandbox.run(job, &mut |_| {}).await.map_err(|why| format!("the sandbox failed ({why})"))
+        };
+        runs.insert(command.line.clone(), worker.unless_cancelled(run).await?);
+    }
+    Ok(runs)
+}
+
+pub(super) fn skipped(command: &plan::Command) -> Check {
+    Check::new(&command.line, Verdict::Skipped, "it needs your consent")
+}
+
+/// The verdict by the ending alone.
+pub(super) fn ended(command: &plan::Command, ending: &Ending) -> (Verdict, String) {
+    let note = match *ending {
+        Ending::Stopped(limit) => return (Verdict::Stopped, limit.to_string()),
+        Ending::Exit(code) if command.passes(code) => return (Verdict::Passed, String::new()),
+        Ending::Exit(0) => "with exit code 0, which its `!` forbids".to_owned(),
+        Ending::Exit(code @ (126 | 127)) => format!(
+            "with exit code {code}, as a program is missing or cannot be started. Install it on PATH, add its folder to `read_roots`, or correct the check"
+        ),
+        Ending::Exit(code) => format!("with exit code {code}"),
+    };
+    (Verdict::Failed, note)
+}
+
+/// The exit code decides. What the output and the run without the change say are only hints.
+fn judge(
+    command: &plan::Command,
+    run: &Rehearsed,
+    before: Option<&Rehearsed>,
+) -> (Verdict, String) {
+    let (verdict, mut note) = ended(command, &run.ran.ending);
+    let (Verdict::Failed, Ending::Exit(code @ (..126 | 128..))) = (verdict, &run.ran.ending) else {
+        return (verdict, note);
+    };
+    if before.is_some_and(|before| ended(command, &before.ran.ending).0 == Verdict::Failed) {
+        note += " (it failed before the change too)";
+    }
+    if let Some(found) = host::obstacle(*code, &run.ran.output, &run.hidden) {
+        note += &format!(" (it may need {}, which the sandbox does not give)", found.needs);
+    }
+    (verdict, note)
+}

@@ -1,0 +1,65 @@
+//! Looks at a draft's files in the workspace as it is now, for whatever would hold them in review.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use agent::{Memory, WorkspaceFacts};
+use plan::Bounds;
+use text::{Change, Overlap};
+use workspace::{Kind, View};
+
+use crate::Hold;
+use crate::context::Context;
+use crate::draft::{Draft, Inspected};
+use crate::refusal::Result;
+
+/// A file's text, as a change would hold it.
+pub(super) fn current(view: &View, path: &Path) -> Option<Arc<str>> {
+    let is_file = || view.kind(path) == Some(Kind::File);
+    view.text(path).ok().or_else(|| is_file().then(|| text::NOT_TEXT.into()))
+}
+
+pub(super) fn rebase(
+    view: &View,
+    net: &[Change],
+) -> std::result::Result<Vec<Change>, Vec<Overlap>> {
+    text::rebase(net, &|path| current(view, path))
+}
+
+pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> Result {
+    let (view, net) = (context.view()?, draft.stage.changes.net());
+    let overlaps = rebase(&view, &net).err().unwrap_or_default();
+    let overlaps: HashMap<_, _> = overlaps.iter().map(|it| (&*it.path, &it.what)).collect();
+    let mut bounds = Bounds::allowing(&context.options().allow);
+    bounds.extend(draft.bounds.clone());
+    let facts = WorkspaceFacts { view: &view, memory, planned: &[] };
+    let deletes = net.iter().any(|change| change.after.is_none());
+    let unsaved = if deletes { view.differences() } else { Default::default() };
+
+    let file = |change: &Change| {
+        let name = view.name(change.path());
+        let outside =
+            change.paths().map(|path| view.name(path)).find(|it| !bounds.allows(it, &facts));
+        let holds = [
+            outside.map(|outside| Hold::Outside {
+                of_plan: draft.order.approved,
+                name: (outside != name).then_some(outside),
+            }),
+            draft
+                .stage
+                .syntax_errors
+                .get(change.path())
+                .map(|error| Hold::Syntax { error: error.clone() }),
+            (change.after.is_none() && unsaved.contains_key(change.path()))
+                .then_some(Hold::Unsaved),
+            change
+                .paths()
+                .find_map(|path| Some(Hold::Overlap { lines: (*overlaps.get(path)?).clone() })),
+            Hold::new_conflict(change),
+        ];
+        (change.path().to_owned(), Inspected { name, holds: holds.into_iter().flatten().collect() })
+    };
+    draft.files = net.iter().map(file).collect();
+    Ok(())
+}

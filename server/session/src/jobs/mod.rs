@@ -1,0 +1,152 @@
+//! The slow work that commands start. A job gets a snapshot and sends updates; it cannot reach its
+//! plan's state.
+
+mod apply;
+mod aside;
+mod build;
+mod checks;
+mod inspect;
+mod outside;
+mod permits;
+mod research;
+mod run_tool;
+mod turn;
+mod undo;
+mod verify;
+mod worker;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use futures::FutureExt;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use self::inspect::inspect;
+pub(crate) use self::undo::{decide_undo, last_landed, taken_back};
+pub(crate) use self::worker::Update;
+use self::worker::{Mail, Worker};
+use crate::context::Context;
+use crate::machine::{Ending, Job, Post, Product, Report, State, Stop};
+use crate::pages::Pages;
+use crate::{Code, Level, Refusal};
+
+/// The owner's end of a job. Dropping it cancels the job.
+pub(crate) struct Handle {
+    cancel: CancellationToken,
+    mail: Arc<Mail>,
+}
+
+impl Handle {
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
+    pub fn tell(&self, post: Post) {
+        self.mail.posts.lock().push(post);
+        self.mail.news.notify_one();
+    }
+
+    pub fn decide(&self, allowed: bool) {
+        *self.mail.decision.lock() = Some(allowed);
+        self.mail.news.notify_one();
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+/// A job that has not started yet.
+pub(crate) struct Ready(Job, Worker);
+
+pub(crate) fn prepare(
+    job: Job,
+    context: Arc<Context>,
+    pages: Arc<Pages>,
+    state: Arc<State>,
+    send: impl Fn(Update) + Send + Sync + 'static,
+) -> (Handle, Ready) {
+    let handle = Handle { cancel: CancellationToken::new(), mail: Arc::default() };
+    let worker = Worker {
+        memory: Mutex::new((*state.record.memory).clone()),
+        cancel: handle.cancel.clone(),
+        mail: handle.mail.clone(),
+        send: Box::new(send),
+        stated: Mutex::default(),
+        heard: Default::default(),
+        reply: Mutex::default(),
+        context,
+        pages,
+        state,
+    };
+    (handle, Ready(job, worker))
+}
+
+impl Ready {
+    pub fn spawn(self) {
+        let Self(job, worker) = self;
+        tokio::spawn(async move {
+            let mut product = Product::Nothing;
+            let result = AssertUnwindSafe(run(job, &worker, &mut product)).catch_unwind().await;
+            worker.report(Report::Ended(Box::new(Ending {
+                stop: result.unwrap_or_else(|_| Err(Refusal::panicked().into())).err(),
+                product,
+                heard: worker.heard.load(Ordering::Relaxed),
+                reply: worker.reply.lock().take(),
+                memory: Some(std::mem::take(&mut *worker.memory.lock())),
+            })));
+        });
+    }
+}
+
+/// `product` is left as far as the job has come.
+async fn run(job: Job, worker: &Worker, product: &mut Product) -> Result<(), Stop> {
+    match job {
+        Job::Research(plan) => research::run(worker, plan.text(), product).await,
+        Job::Build { mut draft, ask } => {
+            let result = build::run(worker, &mut draft, ask).await;
+            if !matches!(result, Ok(false)) {
+                *product = Product::Built(draft);
+            }
+            result.map(drop)
+        }
+        Job::Apply { mut draft, picked, rest, approval } => {
+            let result = apply::run(worker, &mut draft, &picked, rest, approval).await;
+            *product = Product::Applied { draft, blocked: matches!(result, Ok(false)) };
+            result.map(drop)
+        }
+        Job::Verify(plan) => {
+            verify::run(worker, &plan).await.map(|checks| *product = Product::Checks(checks))
+        }
+        Job::Undo { decision, redo, approval } => undo::run(worker, decision, redo, approval).await,
+        Job::Restore(number) => restore(worker, number).await,
+        Job::Ask(plan, message) => aside::answer(worker, &plan, message, product).await,
+        Job::Critique(plan) => aside::critique(worker, &plan, product).await,
+    }
+}
+
+async fn restore(worker: &Worker, number: usize) -> Result<(), Stop> {
+    let Pages { plan, revisions, .. } = &*worker.pages;
+    let (earlier, before) = (revisions.require(number)?, plan.text());
+    revisions.keep(&before);
+    // A merge would leave a conflict standing, so it is only for what is typed this very moment.
+    let restored = |now: &str| {
+        Some(if *now == *before {
+            earlier.clone()
+        } else {
+            plan::merge(&before, now, &earlier).text
+        })
+    };
+    if !plan.change(restored).await {
+        return Err(Code::NotApplied.because("The editor refused to change the plan.").into());
+    }
+    revisions.keep(&plan.text());
+    let news =
+        format!("Went back to revision {number}. The text that you had is kept as a revision.");
+    worker.announce(Level::Info, &news);
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! `plan.verify` with no draft: on the real files, or while planning, on a copy of them.
+
+use plan::Plan;
+use workspace::View;
+
+use super::checks::{Baseline, OUTPUT_ROOM, check_all, ended, skipped};
+use super::permits::{self, Permits};
+use super::run_tool::shown;
+use super::worker::Worker;
+use crate::machine::{Drawing, Report, Stop};
+use crate::{Check, Code, Event, Level, PageKind, Showing, Verdict, checks, export, wording};
+
+/// How many of a command's lines go to the conversation as they come.
+const LIVE_LINES: usize = 400;
+const LINE_BYTES: usize = 400;
+/// A variable with one of these in its name holds a secret.
+const SECRET_WORDS: &[&str] =
+    &["KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "DATABASE_URL", "DSN"];
+
+pub(super) async fn run(worker: &Worker, plan: &Plan) -> Result<Vec<Check>, Stop> {
+    let commands = plan.commands();
+    if !permits::ask_for(worker, &commands).await? {
+        worker.announce(Level::Info, "Nothing was run.");
+        return Ok(Vec::new());
+    }
+    let (view, sandboxed) = (worker.context.view()?, worker.state.modes.is_planning());
+    let checks = if sandboxed {
+        check_all(worker, &commands, view, &mut Baseline::default()).await?
+    } else {
+        // The user may have typed while they were asked.
+        worker.context.require_saved()?;
+        let checks = verify_for_real(worker, &commands, view).await?;
+        write_into_plan(worker, &checks).await;
+        checks
+    };
+    checks.iter().for_each(|check| worker.record(Event::Check { check: check.clone(), sandboxed }));
+    let summary = checks::summary(&checks).unwrap_or_default();
+    match checks.iter().any(|check| check.verdict.holds()) {
+        true => worker.notify(Level::Warning, summary + " plan.fix hands the output to the model."),
+        false => worker.notify(Level::Info, summary),
+    }
+    Ok(checks)
+}
+
+async fn verify_for_real(
+    worker: &Worker,
+    commands: &[plan::Command],
+    view: View,
+) -> Result<Vec<Check>, Stop> {
+    let context = &worker.context;
+    let config = context.config()?;
+    let permits = Permits::for_checks(&config, &context.store, commands);
+    let withheld = model::key_variables(&config);
+    worker.draw(Drawing::Show(PageKind::Conversation, Showing::Asked));
+    let mut checks = Vec::new();
+    for command in commands {
+        let Ok(words) = permits.for_check(command) else {
+            checks.push(skipped(command));
+            continue;
+        };
+        worker.activity(&format!("Running {}", command.line));
+        let show = |line: &str| worker.record(Event::Output { text: line.to_owned() });
+        show(&format!("$ {}", command.line));
+        let (secrets, mut lines) = (Secrets::of(&view).await?, 0);
+        let mut on_line = |line: &str| {
+            lines += 1;
+            if lines <= LIVE_LINES {
+                let line = shown(&secrets.hide(line), usize::MAX);
+                show(&line[..line.floor_char_boundary(LINE_BYTES)]);
+            }
+        };
+        let run = host::run_for_real(&words, view.root(), &withheld, config.limits, &mut on_line);
+        let ran = match worker.unless_cancelled(run).await? {
+            Ok(ran) => ran,
+            Err(why) => {
+                checks.push(Check::new(&command.line, Verdict::Failed, format!("as {why}")));
+                continue;
+            }
+        };
+        // The command may have written a secret file of its own.
+        let output =
+            shown(&Secrets::of(&view).await?.hide(&secrets.hide(&ran.output)), OUTPUT_ROOM);
+        if lines > LIVE_LINES {
+            show(&format!("[Of its {lines} lines, these matter most:]"));
+            output.lines().for_each(show);
+        }
+        let (verdict, note) = ended(command, &ran.ending);
+        let output = if verdict == Verdict::Passed { String::new() } else { output };
+        checks.push(Check { output, ..Check::new(&command.line, verdict, note) });
+    }
+    Ok(checks)
+}
+
+async fn write_into_plan(worker: &Worker, checks: &[Check]) {
+    let Worker { context, pages, .. } = worker;
+    let results: Vec<_> = checks.iter().map(ToString::to_string).collect();
+    let (before, time) = (pages.plan.text(), wording::utc_now());
+    pages.plan.change(|now| Some(plan::record_results(now, &results, &time))).await;
+    let after = pages.plan.text();
+    worker.report(Report::Annotated(text::fingerprint(&before), text::fingerprint(&after)));
+    pages.revisions.keep(&after);
+    export::update_copy(context, pages);
+}
+
+/// What a command outside the sandbox can read, and no model may: the values in the workspace's
+/// secret files and in secret variables. The longest come first, so that none is left in part.
+struct Secrets(Vec<String>);
+
+impl Secrets {
+    async fn of(view: &View) -> Result<Self, Stop> {
+        let view = view.clone();
+        let found = tokio::task::spawn_blocking(move || view.secret_values()).await;
+        let found = found.map_err(std::io::Error::from).flatten();
+        let mut values = found.map_err(|error| {
+            Code::BadPath.because(format!("The workspace cannot be read: {error}."))
+        })?;
+        values.extend(std::env::vars_os().filter_map(|(name, value)| {
+            let name = name.to_string_lossy().to_uppercase();
+            let is_secret = SECRET_WORDS.iter().any(|word| name.contains(word));
+            value.into_string().ok().filter(|value| is_secret && value.len() >= 6)
+        }));
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        Ok(Self(values))
+    }
+
+    fn hide(&self, text: &str) -> String {
+        let hide = |text: String, value: &String| {
+            if text.contains(value) { text.replace(value, "[masked]") } else { text }
+        };
+        self.0.iter().fold(text.to_owned(), hide)
+    }
+}

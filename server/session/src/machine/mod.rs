@@ -1,0 +1,33 @@
+//! A plan's transitions, with no I/O: an [`Input`] changes the [`State`] and yields [`Effect`]s.
+//!
+//! `commands` has what the user's commands do, and `reports` what a job's news does.
+
+mod commands;
+mod core;
+mod reports;
+mod signals;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::core::Machine;
+pub(crate) use self::signals::*;
+pub(crate) use self::state::{Finding, JobId, Prompt, Record, State};
+use crate::refusal::Result;
+
+/// A refused command changes nothing, and has no effects.
+pub(crate) fn step(machine: &mut Machine, input: Input) -> Result<Vec<Effect>> {
+    match input {
+        Input::Command(request) => commands::execute(machine, *request)?,
+        Input::Job(id, report) => reports::take(machine, id, report),
+        Input::Chosen(number, _) if !machine.state.is_asking(number) => {}
+        Input::Chosen(_, Choice::Answers(post)) => commands::steer(machine, *post),
+        Input::Chosen(_, Choice::Consent(allowed)) => machine.decide(allowed),
+        Input::HandEdit(edit) => machine.edit_by_hand(edit),
+        Input::Typed(plan) => machine.give_way(&plan),
+        Input::BuildAhead(plan) => commands::build_ahead(machine, &plan),
+        Input::Drawn(number, plan) => reports::drawn(machine, number, &plan),
+        Input::Built { steps, built } => machine.mark_built(&steps, built),
+    }
+    Ok(std::mem::take(&mut machine.effects))
+}

@@ -1,0 +1,147 @@
+//! What the user sends, as a list of pieces, and how a model is given it.
+
+use std::collections::HashSet;
+
+use plan::Bounds;
+use workspace::View;
+
+use crate::command::with_lines;
+use crate::machine::{Post, Quote, State};
+use crate::pages::Pages;
+use crate::refusal::{Result, require};
+use crate::{Code, Event, Level, Location};
+
+/// Far above any stack trace or log that a model could use.
+const MESSAGE_LIMIT: usize = 1024 * 1024;
+const ATTACHMENTS: usize = 20;
+/// Lines quoted on each side of a selection.
+const AROUND: usize = 10;
+
+pub(crate) enum Piece {
+    /// Given with the command.
+    Text(String),
+    /// From the compose area.
+    Composed(String),
+    Answer {
+        question: String,
+        answer: String,
+    },
+    Note(plan::Note),
+    /// The code that the command was given on.
+    Selection(Location),
+}
+
+impl Piece {
+    pub fn given(text: Option<String>, location: Option<Location>) -> Vec<Self> {
+        text.map(Self::Text).into_iter().chain(location.map(Self::Selection)).collect()
+    }
+}
+
+/// All that the user has prepared on the pages: answers, the compose area and notes.
+pub(crate) fn prepared(pages: &Pages, state: &State) -> Vec<Piece> {
+    let (plan, questions) = (pages.parsed(), &state.record.questions);
+    let answers = questions.iter().zip(plan::answers(plan.text(), questions));
+    let answers = answers.filter_map(|(asked, answer)| {
+        Some(Piece::Answer { question: asked.question.clone(), answer: answer? })
+    });
+    let composed = Some(pages.conversation.composed()).filter(|text| !text.is_empty());
+    let notes = plan.notes.iter().filter(|note| !state.sent_notes().contains(&note.text));
+    answers.chain(composed.map(Piece::Composed)).chain(notes.cloned().map(Piece::Note)).collect()
+}
+
+/// Puts the pieces together, with the code that they select or attach. Only what was typed as the
+/// message, and the selection, state files: an attachment, an answer and a note grant nothing.
+pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
+    pieces.sort_by_key(|piece| !matches!(piece, Piece::Answer { .. }));
+    let (mut post, mut words, mut files) = (Post::default(), Vec::new(), Vec::new());
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) | Piece::Composed(text) => {
+                post.bounds.extend(Bounds::opening(&text));
+                post.files.extend(plan::parse_request(&text).mentioned_files());
+                words.push(text);
+            }
+            Piece::Answer { question, answer } => words.push(format!("{question} {answer}")),
+            Piece::Note(plan::Note { text, place, .. }) => {
+                words.push(format!("Note on the plan: {text}"));
+                post.message.add_context(&format!("My note \"{text}\" is at {place}."));
+                post.notes.push(text);
+            }
+            Piece::Selection(Location { path, lines }) => {
+                let name = path.to_string_lossy().into_owned();
+                match view.read(&name, None, Some(1)) {
+                    Err(error) if error.is_missing() => return Err(error.into()),
+                    _ => view
+                        .resolve(&name)
+                        .iter()
+                        .for_each(|path| post.bounds.add_file(&view.name(path))),
+                }
+                post.files.push(name.clone());
+                files.push((name, lines));
+            }
+        }
+    }
+    words.retain(|words| !words.trim().is_empty());
+    let words = words.join("\n\n");
+    let too_large = "That message is over the limit of 1 MB. Put it in a file, and name the file.";
+    require(words.len() <= MESSAGE_LIMIT, Code::TooLarge, too_large)?;
+    if words.is_empty() {
+        return Ok(Post::default());
+    }
+
+    let mut wanted = files.into_iter().chain(attachments(view, &words));
+    let quoted =
+        wanted.by_ref().take(ATTACHMENTS).map(|(name, lines)| quote(&mut post, view, &name, lines));
+    let mut refused: Vec<_> = quoted.filter_map(|quoted| Some(quoted.err()?.to_string())).collect();
+    refused.extend(wanted.next().map(|(name, _)| {
+        format!("{name} and any after it, as a message takes {ATTACHMENTS} files.")
+    }));
+    drop(wanted);
+    let attachments = post.reads.iter().map(|read| read.name.clone()).collect();
+    post.events.push(Event::Message { text: words.clone(), attachments });
+    for why in refused {
+        let text = format!("Not attached: {why}");
+        post.message.add_context(&text);
+        post.events.push(Event::Notice { level: Level::Warning, text });
+    }
+    post.message.words = words;
+    Ok(post)
+}
+
+fn quote(
+    post: &mut Post,
+    view: &View,
+    name: &str,
+    lines: Option<(usize, usize)>,
+) -> std::result::Result<(), workspace::Error> {
+    let offset = lines.map(|(first, _)| first.saturating_sub(AROUND).max(1));
+    let limit = lines
+        .zip(offset)
+        .map(|((_, last), offset)| last.saturating_add(AROUND + 1).saturating_sub(offset));
+    let excerpt = view.read(name, offset, limit)?;
+    let name = view.name(&excerpt.path);
+    let about = lines.map(|(first, last)| format!(", where I selected lines {first} to {last}"));
+    post.message.add_context(&format!("{name}{}:\n{}", about.unwrap_or_default(), excerpt.text));
+    post.reads.push(Quote { name, offset, limit, fingerprint: excerpt.fingerprint });
+    Ok(())
+}
+
+/// The names that follow an `@`, each once. `@Override` and `@pytest.fixture` are not files, but a
+/// name with a slash, or one that is close to a file's, is a misspelt one.
+fn attachments<'a>(
+    view: &'a View,
+    words: &'a str,
+) -> impl Iterator<Item = (String, Option<(usize, usize)>)> + 'a {
+    let mut seen = HashSet::new();
+    let mut searches = 0..ATTACHMENTS;
+    let mut is_meant = move |name: &str| {
+        !view.resolve(name).is_ok_and(|path| view.kind(&path).is_none())
+            || name.contains('/')
+            || name.contains('.') && searches.next().is_some() && view.nearest(name).is_some()
+    };
+    let names = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    names
+        .map(|word| with_lines(word.trim_end_matches([',', '.', ';', ':', '?', '!', ')'])))
+        .filter(move |wanted| !wanted.0.is_empty() && seen.insert(*wanted) && is_meant(wanted.0))
+        .map(|(name, lines)| (name.to_owned(), lines))
+}

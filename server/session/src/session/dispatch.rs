@@ -1,0 +1,477 @@
+//! One command on its way: finding its plan and what it names, and handing it to that plan's owner.
+//! What is about the workspace, or only shows something, is done here.
+
+use std::sync::Arc;
+
+use config::Mode;
+use jiff::Timestamp;
+use workspace::View;
+
+use super::library::{Found, Library};
+use super::showing;
+use crate::approval::ByUser;
+use crate::context::{Context, News};
+use crate::draft::{Draft, Selection};
+use crate::machine::{Action, Input, Post, State};
+use crate::message::{self, Piece};
+use crate::owner::OpenPlan;
+use crate::pages::{HistoryPage, identify};
+use crate::refusal::{Result, require};
+use crate::{Code, Command, Guard, Level, Location, PageKind, Part, Phase, Showing, export, jobs};
+
+const FROM_SELECTION: &str =
+    "Plan a change to the selected code. If it does not make plain what is wanted, ask me.";
+/// How much of a built plan the next one's planner is given.
+const EARLIER_PLAN: usize = 4096;
+
+/// The plan that a command went to, and its state just after.
+pub(super) type Outcome = Option<(Arc<OpenPlan>, Arc<State>)>;
+
+pub(super) struct Dispatch<'a> {
+    pub context: &'a Arc<Context>,
+    pub library: &'a Library,
+    pub history: &'a Arc<HistoryPage>,
+    pub guard: Guard,
+}
+
+impl Dispatch<'_> {
+    pub async fn run(mut self, command: Command) -> Result<Outcome> {
+        let Self { context, library, .. } = self;
+        self.note_page();
+        let target = self.target()?;
+        let plan = || target.clone().ok_or_else(no_plan);
+        // After a restart, these mean the plan that the user had before it.
+        let latest =
+            || target.clone().or_else(|| library.take_up_latest(|_| true)).ok_or_else(no_plan);
+        let reviewed = || target.clone().or_else(|| library.take_up_review(|_| true));
+        match command {
+            Command::Status => {}
+            Command::Enter { task, location } => return self.enter(target, task, location).await,
+            Command::Send { text, location } => return self.send(target, text, location).await,
+            Command::Do { text, location } => return self.request(target, text, location).await,
+            Command::Ask { text, location } => {
+                let plan = latest().unwrap_or_else(|_| library.start_blank(&text));
+                let post = self.post(Some(&plan), Piece::given(Some(text), location))?;
+                return self.act(plan, Action::Ask(post)).await;
+            }
+            Command::Rework { text, location } => {
+                let plan = latest()?;
+                let post = self.post(Some(&plan), Piece::given(Some(text), location))?;
+                return self.act(plan, Action::Rework(post)).await;
+            }
+            Command::Critique => return self.act(plan()?, Action::Critique).await,
+            Command::Exit { mode, steps, remark } => {
+                outside_plan_mode(mode)?;
+                let remark = self.remark(remark)?;
+                return self.build(plan()?, Action::Exit { mode, steps, remark }).await;
+            }
+            Command::Preview { steps } => {
+                return self.build(plan()?, Action::Preview { steps }).await;
+            }
+            Command::Accept { part } => {
+                let plan = reviewed().ok_or_else(nothing_in_review)?;
+                return self.act(plan, Action::Accept(self.select(part)?)).await;
+            }
+            Command::Reject { part, reason } => {
+                let plan = reviewed().ok_or_else(nothing_in_review)?;
+                return self
+                    .act(plan, Action::Reject(self.select(part)?, self.remark(reason)?))
+                    .await;
+            }
+            Command::Postpone => return self.act(plan()?, Action::Postpone).await,
+            Command::Leave { mode } => return self.leave(target, mode).await,
+            Command::Clear => {
+                self.leave(target.clone(), None).await?;
+                if let Some(plan) = target {
+                    plan.pages.about.lock().archived = true;
+                    plan.saver.save();
+                    if context.current().as_ref() == Some(&plan.id) {
+                        library.make_current(None);
+                    }
+                }
+                return Ok(None);
+            }
+            Command::Mode { mode } => {
+                outside_plan_mode(Some(mode))?;
+                if let Some(plan) = target {
+                    return self.act(plan, Action::Switch(mode)).await;
+                }
+                let mut modes = library.modes();
+                modes.switch(&ByUser::commanded(), mode)?;
+                library.set_modes(modes);
+            }
+            Command::Undo(request) | Command::Redo(request) => {
+                let redo = matches!(command, Command::Redo(_));
+                let state = target.as_ref().map(|plan| plan.state());
+                state
+                    .filter(|state| state.prompt().is_none())
+                    .map(|state| state.require_idle())
+                    .transpose()?;
+                let decision = jobs::decide_undo(
+                    context,
+                    target.as_deref().map(|plan| &*plan.pages),
+                    request,
+                    redo,
+                )?;
+                let plan = target.unwrap_or_else(|| library.start_blank("undo"));
+                return self.act(plan, Action::Undo { decision, redo }).await;
+            }
+            Command::Verify => {
+                let plan = plan()?;
+                let state = plan.state();
+                if state.modes.is_planning() || state.phase() == Phase::Review {
+                    context.sandbox().await.map_err(|why| Code::NoSandbox.because(format!(
+                        "Nothing can be rehearsed, as there is no sandbox: {why}. Once the change is applied, plan.verify runs on the real files."
+                    )))?;
+                } else {
+                    context.require_saved()?;
+                }
+                return self.act(plan, Action::Verify).await;
+            }
+            Command::Fix => return self.act(latest()?, Action::Fix).await,
+            Command::Revoke { command } => {
+                let news = context.store.revoke(command.as_deref())?;
+                context.editor.notify(Level::Info, &news);
+            }
+            Command::Cancel => {
+                let Some(plan) = target else { return Ok(None) };
+                let state = plan.cancel(ByUser::commanded(), self.guard).await?;
+                return Ok(Some((plan, state)));
+            }
+            Command::Show { page: PageKind::History } => {
+                showing::history(context, library, self.history)
+            }
+            Command::Show { page } => return self.show(target, page).await,
+            Command::Edit { file, line } => showing::draft_file(context, &*latest()?, &file, line)?,
+            Command::Changes => {
+                let plan = latest().unwrap_or_else(|_| library.start_blank("changes"));
+                showing::changes(context, &plan)?;
+            }
+            Command::Diff { revision } => showing::revision(&*plan()?, revision)?,
+            Command::Restore { revision } => {
+                let plan = plan()?;
+                let number = revision.unwrap_or(plan.pages.revisions.count().saturating_sub(1));
+                plan.pages.revisions.require(number)?;
+                return self.act(plan, Action::Restore(number)).await;
+            }
+            Command::Resume { plan } => {
+                let plan = match library.find(plan.as_deref())? {
+                    Found::Stored(id) => library.load(&id)?,
+                    Found::File(content) => library.create(*content),
+                };
+                return self.switch_to(plan).await;
+            }
+            Command::Fork { plan } => {
+                let which =
+                    plan.or(target.filter(|plan| plan.pages.is_plan()).map(|plan| plan.id.clone()));
+                let copy = library.fork(library.find(which.as_deref())?)?;
+                context
+                    .editor
+                    .notify(Level::Info, "This is now a copy. The original is unchanged.");
+                return self.switch_to(copy).await;
+            }
+            Command::Export { path } => export::export(context, &plan()?.pages, path)?,
+            Command::Profile { name } => {
+                let news = name.as_ref().map_or("Using no profile.".to_owned(), |name| {
+                    format!("Using the profile {name}.")
+                });
+                let set = |name| {
+                    context.change_options(|options| std::mem::replace(&mut options.profile, name))
+                };
+                let earlier = set(name);
+                context.config().inspect_err(|_| drop(set(earlier)))?;
+                context.editor.notify(Level::Info, &news);
+                context.send(News::Switched);
+            }
+            Command::Ahead { on } => {
+                let fixed = "`[build] ahead` in your config says otherwise. Change it there.";
+                require(
+                    context.config()?.ahead.is_none_or(|ahead| ahead == on),
+                    Code::BadConfig,
+                    fixed,
+                )?;
+                context.store.set_ahead(on)?;
+                let news = if on {
+                    "Drafts are now built while you read the plan."
+                } else {
+                    "Drafts are built only when you ask."
+                };
+                context.editor.notify(Level::Info, news);
+                context.send(News::Switched);
+                target.as_ref().inspect(|plan| plan.typed());
+            }
+        }
+        Ok(self.target()?.map(|plan| (plan.clone(), plan.state())))
+    }
+
+    fn target(&self) -> Result<Option<Arc<OpenPlan>>> {
+        let Some(id) = &self.guard.plan_id else { return Ok(self.library.current()) };
+        let closed = "That was meant for another plan, which is not open. Resume that plan first.";
+        self.library.get(id).ok_or(Code::UnknownPlan.because(closed)).map(Some)
+    }
+
+    /// A command that is given in a plan's page is for that plan, and for the draft that it shows.
+    fn note_page(&mut self) {
+        let Some(page) = &self.guard.page else { return };
+        let Some((kind, id)) = identify(&self.context.store.folder, page) else { return };
+        let Some(plan) = self.library.get(id) else { return };
+        let shown = match kind {
+            PageKind::Diff => plan.pages.diff.draft_shown(),
+            PageKind::DraftFile => plan.state().shown_draft().map(|draft| draft.fingerprint()),
+            _ => None,
+        };
+        let is_of_draft = matches!(kind, PageKind::Diff | PageKind::DraftFile);
+        self.guard.draft =
+            self.guard.draft.take().or(is_of_draft.then(|| shown.unwrap_or_default()));
+        self.guard.plan_id.get_or_insert(plan.id.clone());
+    }
+
+    async fn act(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {
+        let state = plan.command(action, ByUser::commanded(), self.guard.clone()).await?;
+        Ok(Some((plan, state)))
+    }
+
+    async fn build(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {
+        self.context.view()?;
+        self.notice_undone(&plan).await;
+        self.act(plan, action).await
+    }
+
+    /// Steps whose change the user took back some other way, as with the editor's own undo.
+    async fn notice_undone(&self, plan: &OpenPlan) {
+        let state = plan.state();
+        if state.record.has_built()
+            && state.phase() == Phase::Idle
+            && let Some(steps) = jobs::taken_back(self.context, &plan.id)
+        {
+            let _ = plan.input(Some(Input::Built { steps, built: false })).await;
+        }
+    }
+
+    /// While the user looks at a draft, the code that they point at is the draft's.
+    fn post(&self, plan: Option<&OpenPlan>, mut pieces: Vec<Piece>) -> Result<Post> {
+        let mut view = self.context.view()?;
+        if let Some(plan) = plan
+            && let Some(draft) = plan.state().shown_draft()
+        {
+            view = view.with_net(&draft.stage.changes.net());
+            for piece in &mut pieces {
+                if let Piece::Selection(location) = piece {
+                    *location = showing::in_draft(plan, draft, location.clone());
+                }
+            }
+        }
+        pieces.retain(|piece| !matches!(piece, Piece::Selection(it) if it.path.starts_with(&self.context.store.folder)));
+        message::compose(pieces, &view)
+    }
+
+    fn remark(&self, words: Option<String>) -> Result<Option<Post>> {
+        words.map(|words| self.post(None, vec![Piece::Text(words)])).transpose()
+    }
+
+    fn select(&self, part: Part) -> Result<Selection> {
+        let file = |view: View, name: String, lines| {
+            let path = view.resolve(&name)?;
+            Ok(Selection::File { name: view.name(&path), path, lines })
+        };
+        match part {
+            Part::All => Ok(Selection::All),
+            Part::Step(step) => Ok(Selection::Step(step)),
+            Part::File(name) => file(self.context.view()?, name, None),
+            Part::Hunk { file: name, lines } => file(self.context.view()?, name, Some(lines)),
+        }
+    }
+
+    async fn enter(
+        mut self,
+        target: Option<Arc<OpenPlan>>,
+        task: Option<String>,
+        location: Option<Location>,
+    ) -> Result<Outcome> {
+        self.context.view()?;
+        let Some(task) = task.or(location.as_ref().map(|_| FROM_SELECTION.to_owned())) else {
+            let plan = match target.filter(|plan| plan.pages.is_plan() || plan.state().is_busy()) {
+                Some(plan) => plan,
+                None => match self.library.latest()?.or_else(|| self.library.current()) {
+                    // It has just been brought back, and what it waits for is not in the way.
+                    Some(plan) => return self.switch_to(plan).await,
+                    None => self.library.start_blank("plan"),
+                },
+            };
+            self.notice_undone(&plan).await;
+            let outcome = self.act(plan.clone(), Action::Enter(None)).await?;
+            plan.pages.show(PageKind::Plan, Showing::Asked);
+            return Ok(outcome);
+        };
+        self.guard = Guard::default();
+        self.start_plan(self.post(None, Piece::given(Some(task), location))?).await
+    }
+
+    /// The earlier plan works on in the background.
+    async fn start_plan(&self, task: Post) -> Result<Outcome> {
+        let plan = self.library.start_blank(&task.message.words);
+        plan.pages.about.lock().note_task(&task.message.words);
+        let outcome = self.act(plan.clone(), Action::Enter(Some(task))).await?;
+        plan.pages.show(PageKind::Plan, Showing::Asked);
+        Ok(outcome)
+    }
+
+    async fn send(
+        mut self,
+        target: Option<Arc<OpenPlan>>,
+        text: Option<String>,
+        location: Option<Location>,
+    ) -> Result<Outcome> {
+        let Self { context, library, .. } = self;
+        context.view()?;
+        let is_meant = |plan: &OpenPlan| {
+            plan.state().modes.is_planning()
+                && (library.modes().is_planning() || plan.can_continue())
+        };
+        let plan = match (target.or_else(|| library.take_up_latest(is_meant)), &text) {
+            (Some(plan), _) => plan,
+            (None, Some(text)) => library.start_blank(text),
+            (None, None) => {
+                return Err(Code::NothingToSend.because(
+                    "There is nothing to send, and no plan is open. Start one with plan.enter.",
+                ));
+            }
+        };
+        let mut pieces = Piece::given(text, location);
+        pieces.extend(message::prepared(&plan.pages, &plan.state()));
+        let composed = pieces.iter().find_map(|piece| {
+            if let Piece::Composed(text) = piece { Some(text.clone()) } else { None }
+        });
+        let is_planning = plan.state().modes.is_planning() && plan.state().phase() == Phase::Idle;
+        let mut post = self.post(Some(&*plan).filter(|_| !is_planning), pieces)?;
+        if is_planning && !post.message.is_empty() {
+            self.notice_undone(&plan).await;
+        }
+
+        let (record, parsed) = (&plan.state().record, plan.parsed());
+        let is_over = record.has_built() && record.is_built(&parsed) && post.notes.is_empty();
+        let outcome = if is_planning && is_over && !post.message.is_empty() {
+            let earlier = &parsed.text()[..parsed.text().floor_char_boundary(EARLIER_PLAN)];
+            post.message.add_context(&format!(
+                "This is a new task. The plan before it is built, and was:\n{earlier}"
+            ));
+            self.guard = Guard::default();
+            self.start_plan(post).await?
+        } else {
+            let words = post.message.words.clone();
+            let is_request = post.bounds.is_empty()
+                && !plan.state().modes.is_planning()
+                && plan.state().phase() == Phase::Idle;
+            if is_planning && !words.is_empty() {
+                plan.pages.about.lock().note_task(&words);
+            }
+            let outcome = self.act(plan.clone(), Action::Send(post)).await?;
+            if is_planning && !plan.pages.plan.is_open() {
+                plan.pages.show(PageKind::Plan, Showing::Asked);
+            }
+            if is_request {
+                showing::offer_planning(context, &plan, words);
+            }
+            outcome
+        };
+        composed.inspect(|sent| plan.pages.conversation.clear_composed(sent));
+        Ok(outcome)
+    }
+
+    /// `plan.do`.
+    async fn request(
+        &self,
+        target: Option<Arc<OpenPlan>>,
+        text: String,
+        location: Option<Location>,
+    ) -> Result<Outcome> {
+        let library = self.library;
+        // The same request again means the code that was held for it.
+        let is_held = |review: &Draft| review.request == text;
+        if let Some(plan) = target.is_none().then(|| library.take_up_review(is_held)).flatten() {
+            return Ok(Some((plan.clone(), plan.state())));
+        }
+        let is_vague = location.is_none();
+        let post = self.post(None, Piece::given(Some(text.clone()), location))?;
+        let plan = target
+            .or_else(|| library.take_up_requests())
+            .unwrap_or_else(|| library.start_blank(&text));
+        let outcome = self.act(plan.clone(), Action::Do(post)).await?;
+        if is_vague {
+            showing::offer_planning(self.context, &plan, text);
+        }
+        Ok(outcome)
+    }
+
+    async fn leave(&self, target: Option<Arc<OpenPlan>>, mode: Option<Mode>) -> Result<Outcome> {
+        outside_plan_mode(mode)?;
+        if let Some(plan) = target {
+            return self.act(plan, Action::Leave(mode)).await;
+        }
+        let mut modes = self.library.modes();
+        modes.leave_plan_mode(&ByUser::commanded(), mode);
+        self.library.set_modes(modes);
+        Ok(None)
+    }
+
+    /// A plan that is at work, or waits for the user, stays as it is. Any other is planned on.
+    async fn switch_to(mut self, plan: Arc<OpenPlan>) -> Result<Outcome> {
+        self.guard = Guard::default();
+        self.library.make_current(Some(&plan));
+        {
+            let mut about = plan.pages.about.lock();
+            (about.archived, about.updated) = (false, Timestamp::now());
+        }
+        let state = match plan.state().phase() {
+            Phase::Idle => {
+                plan.command(Action::Enter(None), ByUser::commanded(), Guard::default()).await?
+            }
+            _ => plan.state(),
+        };
+        plan.saver.save();
+        plan.pages.show(PageKind::Plan, Showing::Asked);
+        Ok(Some((plan, state)))
+    }
+
+    async fn show(self, target: Option<Arc<OpenPlan>>, page: PageKind) -> Result<Outcome> {
+        let is_blank = |plan: &Arc<OpenPlan>| {
+            page == PageKind::Plan && !plan.pages.is_plan() && !plan.state().is_busy()
+        };
+        let mut plan = target.clone().filter(|plan| !is_blank(plan));
+        if plan.is_none() {
+            plan = target
+                .is_none()
+                .then(|| {
+                    self.library
+                        .take_up_review(|review| page != PageKind::Plan || review.order.approved)
+                })
+                .flatten();
+            plan = plan.map_or_else(|| self.library.latest(), |plan| Ok(Some(plan)))?;
+            if let Some(plan) = plan.as_ref().filter(|plan| plan.state().phase() == Phase::Idle) {
+                plan.command(Action::Enter(None), ByUser::commanded(), Guard::default()).await?;
+            }
+        }
+        let none = "This workspace has no plan yet. Start one with plan.enter.";
+        let plan = plan.or(target).ok_or(Code::NoPlan.because(none))?;
+        match page {
+            PageKind::Diff => showing::draft(&plan)?,
+            page => plan.pages.show(page, Showing::Asked),
+        }
+        Ok(Some((plan.clone(), plan.state())))
+    }
+}
+
+fn no_plan() -> crate::Refusal {
+    Code::NoPlan.because(
+        "No plan is open. Start one with plan.enter, or bring back the latest with plan.show.",
+    )
+}
+
+fn nothing_in_review() -> crate::Refusal {
+    Code::NothingInReview.because("Nothing waits in review.")
+}
+
+fn outside_plan_mode(mode: Option<Mode>) -> Result {
+    let wrong = "The mode here is `pair` or `execute`. plan.enter enters plan mode.";
+    require(mode != Some(Mode::Plan), Code::BadArgument, wrong)
+}

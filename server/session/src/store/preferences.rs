@@ -1,0 +1,35 @@
+//! What the user has chosen by command, for all their workspaces.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::Keep;
+use super::{Store, read_json};
+use crate::Code;
+use crate::refusal::{Result, require};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Preferences {
+    pub ahead: Option<bool>,
+}
+
+fn file() -> PathBuf {
+    config::state_dir().join("preferences.json")
+}
+
+impl Store {
+    pub fn preferences(&self) -> Preferences {
+        read_json(&file()).unwrap_or_default()
+    }
+
+    pub fn set_ahead(&self, on: bool) -> Result {
+        let stored = self.write_json(&file(), &Preferences { ahead: Some(on) }, Keep::Durable);
+        require(
+            stored,
+            Code::NotStored,
+            "That could not be stored. Set `[build] ahead` in your config.",
+        )
+    }
+}
