@@ -172,7 +172,7 @@ fn what_is_outside_is_read_only_if_the_user_lists_it() {
 fn the_users_config_is_not_read_even_from_inside_the_workspace() {
     let story = with_secrets();
     story.configure("providers.scripted.headers.x-token = 'tuna'");
-    story.write("../config/other.toml", "x-token = 'herring'\n");
+    story.write("../config/other.toml", "x-token = 'x' # herring\n");
 
     let found = results(
         &story,

@@ -138,3 +138,149 @@ fn a_small_model_sees_the_mask_and_its_rewrite_keeps_the_token() {
     assert_eq!(editor.text("client.py"), source().replace("S = 3", "S = 4"));
     assert!(!story.model.heard("Swordfish"));
 }
+
+/// Every secret here holds `marlin`, and every file `visible`.
+const SETTINGS: &str = r#"
+    //- settings.py
+    DATABASE_URL = "postgres://app:marlin-a@db/visible"
+    //- docker-compose.yml
+    POSTGRES_PASSWORD: marlin-b # visible
+    //- prod.tfvars
+    db_password = "marlin-c" # visible
+    //- application.properties
+    visible.datasource.password=marlin-d
+    //- chart/values.yaml
+    visible: {adminPassword: marlin-e}
+    //- config/database.yml
+    visible:
+      password: marlin-f
+    //- wp-config.php
+    <?php define('DB_PASSWORD', 'marlin-g'); // visible
+    //- local.settings.json
+    {"visible": "Server=db;Password=marlin-h;"}
+    //- auth.json
+    {"github-oauth": {"visible.example": "marlin-i"}}
+    //- .yarnrc.yml
+    npmAuthToken: marlin-j # visible
+    //- client_secret_1.json
+    {"visible": {"client_secret": "marlin-k"}}
+    //- env.prod
+    visible_SECRET_KEY=marlin-l
+    //- kubeconfig.yaml
+    visible: LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQpmarlin==
+    //- k8s/login.yaml
+    kind: Secret
+    data:
+      visible: bWFymarlin==
+"#;
+
+fn settings_files() -> impl Iterator<Item = &'static str> {
+    SETTINGS.lines().filter_map(|line| line.trim().strip_prefix("//- "))
+}
+
+#[test]
+fn passwords_and_keys_in_settings_files_are_masked_on_every_route() {
+    let story = Story::new(SETTINGS);
+    story.write(".vault_pass", "marlin-m\n");
+    story.write("../other/node_modules/private/index.js", "marlin-n\n");
+    for words in ["init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm one"] {
+        assert!(story.command("git").args(words.split(' ')).status().unwrap().success());
+    }
+    story.model.will([done()]);
+    let editor = story.open(VS_CODE);
+
+    editor.run("plan.enter", ["Change DATABASE_URL in settings.py"]);
+    assert_has!(story.model.last().text(), "postgres://app:MASKED_TOKEN_");
+
+    for name in settings_files() {
+        let calls = read(name)
+            .and(grep(".").with("path", name))
+            .and(grep(".").with("glob", name))
+            .and(call("git", json!({"command": format!("show HEAD -- {name}")})))
+            .and(call("git", json!({"command": format!("blame {name}")})));
+        for found in results(&story, &editor, calls) {
+            assert!(found.contains("visible") && found.contains("MASKED_TOKEN_"), "{found}");
+        }
+    }
+    let calls = read(".vault_pass")
+        .and(read("../other/node_modules/private/index.js"))
+        .and(search("password visible"))
+        .and(call("symbols", json!({"path": "settings.py"})));
+    let found = results(&story, &editor, calls);
+    assert!(found[..2].iter().all(|it| it.contains("refused")), "{found:?}");
+
+    story.model.otherwise(|_| done());
+    let range = editor.window().range_of("config/database.yml", "marlin");
+    let location = json!({"uri": editor.uri("config/database.yml"), "range": range});
+    editor.run("plan.enter", json!(["Is this what @k8s/login.yaml has?", location]));
+    assert_has!(story.model.last().text(), "password: MASKED_TOKEN_");
+    assert_has!(story.model.last().text(), "visible: MASKED_TOKEN_");
+    let diagnostic = json!({"range": range, "severity": 1, "message": "Unknown word (marlin-f)"});
+    let mut reported = diagnostic.clone();
+    editor.open("config/database.yml");
+    editor.pick(&editor.actions_in("config/database.yml", &range, &[diagnostic]), "Plan a fix");
+    assert_has!(story.model.last().text(), "Unknown word (MASKED_TOKEN_");
+    reported["uri"] = location["uri"].clone();
+    editor.window().notify("plan/context", json!({"diagnostics": [reported]}));
+    let found = results(&story, &editor, call("diagnostics", json!({})));
+    assert_has!(found[0], "Unknown word (MASKED_TOKEN_");
+    assert!(!story.model.heard("marlin"));
+}
+
+#[test]
+fn a_search_cannot_tell_a_right_guess_at_a_password_from_a_wrong_one() {
+    let story = Story::new(SETTINGS);
+    let editor = story.open(HELIX);
+    let guess = |word: &str| {
+        let calls = grep(&format!("password: {word}"))
+            .and(grep(&format!("{word}|visible")))
+            .and(search(word))
+            .and(call("symbols", json!({"name": word})));
+        results(&story, &editor, calls)
+    };
+
+    assert_eq!(guess("marlin"), guess("merlin"));
+}
+
+#[test]
+fn a_settings_file_is_edited_around_its_password_which_no_edit_or_move_lays_bare() {
+    let story = Story::new("");
+    story.write("db.yml", "password: marlin\npool: 5\n");
+    let editor = story.open(VS_CODE);
+    story.model.will([
+        edit("db.yml", "password:", "word:").and(move_file("db.yml", "db.py")),
+        edit("db.yml", "pool: 5", "pool: 9").and(read("db.yml")),
+        done(),
+    ]);
+
+    editor.run("plan.do", ["`db.yml`, `db.py`: raise the pool"]).is("execute", "idle");
+
+    assert_eq!(editor.text("db.yml"), "password: marlin\npool: 9\n");
+    story.model.request(1).results().iter().for_each(|refusal| assert_has!(refusal, "secret"));
+    assert!(!story.model.heard("marlin"));
+}
+
+#[test]
+fn a_mask_outlasts_a_restart_and_cannot_be_worked_out_on_another_machine() {
+    let seen = |story: &Story| results(story, &story.open(HELIX), read("env.prod")).remove(0);
+    let (here, elsewhere) = (Story::new(SETTINGS), Story::new(SETTINGS));
+
+    assert_eq!(seen(&here), seen(&here));
+    assert_ne!(seen(&here), seen(&elsewhere));
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_password_that_a_command_prints_is_masked_even_without_its_name() {
+    let story = Story::new(SETTINGS);
+    story.write("db.yml", "name: petshop\npassword: petshop\n");
+    story.configure("plan.allow_commands = ['grep', 'cut', 'echo']");
+    let calls = run("grep -r . .").and(run("cut -d= -f2 env.prod")).and(run("echo src/petshop"));
+
+    let found = results(&story, &story.open(HELIX), calls);
+
+    assert_has!(found[0], "POSTGRES_PASSWORD: MASKED_TOKEN_");
+    assert_has!(found[1], "MASKED_TOKEN_");
+    assert_has!(found[2], "src/petshop");
+    assert!(!story.model.heard("marlin"));
+}

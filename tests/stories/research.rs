@@ -222,6 +222,9 @@ fn a_symbol_is_found_with_its_callers_and_not_in_comments() {
 #[test]
 fn the_sources_of_dependencies_are_read_by_path() {
     let story = Story::new("//- .gitignore\nnode_modules\n.venv\n");
+    story.write("Cargo.lock", "name = \"left\"\nversion = \"1.0\"\n");
+    story.write("go.mod", "require example.com/left v1\n");
+    story.set_env("VIRTUAL_ENV", story.home.join("env"));
     let editor = story.open(HELIX);
     for folder in [
         story.home.join(".cargo/registry/src/index/left-1.0"),

@@ -64,7 +64,7 @@ impl fmt::Display for Limit {
 #[derive(Clone, Debug)]
 pub struct Ran {
     pub ending: Ending,
-    /// Standard output and error as they came, without colours. Secrets are not masked yet.
+    /// Standard output and error as they came, without colours. Only the sandbox masks it.
     pub output: String,
 }
 

@@ -20,6 +20,8 @@ fn main() -> anyhow::Result<ExitCode> {
         .with_max_level(level.unwrap_or(Level::ERROR))
         .init();
 
+    workspace::keep_mask_key(config::state_dir().join("mask-key"));
+
     // Reading and searching have threads of their own, so two are enough for the rest.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

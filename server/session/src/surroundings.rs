@@ -71,9 +71,10 @@ impl Surroundings {
         let (mut text, mut allowed) = (String::new(), HashMap::new());
         for Diagnostic { path, line, is_error, message } in &all {
             if under.as_ref().is_none_or(|under| path.starts_with(under))
-                && *allowed.entry(path).or_insert_with(|| readable(view, path))
+                && let Some(quotable) =
+                    allowed.entry(path).or_insert_with(|| view.masked_values(path))
             {
-                let message = workspace::mask(message);
+                let message = quotable.mask(message);
                 let message = &message[..message.floor_char_boundary(MESSAGE_WIDTH)];
                 let _ = writeln!(
                     text,

@@ -69,6 +69,11 @@ pub enum Error {
          with the quotes and the name before it, or remove it whole."
     )]
     BaredToken,
+    #[error(
+        "under that name, a secret in this file would no longer be masked. \
+         Keep the file's extension, or leave the move to the user."
+    )]
+    BaredByMove,
     #[error("`{name}` could not be read: {reason}")]
     Io { name: String, reason: String },
 }

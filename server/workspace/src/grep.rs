@@ -64,8 +64,11 @@ impl View {
                     let walk = Walk::new(self, [start]);
                     self.grep_tree(walk, Some(&path), grep, &finder, &mut unread)?
                 } else {
-                    let lines =
-                        finder.lines(self.content(&start, name)?.text.as_bytes(), grep.wanted());
+                    let lines = finder.lines(
+                        &path,
+                        self.content(&start, name)?.text.as_bytes(),
+                        grep.wanted(),
+                    );
                     vec![Matches { path, lines }]
                 }
             }
@@ -118,7 +121,8 @@ impl View {
                     if batch.open(file).is_some_and(&mut rules_out) {
                         continue;
                     }
-                    let look = |content: &[u8]| finder.lines(content, grep.wanted());
+                    let look =
+                        |content: &[u8]| finder.lines(&batch.path(file), content, grep.wanted());
                     match batch.read(file, (&mut reader, MAX_FILE_BYTES), look) {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => {

@@ -3,6 +3,7 @@
 //! `policy` decides what may be read. A single file is reached through `View::content` and many
 //! through a `Walk`; both start from the policy's verdict and read by handle (`disk`).
 
+mod dependencies;
 mod disk;
 mod error;
 mod files;
@@ -33,7 +34,10 @@ mod walk;
 pub use error::Error;
 pub use grep::Grep;
 pub use index::Indexed;
-pub use mask::{mask, replace_masked, unmask};
+pub use mask::{
+    Values as MaskedValues, check_move, keep_mask_key, mask, mask_message, mask_output,
+    replace_masked, unmask,
+};
 pub use outline::Definition;
 pub use read::Excerpt;
 pub use scan::note_typing;

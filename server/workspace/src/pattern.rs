@@ -5,6 +5,7 @@
 //! wherever a blank could. It passes every file that would match, so it changes no answer.
 
 use std::io::{self, Read};
+use std::path::Path;
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -60,10 +61,10 @@ impl Finder {
     }
 
     /// The first `wanted` matching lines, as they are shown.
-    pub(crate) fn lines(&self, content: &[u8], wanted: usize) -> Vec<String> {
-        let searched = secret::searchable(content);
+    pub(crate) fn lines(&self, path: &Path, content: &[u8], wanted: usize) -> Vec<String> {
+        let searched = secret::searchable(path, content);
         let masked = matches!(searched, std::borrow::Cow::Owned(_))
-            .then(|| mask::mask(&String::from_utf8_lossy(content)).into_owned());
+            .then(|| mask::mask(path, &String::from_utf8_lossy(content)).into_owned());
         let mut masked = masked.iter().flat_map(|text| text.split('\n').zip(1..));
         let mut lines = Vec::new();
         let sink = sinks::Lossy(|number, line| {

@@ -2,39 +2,11 @@
 //!
 //! Everything else reaches a file through an [`Allowed`], which only this module makes.
 
-use std::env;
 use std::path::{Component, Path, PathBuf, Prefix};
 
+use crate::dependencies::{Dependencies, Machine, is_dependency_folder};
 use crate::secret::{self, Patterns};
 use crate::{Error, Settings, paths};
-
-/// Folders that hold other people's code wherever they are.
-pub(crate) const DEPENDENCY_FOLDERS: &[&str] = &["node_modules", "site-packages", "dist-packages"];
-
-/// What the policy needs to know of the user's machine.
-pub(crate) struct Machine {
-    pub home: Option<PathBuf>,
-    /// Where package managers unpack sources.
-    pub caches: Vec<PathBuf>,
-}
-
-impl Machine {
-    pub(crate) fn from_environment() -> Self {
-        let home = env::home_dir().and_then(|home| paths::real(&home));
-        let folder = |variable, usual| {
-            let set = env::var_os(variable).and_then(|list| env::split_paths(&list).next());
-            set.filter(|path| path.is_absolute()).or_else(|| Some(home.as_ref()?.join(usual)))
-        };
-        let cargo = folder("CARGO_HOME", ".cargo");
-        let caches = [
-            cargo.as_ref().map(|cargo| cargo.join("registry/src")),
-            cargo.as_ref().map(|cargo| cargo.join("git/checkouts")),
-            folder("GOPATH", "go").map(|go| go.join("pkg/mod")),
-            folder("GOMODCACHE", "go/pkg/mod"),
-        ];
-        Self { caches: caches.into_iter().flatten().collect(), home }
-    }
-}
 
 pub(crate) struct Policy {
     /// The editor's folders; there is at least one.
@@ -42,10 +14,11 @@ pub(crate) struct Policy {
     /// The repositories around them.
     pub repositories: Vec<PathBuf>,
     pub home: Option<PathBuf>,
-    /// Everything that may be read, outermost first.
+    /// Those and the read roots, outermost first.
     areas: Vec<PathBuf>,
     pub private: Vec<PathBuf>,
     patterns: Patterns,
+    dependencies: Dependencies,
 }
 
 /// A real path that may be read, and the folder whose handle confines the reading.
@@ -87,14 +60,15 @@ impl Policy {
         let repositories: Vec<_> =
             folders.iter().filter_map(|it| repository(it, machine.home.as_deref())).collect();
 
-        let extra = settings.read_roots.iter().chain(&machine.caches);
-        let mut areas: Vec<_> = extra.filter_map(|path| real(&root.join(path))).collect();
-        areas.extend(folders.iter().chain(&repositories).cloned());
+        let tops = [&folders[..], &repositories].concat();
+        let mut areas = tops.clone();
+        areas.extend(settings.read_roots.iter().filter_map(|path| real(&root.join(path))));
         areas.sort_by_key(|area| area.as_os_str().len());
         Ok(Self {
             folders,
             repositories,
-            home: machine.home,
+            home: machine.home.clone(),
+            dependencies: Dependencies::new(machine, tops),
             areas,
             private: settings.private.iter().filter_map(real).collect(),
             patterns: Patterns::new(&settings.secret_patterns)?,
@@ -141,6 +115,11 @@ impl Policy {
             Some("it is plan-ls's own configuration or state")
         } else if self.patterns.matches(path) {
             Some("it matches one of the user's secret patterns")
+        } else if is_folder
+            && self.dependencies.is_unlisted(path)
+            && self.listed_area_of(path).is_none()
+        {
+            Some("no lock file of this workspace lists that package")
         } else {
             secret::by_name(path, is_folder)
         }
@@ -158,14 +137,12 @@ impl Policy {
     }
 
     fn area_of<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
-        let listed = self.areas.iter().map(PathBuf::as_path).find(|area| path.starts_with(area));
-        listed.or_else(|| path.ancestors().filter(|it| is_dependency_folder(it)).last())
+        self.listed_area_of(path).or_else(|| self.dependencies.area_of(path))
     }
-}
 
-fn is_dependency_folder(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    DEPENDENCY_FOLDERS.iter().any(|folder| name.eq_ignore_ascii_case(folder))
+    fn listed_area_of(&self, path: &Path) -> Option<&Path> {
+        self.areas.iter().map(PathBuf::as_path).find(|area| path.starts_with(area))
+    }
 }
 
 /// People keep their dot files in a repository at home; that must not open up all that they own.

@@ -45,11 +45,10 @@ impl View {
         let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES };
         let mut page = Page::default();
         let mut clipped = false;
-        let mut masked = false;
-        page.fill(whole.lines().zip(1..).skip(first - 1).take(limit).map(|(line, number)| {
-            let shown = mask(line);
-            masked |= shown != line;
-            let line = &*shown;
+        let (shown, mut masked) = (mask(allowed.path(), &whole), false);
+        let lines = shown.lines().zip(whole.lines()).zip(1..);
+        page.fill(lines.skip(first - 1).take(limit).map(|((line, real), number)| {
+            masked |= line != real;
             clipped |= line.len() > width;
             if is_folder { line.to_owned() } else { format!("{number}|{}", clip(line, 0, width)) }
         }));

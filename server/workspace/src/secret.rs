@@ -48,6 +48,7 @@ const EXTENSIONS: &[&str] =
 /// `credentials.json` is a store; `credentials.py` is code about one.
 const STORES: &[&str] = &["credentials", "secrets"];
 const STORE_FORMATS: &[&str] = &["csv", "ini", "json", "toml", "txt", "xml", "yaml", "yml"];
+const PASSWORD_FILES: &[&str] = &["dbpassword", "rootpassword", "vaultpass", "vaultpassword"];
 const SSH_KEYS: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
 const COPIES: &[&str] = &[".backup", ".bak", ".local", ".old", ".orig", ".save"];
 const EXAMPLES: &[&str] = &["dist", "example", "sample", "schema", "template", "tmpl", "tpl"];
@@ -88,7 +89,10 @@ fn is_secret_file(name: &str) -> bool {
     if extension == "env" && EXAMPLES.contains(&stem.trim_start_matches('.')) {
         return false;
     }
+    // Ansible's `.vault_pass` and its like hold a password and nothing else.
+    let bare = name.trim_end_matches(".txt").replace(['.', '_', '-'], "");
     FILES.contains(&name)
+        || (PASSWORD_FILES.iter().any(|it| bare.ends_with(it)))
         || EXTENSIONS.contains(&extension)
         || (STORES.contains(&stem.trim_start_matches('.')) && STORE_FORMATS.contains(&extension))
         || (extension.is_empty() && SSH_KEYS.iter().any(|key| name.starts_with(key)))
@@ -113,9 +117,9 @@ pub fn holds_private_key(content: &[u8]) -> bool {
         || ((mentions("PRIVATE KEY") || mentions("AGE-SECRET-KEY-")) && KEY.is_match(content))
 }
 
-/// What a search may see of a file: nothing of one with a key, and no token.
-pub(crate) fn searchable(content: &[u8]) -> Cow<'_, [u8]> {
-    if holds_private_key(content) { Cow::Borrowed(&[]) } else { mask::blank(content) }
+/// What a search may see of a file: nothing of one with a key, and no masked value.
+pub(crate) fn searchable<'a>(path: &Path, content: &'a [u8]) -> Cow<'a, [u8]> {
+    if holds_private_key(content) { Cow::Borrowed(&[]) } else { mask::blank(path, content) }
 }
 
 /// The user's extra patterns. They match at any depth, and none can take another back.

@@ -14,9 +14,10 @@ use std::time::{Duration, SystemTime};
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
+use crate::dependencies::DEPENDENCY_FOLDERS;
 use crate::disk::{self, Reader};
 use crate::ignores::Rules;
-use crate::policy::DEPENDENCY_FOLDERS;
+use crate::mask::Values;
 use crate::view::Held;
 use crate::{View, secret};
 
@@ -33,6 +34,8 @@ pub struct Survey {
     pub hidden: Vec<PathBuf>,
     /// When anything else last changed.
     pub changed: SystemTime,
+    /// What is masked in the other files, to be masked in the command's output too.
+    pub masked: Values,
 }
 
 type Stamp = (SystemTime, u64);
@@ -47,8 +50,27 @@ struct Listing {
     is_foreign: bool,
     hidden: Vec<PathBuf>,
     folders: Vec<PathBuf>,
-    /// Each with whether it held a private key, and when.
-    files: HashMap<OsString, Option<(Stamp, bool)>>,
+    /// Each with what it held, and when.
+    files: HashMap<OsString, Option<(Stamp, Holds)>>,
+}
+
+enum Holds {
+    Nothing,
+    PrivateKey,
+    Masked(Box<Values>),
+}
+
+impl Holds {
+    fn of(path: &Path) -> Self {
+        let bytes = start_of(path).unwrap_or_default();
+        if secret::holds_private_key(&bytes) {
+            return Self::PrivateKey;
+        } else if disk::is_binary(&bytes) {
+            return Self::Nothing;
+        }
+        let values = Values::of_file(path, &String::from_utf8_lossy(&bytes));
+        if values.is_empty() { Self::Nothing } else { Self::Masked(values.into()) }
+    }
 }
 
 impl View {
@@ -60,7 +82,11 @@ impl View {
     /// Fails rather than pass over a folder that it cannot list but a command could enter.
     pub fn survey(&self, top: &Path) -> io::Result<Survey> {
         let mut listings = self.workspace.listings.0.lock();
-        let mut survey = Survey { hidden: Vec::new(), changed: SystemTime::UNIX_EPOCH };
+        let mut survey = Survey {
+            hidden: Vec::new(),
+            changed: SystemTime::UNIX_EPOCH,
+            masked: Values::default(),
+        };
         let now = SystemTime::now();
         let mut pending = vec![(top.to_owned(), false)];
         while let Some((folder, is_foreign)) = pending.pop() {
@@ -90,11 +116,18 @@ impl View {
                     continue;
                 };
                 survey.changed = survey.changed.max(stamp.0);
-                let known = verdict.filter(|(then, _)| *then == stamp);
-                let is_key = known.map_or_else(|| holds_key(&path), |(_, is_key)| is_key);
-                *verdict = Some((stamp, is_key)).filter(|_| is_settled(stamp, now));
-                survey.hidden.extend(is_key.then_some(path));
+                let known = verdict.take().filter(|(then, _)| *then == stamp);
+                let holds = known.map_or_else(|| Holds::of(&path), |(_, holds)| holds);
+                match &holds {
+                    Holds::Nothing => {}
+                    Holds::PrivateKey => survey.hidden.push(path),
+                    Holds::Masked(values) => survey.masked.add(values),
+                }
+                *verdict = Some((stamp, holds)).filter(|_| is_settled(stamp, now));
             }
+        }
+        for (path, held) in self.overlay().filter(|(path, _)| path.starts_with(top)) {
+            survey.masked.add(&Values::of_file(path, &held.text().unwrap_or_default()));
         }
         Ok(survey)
     }
@@ -162,11 +195,13 @@ impl View {
     }
 
     /// What the workspace's secret files hold, to be masked in the output of a command that could
-    /// read them: each line's value, or the line itself.
+    /// read them: each line's value, or the line itself. Also what is masked in the other files.
     pub fn secret_values(&self) -> io::Result<Vec<String>> {
         let (mut values, mut pending) = (Vec::new(), Vec::new());
         for top in self.tops() {
-            pending.extend(self.survey(&top)?.hidden);
+            let survey = self.survey(&top)?;
+            pending.extend(survey.hidden);
+            values.extend(survey.masked.iter().cloned());
         }
         while let Some(path) = pending.pop() {
             let is_own = self.policy().private.contains(&path);

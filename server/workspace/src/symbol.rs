@@ -34,7 +34,8 @@ impl View {
         if name.is_empty() {
             self.existing(&start, path)?;
             let text = self.content(&start, &self.name(start.path()))?.text;
-            let lines = outline_lines(Parsed::new(start.path(), &mask(&text)).definitions());
+            let lines =
+                outline_lines(Parsed::new(start.path(), &mask(start.path(), &text)).definitions());
             let complete = page.fill(lines.skip(offset));
             page.close_list("definitions", offset, complete);
             return Ok(page.into_text());
@@ -68,7 +69,7 @@ impl View {
     /// Each line of a file that has the name, marked with what it defines or lies in.
     fn places(&self, path: &Path, name: &str) -> Vec<String> {
         let Some(text) = self.readable(path) else { return Vec::new() };
-        let text = mask(&text);
+        let text = mask(path, &text);
         let parsed = Parsed::new(path, &text);
         let (definitions, lines) = (parsed.definitions(), text.lines().collect::<Vec<_>>());
         let place = |number: usize| {
@@ -95,7 +96,7 @@ impl View {
 
     /// The lines, from 1, on which a file's code has this name.
     pub fn uses(&self, path: &Path, name: &str) -> Vec<usize> {
-        let uses = |text: &str| Parsed::new(path, &mask(text)).mentions(name);
+        let uses = |text: &str| Parsed::new(path, &mask(path, text)).mentions(name);
         self.readable(path).map(|text| uses(&text)).unwrap_or_default()
     }
 
@@ -164,7 +165,7 @@ fn last_part(name: &str) -> &str {
 
 fn holder(path: &Path, content: &[u8], name: &str) -> Option<Holder> {
     memchr::memmem::find(content, name.as_bytes())?;
-    let content = secret::searchable(content);
+    let content = secret::searchable(path, content);
     let first = whole_words(&content, name).next()?;
     let defines =
         outline::scan(path, &String::from_utf8_lossy(&content)).iter().any(|it| it.defines(name));

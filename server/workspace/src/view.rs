@@ -8,11 +8,13 @@ use std::sync::Arc;
 use ropey::Rope;
 use tokio_util::sync::CancellationToken;
 
+use crate::dependencies::Machine;
 use crate::files::RecentFiles;
 use crate::git::KnownSecrets;
 use crate::ignores::Ignores;
 use crate::index::{Index, Limits};
-use crate::policy::{Allowed, Machine, Policy};
+use crate::mask::Values;
+use crate::policy::{Allowed, Policy};
 use crate::walk::Kept;
 use crate::{Error, disk, paths, secret};
 
@@ -256,6 +258,11 @@ impl View {
     /// The text for looking at, not for editing.
     pub(crate) fn readable(&self, path: &Path) -> Option<Arc<str>> {
         Some(self.content(&self.allow(path).ok()?, "").ok()?.text)
+    }
+
+    /// What to mask in a message that may quote this file. `None` if the file may not be read.
+    pub fn masked_values(&self, path: &Path) -> Option<Values> {
+        Some(Values::of_file(path, &self.readable(path)?))
     }
 
     pub(crate) fn policy(&self) -> &Policy {

@@ -33,7 +33,7 @@ impl Source {
         Ok(Self {
             name: view.name(&path),
             fingerprint: text::fingerprint(&text),
-            lines: workspace::mask(&text).lines().map(str::to_owned).collect(),
+            lines: workspace::mask(&path, &text).lines().map(str::to_owned).collect(),
             definitions: view.outline(&path),
         })
     }

@@ -74,10 +74,10 @@ impl Staging {
             Self::Edit(edit) => {
                 let before = existing(view, &edit.path)?;
                 let all = edit.replace_all.unwrap_or(false);
-                let text = replace_masked(&before.text, &edit.old, &edit.new, all)
+                let text = replace_masked(&before.path, &before.text, &edit.old, &edit.new, all)
                     .map_err(|miss| format!("{}: {miss}", edit.path))?;
-                complete(&mask(&before.text), &edit.old, &edit.new)?;
-                let text = restored(&edit.path, &before.text, &text)?;
+                complete(&mask(&before.path, &before.text), &edit.old, &edit.new)?;
+                let text = restored(&edit.path, &before.path, &before.text, &text)?;
                 let after = File { path: before.path.clone(), text: text.into() };
                 (Some(before), Some(after))
             }
@@ -85,8 +85,9 @@ impl Staging {
                 let path = target(view, &write.path)?;
                 let before = view.kind(&path).map(|_| existing(view, &write.path)).transpose()?;
                 let old = before.as_ref().map_or("", |file| &file.text);
-                complete(&mask(old), old, &write.content)?;
-                let text = text::conform(old, &restored(&write.path, old, &write.content)?).into();
+                complete(&mask(&path, old), old, &write.content)?;
+                let text =
+                    text::conform(old, &restored(&write.path, &path, old, &write.content)?).into();
                 (before, Some(File { path, text }))
             }
             Self::Move(moved) => {
@@ -102,6 +103,8 @@ impl Staging {
                     Err(error) if error.is_not_text() => "".into(),
                     text => text.map_err(|error| error.to_string())?,
                 };
+                workspace::check_move(&from, &to, &text)
+                    .map_err(|error| format!("{}: {error}", moved.to))?;
                 (Some(File { path: from, text: text.clone() }), Some(File { path: to, text }))
             }
             Self::Delete(delete) => {
@@ -147,8 +150,8 @@ fn not_a_link(view: &View, name: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn restored(name: &str, before: &str, wrote: &str) -> Result<String, String> {
-    unmask(before, wrote).map_err(|error| format!("{name}: {error}"))
+fn restored(name: &str, path: &Path, before: &str, wrote: &str) -> Result<String, String> {
+    unmask(path, before, wrote).map_err(|error| format!("{name}: {error}"))
 }
 
 fn complete(before: &str, replaced: &str, new: &str) -> Result<(), String> {

@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 
 use config::Limits;
 use tokio::process::Command;
-use workspace::Survey;
+use workspace::{MaskedValues, Survey};
 
 use crate::real::{free_bytes, nearly_full, over_disk};
 use crate::watch::watch;
@@ -124,6 +124,9 @@ impl Sandbox {
         let swept = blocking(move || {
             let Prepared { job, areas, .. } = &*prepared;
             let (mut changed, mut bytes) = (Vec::new(), tree::size(&folder.join("cache")));
+            let mut masked = MaskedValues::default();
+            areas.iter().for_each(|area| masked.add(&area.survey.masked));
+            ran.output = masked.mask(&ran.output).into_owned();
             for area in areas {
                 let swept = upper::after_run(area, &job.view)?;
                 changed.extend(swept.changed);

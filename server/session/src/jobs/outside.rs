@@ -237,7 +237,7 @@ impl Outside<'_> {
 fn page(text: &str, offset: usize, more: impl Fn(usize) -> String) -> String {
     const PAGE: usize = 30_000;
     // First, so that no cut splits a token.
-    let text = workspace::mask(text);
+    let text = workspace::mask_output(text);
     let start = text.floor_char_boundary(offset);
     match text.floor_char_boundary(start + PAGE) {
         end if end == text.len() => text[start..].to_owned(),

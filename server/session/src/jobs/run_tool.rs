@@ -139,5 +139,5 @@ pub(super) fn shown(output: &str, room: usize) -> String {
     if workspace::holds_private_key(output.as_bytes()) {
         return "[The output is withheld, because it holds a private key.]".to_owned();
     }
-    host::digest(&workspace::mask(output), room)
+    host::digest(&workspace::mask_output(output), room)
 }

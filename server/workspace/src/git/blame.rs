@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::changes::{Texts, Version};
 use super::{Output, Repository, Words};
-use crate::{Error, mask};
+use crate::{Error, mask_output};
 
 const USAGE: &str = "write `blame [-L first,last] [revision] [--] path`";
 
@@ -64,8 +64,10 @@ pub(super) fn blame(
             let date = time.map(|time| time.strftime("%F").to_string()).unwrap_or_default();
             output.line(&match id.bytes().all(|digit| digit == b'0') {
                 true => "Not committed yet".into(),
-                false => mask(&format!("{id:.10} {date} {}: {}", fact("author"), fact("summary")))
-                    .into_owned(),
+                false => {
+                    mask_output(&format!("{id:.10} {date} {}: {}", fact("author"), fact("summary")))
+                        .into_owned()
+                }
             });
         }
         output.line(&format!("{number}|{line}"));

@@ -90,6 +90,6 @@ impl<'a> Texts<'a> {
         }
         // Git may have converted the endings on disk, and a lone CR ends no line for it.
         let text = String::from_utf8_lossy(disk::without_mark(&content));
-        Ok(Ok(mask(&text).replace("\r\n", "\n").replace('\r', " ")))
+        Ok(Ok(mask(&top.join(&version.path), &text).replace("\r\n", "\n").replace('\r', " ")))
     }
 }

@@ -4,7 +4,7 @@ use super::changes::{Change, Texts, Version};
 use super::diff::Detail;
 use super::{Output, Repository, Words, with_paths};
 use crate::pattern::Finder;
-use crate::{Error, mask, secret};
+use crate::{Error, mask_output, secret};
 
 const USUAL_COMMITS: usize = 30;
 const MAX_COMMITS: usize = 1000;
@@ -47,7 +47,7 @@ impl<'a> Commit<'a> {
     }
 
     fn write(&self, oneline: bool, output: &mut Output) {
-        let (title, message) = (mask(self.title), mask(self.message));
+        let (title, message) = (mask_output(self.title), mask_output(self.message));
         let mut lines = message.trim().lines();
         output.line(&format!("{title}: {}", lines.next().unwrap_or_default()));
         for line in lines.filter(|line| !oneline && !line.trim().is_empty()) {
@@ -98,10 +98,9 @@ pub(super) fn log(
     for commit in records.split('\0').filter_map(Commit::parse) {
         if commits.len() > skip + count {
             break;
-        } else if finder
-            .as_ref()
-            .is_some_and(|it| it.lines(commit.message.as_bytes(), 1).is_empty())
-        {
+        } else if finder.as_ref().is_some_and(|it| {
+            it.lines("message.txt".as_ref(), commit.message.as_bytes(), 1).is_empty()
+        }) {
             continue;
         }
         // Git has also looked in secrets and tokens; only what may be read counts.

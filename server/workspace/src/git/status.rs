@@ -1,7 +1,7 @@
 //! `git status` and `git branch`, which give names and no content.
 
 use super::{Output, Repository, Words, with_paths};
-use crate::{Error, mask};
+use crate::{Error, mask_output};
 
 pub(super) fn status(
     repository: &Repository,
@@ -28,7 +28,7 @@ pub(super) fn status(
     let listed = repository.git.text(&with_paths(&status, &paths))?;
     for (state, path) in listed.split('\0').filter_map(|entry| entry.split_at_checked(3)) {
         output.line(&match state {
-            "## " => format!("On branch {}", mask(path)),
+            "## " => format!("On branch {}", mask_output(path)),
             _ if path.ends_with('/') => format!("{state}{}/", repository.name(path)),
             _ => format!("{state}{}", repository.name(path)),
         });
@@ -57,7 +57,7 @@ pub(super) fn branches(
         "refs/heads",
         "refs/remotes",
     ])?;
-    for line in mask(&listed).lines().filter(|line| !only_current || line.starts_with('*')) {
+    for line in mask_output(&listed).lines().filter(|line| !only_current || line.starts_with('*')) {
         output.line(line);
     }
     Ok(())

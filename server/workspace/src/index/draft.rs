@@ -1,6 +1,7 @@
 //! A segment that is being made. It sees of a file only what a search may see.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use super::grams;
 use super::postings::{self, MAX_FILES, Posting};
@@ -42,7 +43,12 @@ impl Draft {
     }
 
     /// After a failure the next file has this one's bits too, which only lets it through more often.
-    pub(super) fn add(&mut self, name: &str, stamp: Stamp, file: impl Read) -> io::Result<()> {
+    pub(super) fn add(
+        &mut self,
+        (path, name): (&Path, &str),
+        stamp: Stamp,
+        file: impl Read,
+    ) -> io::Result<()> {
         let (number, rows) = (self.files.len(), self.rows);
         self.columns.resize((number / 8 + 1) * rows, 0);
         let (column, bit) = (&mut self.columns[number / 8 * rows..], 1 << (number % 8));
@@ -59,11 +65,10 @@ impl Draft {
             } else if !is_last {
                 file.read_until(b'\n', &mut self.text)?;
             }
-            let text = secret::searchable(if piece == 0 {
-                disk::without_mark(&self.text)
-            } else {
-                &self.text
-            });
+            let text = secret::searchable(
+                path,
+                if piece == 0 { disk::without_mark(&self.text) } else { &self.text },
+            );
             grams::each_gram(&text, |gram| column[grams::row(gram, rows)] |= bit);
             if piece == 0 && is_last && entry.prior > 0.0 {
                 search::each_key(&text, |key| {

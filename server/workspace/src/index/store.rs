@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::pages;
 
 /// Raise this with any change to what a segment holds: its layout, grams, words, priors or masks.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const UNUSED_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 const LOCK: &str = "lock";
 

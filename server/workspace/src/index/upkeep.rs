@@ -155,7 +155,7 @@ impl View {
             if let Some(stamp) = metadata.and_then(|it| Stamp::of(spot.folder(), spot.name(), &it))
             {
                 // A file that cannot be read stays out, and each search says so.
-                let _ = draft.add(&self.name(&path), stamp, file);
+                let _ = draft.add((&path, &self.name(&path)), stamp, file);
             }
             if draft.is_full() {
                 std::mem::replace(&mut draft, Draft::new(size)).write(store)?;

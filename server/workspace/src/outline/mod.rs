@@ -38,12 +38,12 @@ impl Definition {
 impl View {
     /// In the file's order, inner definitions included. Empty for what cannot be read.
     pub fn outline(&self, path: &Path) -> Vec<Definition> {
-        let outline = |text: &str| Parsed::new(path, &mask(text)).definitions();
+        let outline = |text: &str| Parsed::new(path, &mask(path, text)).definitions();
         self.readable(path).map(|text| outline(&text)).unwrap_or_default()
     }
 
     /// The same without parsing, for what a user waits on. It can miss an oddly laid out header.
     pub fn quick_outline(&self, path: &Path) -> Vec<Definition> {
-        self.readable(path).map(|text| scan(path, &mask(&text))).unwrap_or_default()
+        self.readable(path).map(|text| scan(path, &mask(path, &text))).unwrap_or_default()
     }
 }

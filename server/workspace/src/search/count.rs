@@ -102,7 +102,8 @@ pub(super) fn count(
                     add(known.prior, known.words, Counts::OnShelf(number));
                     continue;
                 }
-                let name = view.name(&batch.path(file));
+                let path = batch.path(file);
+                let name = view.name(&path);
                 let Some(prior) = place::prior(&name) else { continue };
                 tally.add_text(query, place::stem(&name));
                 let in_path =
@@ -111,7 +112,7 @@ pub(super) fn count(
                 if hurried && postings.is_empty() {
                     continue;
                 }
-                let count = |text: &[u8]| tally.add_text(query, &secret::searchable(text));
+                let count = |text: &[u8]| tally.add_text(query, &secret::searchable(&path, text));
                 if let Ok(length) = batch.read(file, (&mut reader, MAX_BYTES), count) {
                     postings.extend(tally.take().map(|(file, count)| Posting {
                         file,

@@ -75,7 +75,7 @@ impl View {
                     let path = file.spot.path();
                     // This is also where a file that holds a private key drops out.
                     if let Some(text) = self.readable(&path) {
-                        let study = study(&path, &mask(&text), &query, &weights);
+                        let study = study(&path, &mask(&path, &text), &query, &weights);
                         studied.push(Studied { score, file, study });
                     }
                 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::words::each_word;
+use crate::dependencies::DEPENDENCY_FOLDERS;
 use crate::language::{self, Content};
-use crate::policy::DEPENDENCY_FOLDERS;
 
 const TEST_WORDS: &[&str] =
     &["test", "tests", "testing", "testdata", "spec", "specs", "fixtures", "e2e", "mocks"];

@@ -56,7 +56,7 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
 
     let line = line_at(after, fault.at);
     let number = after[..line.start].matches('\n').count() + 1;
-    let shown = mask(&after[line.clone()]);
+    let shown = mask(path, after).split('\n').nth(number - 1).unwrap_or_default().to_owned();
     let shown = clip(&shown, fault.at - line.start, 160);
     Some(format!("line {number}: {} in `{}`", fault.what, shown.trim()))
 }

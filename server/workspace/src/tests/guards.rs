@@ -180,21 +180,43 @@ fn reading_widens_to_the_repository_but_never_to_the_home_folder() {
 }
 
 #[test]
-fn dependencies_can_be_read_but_not_changed() {
-    let names = [
+fn the_workspaces_own_dependencies_can_be_read_but_not_changed() {
+    let ours = [
         "node_modules/left/index.js",
+        "../node_modules/hoisted/index.js",
         ".env/lib/site-packages/six.py",
-        "~/envs/a/site-packages/six.py",
-        "~/.cargo/registry/src/x/lib.rs",
+        "~/active/lib/python3.12/site-packages/six.py",
+        "~/.cache/pypoetry/virtualenvs/app-Ab3dEf9h-py3.12/lib/python3.12/site-packages/six.py",
+        "~/.cargo/registry/src/index/left-pad-1.0.0-rc.1/lib.rs",
+        "~/.cargo/git/checkouts/tool-0123/abc1234/lib.rs",
+        "~/go/pkg/mod/example.com/!left/pad@v1.2.0/pad.go",
     ];
-    let fixture = Fixture::new("=== .env/pyvenv.cfg\n=== ~/.cargo/config.toml\n");
-    for name in names {
-        fixture.write(name, "code");
-        assert_eq!(read(&fixture.view(), name), "1|code\n");
-        assert!(matches!(fixture.view().resolve_for_change(name), Err(Error::ReadOnly { .. })));
+    let others = [
+        "../other/node_modules/private/index.js",
+        "../other/.venv/lib/python3.12/site-packages/six.py",
+        "~/.virtualenvs/app-admin/lib/python3.12/site-packages/six.py",
+        "~/.cargo/registry/src/index/left-pad-2.0.0/lib.rs",
+        "~/.cargo/git/checkouts/private-0123/def5678/lib.rs",
+        "~/go/pkg/mod/example.com/private@v1.2.0/private.go",
+        "~/go/pkg/mod/cache/download/list",
+        "~/.cargo/config.toml",
+        "~/active/lib/python3.12/site-packages/../x",
+    ];
+    let fixture = Fixture::new(
+        "=== .env/pyvenv.cfg\n=== backend/go.mod\nrequire example.com/Left/pad v1.2.0\n=== Cargo.lock
+name = \"left-pad\"\r\nversion = \"1.0.0-rc.1\"\nsource = \"git+https://example.com/tool#abc1234ff\"\n",
+    );
+    ours.iter().chain(&others).for_each(|name| fixture.write(name, "code"));
+    let view = fixture.view();
+    for name in ours {
+        assert_eq!(read(&view, name), "1|code\n");
+        assert!(matches!(view.resolve_for_change(name), Err(Error::ReadOnly { .. })));
     }
-    assert!(fixture.view().resolve("~/.cargo/config.toml").is_err());
-    assert!(fixture.view().resolve("~/envs/a/site-packages/../x").is_err());
+    for name in others {
+        assert_has(&read(&view, name), "refused");
+    }
+    let found = view.glob("~/.cargo/registry/src/*/left-*/*.rs", 0).unwrap();
+    assert!(found.contains("1.0.0") && !found.contains("2.0.0"), "{found}");
 }
 
 #[test]

@@ -201,7 +201,10 @@ fn no_pattern_loses_a_match_to_the_index_or_the_skim() {
         let asked =
             Grep { pattern: regex(&mut rng, 2), ignore_case: rng.bool(), ..Grep::default() };
         let finder = crate::pattern::Finder::new(&asked.pattern, asked.ignore_case).unwrap();
-        let lines: usize = texts.iter().map(|text| finder.lines(text.as_bytes(), 500).len()).sum();
+        let lines: usize = texts
+            .iter()
+            .map(|text| finder.lines("a.txt".as_ref(), text.as_bytes(), 500).len())
+            .sum();
         assert_eq!(view.grep(&asked).unwrap().matches('|').count(), lines, "{asked:?}");
         matched += usize::from(lines > 0);
     }

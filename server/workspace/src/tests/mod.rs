@@ -15,8 +15,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::dependencies::{Cache, Machine};
 use crate::index::Limits;
-use crate::policy::Machine;
 use crate::{Buffer, Grep, Settings, View, Workspace};
 
 /// A home folder, with the workspace at `~/code/app`. In the description, each file starts with a
@@ -77,8 +77,13 @@ impl Fixture {
     }
 
     fn open(&self, folders: &[&str], settings: &Settings, limits: Limits) -> Arc<Workspace> {
-        let caches = vec![self.path("~/.cargo/registry/src")];
-        let machine = Machine { home: Some(self.home.clone()), caches };
+        let caches = vec![
+            (self.path("~/.cargo/registry/src"), Cache::CargoRegistry),
+            (self.path("~/.cargo/git/checkouts"), Cache::CargoGit),
+            (self.path("~/go/pkg/mod"), Cache::GoModules),
+        ];
+        let machine =
+            Machine { home: Some(self.home.clone()), caches, pythons: vec![self.path("~/active")] };
         let folders: Vec<_> = folders.iter().map(|name| self.path(name)).collect();
         Workspace::open_on(machine, &folders, settings, limits).unwrap()
     }

@@ -23,9 +23,20 @@ impl Menu<'_> {
         // Helix's cursor is a selection of one character.
         let selected = start < end
             && text.byte_slice(start..end).chars().filter(|c| !c.is_whitespace()).nth(1).is_some();
+        // Only the text around the place is searched for secrets, as this runs on every cursor move.
+        let around = std::cell::LazyCell::new(|| {
+            let [from, to] = [start.saturating_sub(AROUND), text.len_bytes().min(start + AROUND)];
+            String::from(text.slice(text.byte_to_char(from)..text.byte_to_char(to)))
+        });
+        // The task goes to the model as the user's words. A secret that is cut could not be masked.
+        let quoted = |words: &str, most| -> String {
+            workspace::mask_message(path, &around, words).chars().take(most).collect()
+        };
         let todo = text
             .get_line(range.start.line as usize)
-            .and_then(|line| todo(&quoted(&line.chars().take(AROUND).collect::<String>(), QUOTED)));
+            .map(|line| line.chars().take(AROUND).collect::<String>())
+            .filter(|line| todo(line).is_some())
+            .and_then(|line| todo(&quoted(&line, QUOTED)));
         let diagnostics = &self.params.context.diagnostics;
         let diagnostics: Vec<_> = diagnostics
             .iter()
@@ -34,11 +45,8 @@ impl Menu<'_> {
             .collect();
 
         // A comment or a diagnostic can quote its file, so a secret file gets no actions.
-        // Only the text around the place is checked for a key, as this runs on every cursor move.
         let readable = || {
             let view = self.connection.session.view();
-            let [from, to] = [start.saturating_sub(AROUND), text.len_bytes().min(start + AROUND)];
-            let around = String::from(text.slice(text.byte_to_char(from)..text.byte_to_char(to)));
             view.is_ok_and(|view| view.kind(path) == Some(workspace::Kind::File))
                 && !workspace::holds_private_key(around.as_bytes())
         };
@@ -78,11 +86,6 @@ impl Menu<'_> {
             self.add(title, "plan.do", [json!(DO_SELECTION), at(range)]).kind = rewrite;
         }
     }
-}
-
-/// The task goes to the model as the user's words. A token that is cut could not be masked.
-fn quoted(text: &str, most: usize) -> String {
-    workspace::mask(text).chars().take(most).collect()
 }
 
 /// A marker such as `TODO`, and the rest of its line.
