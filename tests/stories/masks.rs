@@ -284,3 +284,19 @@ fn a_password_that_a_command_prints_is_masked_even_without_its_name() {
     assert_has!(found[2], "src/petshop");
     assert!(!story.model.heard("marlin"));
 }
+
+#[test]
+fn a_question_about_a_draft_carries_its_diff_without_the_password() {
+    let story = Story::new("");
+    story.write("db.yml", "password: marlin\npool: 5\n");
+    let editor = story.open(VS_CODE);
+    editor.run("plan.enter", ());
+    editor.set_text(&editor.plan(), "## Steps\n1. `db.yml`: raise the pool.\n");
+    story.model.will([edit("db.yml", "pool: 5", "pool: 9"), done(), done()]);
+    editor.run("plan.preview", ());
+
+    editor.run("plan.ask", ["Is that enough?"]);
+
+    assert_has!(story.model.last().text(), "+pool: 9");
+    assert!(!story.model.heard("marlin"));
+}

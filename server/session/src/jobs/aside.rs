@@ -26,9 +26,12 @@ pub(super) async fn answer(
     message.add_context(&turn.whereabouts());
     if let Some(draft) = worker.state.shown_draft() {
         let view = worker.view()?;
-        let diff =
-            workspace::mask(&text::patch(&draft.stage.changes.net(), &|path| view.name(path)))
-                .into_owned();
+        // Whole files are masked, since a diff's marks and cuts would hide what gives a secret away.
+        let mut net = draft.stage.changes.net();
+        for file in net.iter_mut().flat_map(|it| it.before.iter_mut().chain(&mut it.after)) {
+            file.text = workspace::mask(&file.path, &file.text).into();
+        }
+        let diff = text::patch(&net, &|path| view.name(path));
         let diff = &diff[..diff.floor_char_boundary(DIFF_ROOM)];
         message.add_context(&format!("This change is drafted, and not in the files yet:\n{diff}"));
     }
