@@ -20,6 +20,7 @@ mod gateway;
 mod git;
 mod guided;
 mod helix;
+mod highlights;
 mod hooks;
 mod instructions;
 mod landing;

@@ -105,7 +105,7 @@ stage('a task leads to research and a question', async () => {
     RESEARCH,
     [QUESTION],
     [call('plan_write', { content: PLAN }), call('exit_plan_mode')],
-    'The plan is ready: 3 files, 1 check.',
+    'The plan is ready.',
   );
   await window.keyboard.press('Shift+Alt+P');
   await window.prompted('New Plan');

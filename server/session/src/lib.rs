@@ -48,7 +48,7 @@ pub use owner::OpenPlan;
 pub use pages::{PLAN_SUFFIX, PageKind, compose_start};
 pub use refusal::{Code, Refusal};
 pub use session::Session;
-pub use status::{Action, Consent, Phase, PlanSummary, Staged, StagedFile, Status};
+pub use status::{Action, Consent, Phase, PlanSummary, Staged, StagedFile, Status, counts};
 pub use store::disk::{flush_name, write_private};
 pub use store::{Entry, canonical};
 pub use surroundings::{Diagnostic, Surroundings};

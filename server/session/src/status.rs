@@ -39,6 +39,8 @@ pub struct Status {
     pub conversation_uri: Option<String>,
     pub diff_uri: Option<String>,
     pub offer: bool,
+    /// With an offer: "2 files, 1 check".
+    pub contract: Option<String>,
     pub reply: Option<String>,
     pub questions: Vec<Question>,
     pub consent: Option<Consent>,
@@ -165,7 +167,7 @@ impl Status {
 }
 
 /// As in "2 files, 1 check".
-pub(crate) fn counts(plan: &Plan, view: Option<&workspace::View>) -> String {
+pub fn counts(plan: &Plan, view: Option<&workspace::View>) -> String {
     let kind = |name: &str| view.and_then(|view| view.kind(&view.resolve(name).ok()?));
     plan.counts(|name| kind(name) == Some(workspace::Kind::Folder)).to_string()
 }

@@ -35,6 +35,13 @@ fn the_words_beside_a_command_excuse_no_exit_code() {
 
 #[test]
 #[ignore = "needs bwrap"]
+fn a_verify_block_counts_under_a_heading_in_any_language() {
+    let plan = verified_by("sh check.sh").replace("## Verification", "## Verifikation");
+    assert_held(exit(&project("grep -q Hello src/greet.rs"), &plan), "exit code 1");
+}
+
+#[test]
+#[ignore = "needs bwrap"]
 fn words_about_the_network_are_only_a_hint() {
     let script = "grep -q Hello src/greet.rs || { echo 'FAILED works in offline mode'; exit 1; }";
     assert_held(exit(&project(script), &verified_by("sh check.sh")), "may need the network");

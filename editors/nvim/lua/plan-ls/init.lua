@@ -22,7 +22,7 @@ local M = {}
 ---@field plan? string
 ---@field planUri? string
 ---@field conversationUri? string
----@field offer? boolean
+---@field contract? string
 ---@field questions? plan.Question[]
 ---@field staged? plan.Staged
 ---@field checks? { verdict: string }[]

@@ -12,6 +12,8 @@ local M = {}
 
 api.nvim_set_hl(0, 'PlanMode', { link = 'Search', default = true })
 api.nvim_set_hl(0, 'PlanBuildMode', { link = 'DiffAdd', default = true })
+api.nvim_set_hl(0, 'PlanStated', { link = 'DiffAdd', default = true })
+api.nvim_set_hl(0, '@lsp.mod.stated', { link = 'PlanStated', default = true })
 
 ---Whether moving the cursor or opening a prompt would swallow none of the user's keys.
 ---@return boolean
@@ -171,8 +173,10 @@ local function next_step(workspace, status)
     return ':Plan send | undo | enter'
   elseif not (status.plan or ''):find('%S') then
     return 'No plan yet · :Plan send | do | enter'
+  elseif status.contract then
+    return ('Ready · %s · :Plan exit'):format(status.contract)
   end
-  return (status.offer and 'Ready · ' or '') .. ':Plan send | preview | exit'
+  return ':Plan send | preview | exit'
 end
 
 ---The window bar of a page.

@@ -9,7 +9,9 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::connection::Connection;
 use super::documents::Key;
-use super::language::{self, answer, completion, definition, hover, lenses, links, steps, symbols};
+use super::language::{
+    self, answer, completion, definition, highlights, hover, lenses, links, steps, symbols,
+};
 use super::{actions, commands};
 
 pub struct Server {
@@ -61,7 +63,7 @@ impl LanguageServer for Server {
                 ..Default::default()
             }),
             experimental: Some(json!({ "planProtocol": 1 })),
-            ..language::capabilities()
+            ..language::capabilities(&self.connection().profile)
         };
         let server_info =
             ServerInfo { name: "plan-ls".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
@@ -171,6 +173,18 @@ impl LanguageServer for Server {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         answer(self.connection(), &params.text_document.uri, symbols::list).await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        answer(self.connection(), &params.text_document.uri, highlights::tokens).await
+    }
+
+    async fn document_color(&self, params: DocumentColorParams) -> Result<Vec<ColorInformation>> {
+        let colors = answer(self.connection(), &params.text_document.uri, highlights::colors);
+        Ok(colors.await?.unwrap_or_default())
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

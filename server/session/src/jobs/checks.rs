@@ -141,7 +141,9 @@ fn judge(
     before: Option<&Rehearsed>,
 ) -> (Verdict, String) {
     let (verdict, mut note) = ended(command, &run.ran.ending);
-    let (Verdict::Failed, Ending::Exit(code @ (..126 | 128..))) = (verdict, &run.ran.ending) else {
+    // A `!` check is meant to fail before the change, and a missing program is explained already.
+    let (Verdict::Failed, Ending::Exit(code @ (1..126 | 128..))) = (verdict, &run.ran.ending)
+    else {
         return (verdict, note);
     };
     if before.is_some_and(|before| ended(command, &before.ran.ending).0 == Verdict::Failed) {

@@ -52,7 +52,7 @@ pub(super) fn status(
         None => Default::default(),
     };
     let staged = state.shown_draft().map(|draft| staged(context, open, &state, draft, &plan));
-    let steps = state.record.outcomes(&plan);
+    let (steps, offer) = (state.record.outcomes(&plan), state.is_on_offer(&plan));
     Status {
         mode: state.modes.now(),
         phase,
@@ -66,7 +66,8 @@ pub(super) fn status(
         revision: Some(state.revision(plan.text())),
         conversation_uri: Some(pages.conversation.page.uri()),
         diff_uri: staged.as_ref().map(|_| pages.diff.page.uri()),
-        offer: state.is_on_offer(&plan),
+        offer,
+        contract: offer.then(|| crate::counts(&plan, context.view().ok().as_ref())),
         reply: state.reply.clone(),
         checks: state.checks().to_vec(),
         commit_message: commit_message(&plan, &steps),

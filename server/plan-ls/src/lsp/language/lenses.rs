@@ -27,7 +27,8 @@ pub fn list(page: &Page) -> Option<Vec<CodeLens>> {
         status.mode == Mode::Plan && status.phase == Phase::Idle && !status.plan.trim().is_empty();
     if is_ready && page.kind == PageKind::Plan {
         let as_shown = json!({ "planId": id, "revision": status.revision });
-        lenses.push(lens("Exit plan and build", "plan.exit", vec![as_shown]));
+        let counts = session::counts(&page.parse(), Some(&page.view));
+        lenses.push(lens(&format!("Exit plan and build ({counts})"), "plan.exit", vec![as_shown]));
         lenses.push(lens("Preview", "plan.preview", Vec::new()));
     }
     if let Some(draft) = status.draft_line().filter(|_| page.kind == PageKind::Plan) {

@@ -6,6 +6,7 @@ pub mod definition;
 mod diagnostics;
 mod facts;
 pub mod fixes;
+pub mod highlights;
 mod hints;
 pub mod hover;
 pub mod lenses;
@@ -28,6 +29,7 @@ use self::facts::Answers;
 pub use self::page::answer;
 use super::connection::Connection;
 use super::documents::Key;
+use super::profile::Profile;
 
 /// The `source` of our diagnostics.
 pub const SOURCE: &str = "plan-ls";
@@ -45,7 +47,7 @@ pub struct Language {
 }
 
 /// The capabilities of this module, and no others.
-pub fn capabilities() -> ServerCapabilities {
+pub fn capabilities(profile: &Profile) -> ServerCapabilities {
     ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
@@ -59,7 +61,7 @@ pub fn capabilities() -> ServerCapabilities {
             trigger_characters: Some(["/", "@", "`"].map(String::from).into()),
             ..Default::default()
         }),
-        ..Default::default()
+        ..highlights::capabilities(profile)
     }
 }
 
