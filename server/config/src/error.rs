@@ -1,8 +1,8 @@
-//! Mistakes in settings, worded so that they can be mended.
+//! Mistakes in settings, worded so that they can be fixed.
 
 use std::path::Path;
 
-/// A mistake in the user's file. The message names the file, the key and the mend.
+/// A mistake in the user's file. The message names the file, the key and the fix.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
@@ -27,16 +27,16 @@ pub(crate) fn explain(message: &str) -> String {
     };
     let choices = || expected.split('`').skip(1).step_by(2);
     let written = found.split('`').nth(1).unwrap_or_default();
-    let mend = || match nearest(written, choices()) {
+    let fix = || match nearest(written, choices()) {
         Some(choice) => format!("Did you mean `{choice}`?"),
         None => format!("Use {expected}"),
     };
     if found.starts_with("unknown field") && written == "api_key" {
         "keys are not kept in this file. Use `api_key_env` or `api_key_command`".into()
     } else if found.starts_with("unknown field") {
-        format!("there is no such key. {}", mend())
+        format!("there is no such key. {}", fix())
     } else if found.starts_with("unknown variant") {
-        format!("`{}` is not one of its values. {}", excerpt(written, 12), mend())
+        format!("`{}` is not one of its values. {}", excerpt(written, 12), fix())
     } else {
         let expected = match expected {
             "a sequence" => "a list, such as [\"a\", \"b\"]",

@@ -7,8 +7,8 @@
 mod error;
 mod limits;
 mod locations;
+mod outside;
 mod overrides;
-mod reach;
 mod resolve;
 mod untrusted;
 mod user;
@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 pub use error::Error;
 pub use limits::Limits;
 pub use locations::{state_dir, user_file};
-pub use reach::{Hook, McpServer, When};
+pub use outside::{Hook, McpServer, When};
 pub use user::Provider;
 pub use values::{Api, Effort, Mode, ModelName, Role, Secret, Strategy, Variable};
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::error::{Error, explain, line_of};
 use crate::limits::CommandsTable;
 use crate::locations::read_limited;
-use crate::reach::{ExploreTable, Hook, McpServer, WebTable};
+use crate::outside::{ExploreTable, Hook, McpServer, WebTable};
 use crate::values::{InsidePath, SecretPattern};
 use crate::{Api, Effort, Mode, ModelName, Secret, Strategy, Variable};
 

@@ -1,6 +1,7 @@
 //! What reaches outside: commands, MCP, hooks and the web. Each is off until the user's own config
 //! turns it on. Errors are sentences for the model or the user.
 
+mod command_line;
 mod family;
 mod hooks;
 mod job;
@@ -12,8 +13,8 @@ mod real;
 mod sandbox;
 mod watch;
 mod web;
-mod words;
 
+pub use command_line::{allows, in_shell, split};
 pub use hooks::Hooks;
 pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};
@@ -22,7 +23,6 @@ pub use real::run_for_real;
 pub use sandbox::Sandbox;
 pub use watch::{Ending, Limit, OnLine, Ran};
 pub use web::fetch;
-pub use words::{allows, in_shell, split};
 
 /// A client for one address. No proxy can reach this machine's own ports, and plain HTTP need not
 /// wait for the system's certificates to load.

@@ -8,9 +8,9 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, OpenOptions};
 
 use crate::Error;
+pub(crate) use crate::error::MAX_FILE_BYTES;
 use crate::policy::Allowed;
 
-pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
 /// As far as git looks for a zero byte.
 const SNIFFED_BYTES: usize = 8000;
 const FIRST_READ_BYTES: usize = 128 << 10;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::disk::MAX_FILE_BYTES;
+pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// Each message starts with the path as the caller spelled it, never with a link's target.
 #[derive(Debug, Clone, thiserror::Error)]

@@ -15,7 +15,7 @@ const LIKENESS: f64 = 0.7;
 
 /// The names on disk as last seen. Searches never use them.
 #[derive(Default)]
-pub(crate) struct RecentFiles(Mutex<Option<(Instant, Arc<Vec<String>>)>>);
+struct RecentFiles(Mutex<Option<(Instant, Arc<Vec<String>>)>>);
 
 impl View {
     /// The sorted names in the open folders. What is on disk may be a few seconds old.
@@ -42,7 +42,8 @@ impl View {
     }
 
     fn files_on_disk(&self) -> Arc<Vec<String>> {
-        let mut recent = self.workspace.recent_files.0.lock();
+        let recent = self.workspace.cache::<RecentFiles>();
+        let mut recent = recent.0.lock();
         if let Some((_, names)) = recent.as_ref().filter(|(at, _)| at.elapsed() < FRESH_FOR) {
             return Arc::clone(names);
         }

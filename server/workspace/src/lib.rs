@@ -2,7 +2,17 @@
 //!
 //! `policy` decides what may be read. A single file is reached through `View::content` and many
 //! through a `Walk`; both start from the policy's verdict and read by handle (`disk`).
+//!
+//! Modules import downwards only:
+//!
+//! 1. `open`, which puts a workspace together, and `indexer`, which keeps the index current
+//! 2. the queries, each an `impl View`: `read`, `grep`, `glob`, `symbol`, `search`, `git`, `survey`
+//! 3. `walk`
+//! 4. `view`
+//! 5. what a view is made of: `listing`, `index`, `ignores`, `disk`, `policy`
+//! 6. what needs no workspace: `secret`, `mask`, `language`, `paths`
 
+mod blank;
 mod dependencies;
 mod disk;
 mod error;
@@ -12,8 +22,12 @@ mod glob;
 mod grep;
 mod ignores;
 mod index;
+mod indexer;
+mod keyed;
 mod language;
+mod listing;
 mod mask;
+mod open;
 mod outline;
 mod page;
 mod paths;
@@ -33,16 +47,17 @@ mod walk;
 
 pub use error::Error;
 pub use grep::Grep;
-pub use index::Indexed;
+pub use indexer::Indexed;
 pub use mask::{
     Values as MaskedValues, check_move, keep_mask_key, mask, mask_message, mask_output,
     replace_masked, unmask,
 };
 pub use outline::Definition;
+pub use policy::Settings;
 pub use read::Excerpt;
 pub use scan::note_typing;
 pub use search::Hit;
 pub use secret::holds_private_key;
 pub use survey::Survey;
 pub use syntax::new_syntax_error;
-pub use view::{Buffer, Buffers, Kind, Settings, View, Workspace};
+pub use view::{Buffer, Buffers, Kind, View, Workspace};

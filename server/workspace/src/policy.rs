@@ -6,7 +6,17 @@ use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::dependencies::{Dependencies, Machine, is_dependency_folder};
 use crate::secret::{self, Patterns};
-use crate::{Error, Settings, paths};
+use crate::{Error, paths};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    pub read_roots: Vec<PathBuf>,
+    pub secret_patterns: Vec<String>,
+    /// Our own configuration and state, which are never readable.
+    pub private: Vec<PathBuf>,
+    /// Where the indexes of large trees are kept.
+    pub indexes: Option<PathBuf>,
+}
 
 pub(crate) struct Policy {
     /// The editor's folders; there is at least one.

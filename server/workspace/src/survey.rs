@@ -18,7 +18,7 @@ use crate::dependencies::DEPENDENCY_FOLDERS;
 use crate::disk::{self, Reader};
 use crate::ignores::Rules;
 use crate::mask::Values;
-use crate::view::Held;
+use crate::view::Overlaid;
 use crate::{View, secret};
 
 /// How far into a file a private key is looked for, and a secret file's values.
@@ -41,7 +41,7 @@ pub struct Survey {
 type Stamp = (SystemTime, u64);
 
 #[derive(Default)]
-pub(crate) struct Listings(Mutex<HashMap<PathBuf, Listing>>);
+struct Listings(Mutex<HashMap<PathBuf, Listing>>);
 
 #[derive(Default)]
 struct Listing {
@@ -81,7 +81,8 @@ impl View {
 
     /// Fails rather than pass over a folder that it cannot list but a command could enter.
     pub fn survey(&self, top: &Path) -> io::Result<Survey> {
-        let mut listings = self.workspace.listings.0.lock();
+        let listings = self.workspace.cache::<Listings>();
+        let mut listings = listings.0.lock();
         let mut survey = Survey {
             hidden: Vec::new(),
             changed: SystemTime::UNIX_EPOCH,
@@ -158,7 +159,7 @@ impl View {
 
     /// The staged files, and the buffers that are not as on disk. `None` marks one that is to go.
     pub fn differences(&self) -> BTreeMap<PathBuf, Option<Arc<str>>> {
-        let difference = |(path, held): (&Path, Held<'_>)| {
+        let difference = |(path, held): (&Path, Overlaid<'_>)| {
             let allowed = self.allow(path).ok()?;
             let Some(text) = held.text() else { return Some((path.to_owned(), None)) };
             let is_saved = || match disk::read(&allowed, "") {
@@ -167,7 +168,7 @@ impl View {
                     .map_or(true, |saved| text::alike(saved, &text)),
                 Err(error) => text.is_empty() || !error.is_missing(),
             };
-            let is_shown = matches!(held, Held::Staged(_)) || !is_saved();
+            let is_shown = matches!(held, Overlaid::Staged(_)) || !is_saved();
             (is_shown && !secret::holds_private_key(text.as_bytes()))
                 .then(|| (path.to_owned(), Some(text)))
         };

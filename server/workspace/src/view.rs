@@ -1,21 +1,20 @@
 //! The workspace, and a view of it at one moment: staged files over open buffers over the disk.
 
+use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use ropey::Rope;
 use tokio_util::sync::CancellationToken;
 
-use crate::dependencies::Machine;
-use crate::files::RecentFiles;
-use crate::git::KnownSecrets;
 use crate::ignores::Ignores;
-use crate::index::{Index, Limits};
+use crate::index::Index;
+use crate::listing::ListingCache;
 use crate::mask::Values;
 use crate::policy::{Allowed, Policy};
-use crate::walk::Kept;
 use crate::{Error, disk, paths, secret};
 
 #[derive(Debug, Clone)]
@@ -27,16 +26,6 @@ pub struct Buffer {
 /// A snapshot of the editor's open files.
 pub type Buffers = Arc<HashMap<PathBuf, Buffer>>;
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Settings {
-    pub read_roots: Vec<PathBuf>,
-    pub secret_patterns: Vec<String>,
-    /// Our own configuration and state, which are never readable.
-    pub private: Vec<PathBuf>,
-    /// Where the indexes of large trees are kept.
-    pub indexes: Option<PathBuf>,
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     File,
@@ -47,38 +36,39 @@ pub enum Kind {
 pub struct Workspace {
     pub(crate) policy: Policy,
     pub(crate) ignores: Ignores,
-    pub(crate) recent_files: RecentFiles,
-    pub(crate) kept: Kept,
+    pub(crate) listings: ListingCache,
     pub(crate) index: Index,
-    pub(crate) git_secrets: KnownSecrets,
-    pub(crate) listings: crate::survey::Listings,
+    /// Called when a walk has seen the project's files.
+    pub(crate) after_walk: fn(&View),
+    caches: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Workspace {
-    /// Scans nothing. Relative paths are relative to the first folder.
-    pub fn open(folders: &[PathBuf], settings: Settings) -> Result<Arc<Self>, Error> {
-        Self::open_on(Machine::from_environment(), folders, &settings, Limits::default())
+    pub(crate) fn new(
+        policy: Policy,
+        listings: ListingCache,
+        index: Index,
+        after_walk: fn(&View),
+    ) -> Self {
+        Self {
+            policy,
+            ignores: Ignores::default(),
+            listings,
+            index,
+            after_walk,
+            caches: Mutex::default(),
+        }
     }
 
-    pub(crate) fn open_on(
-        machine: Machine,
-        folders: &[PathBuf],
-        settings: &Settings,
-        limits: Limits,
-    ) -> Result<Arc<Self>, Error> {
-        let policy = Policy::new(folders, settings, machine)?;
-        // These decide which files are indexed, and under which names.
-        let identity =
-            format!("{:?}", (&policy.folders, &policy.repositories, &settings.secret_patterns));
-        Ok(Arc::new(Self {
-            policy,
-            kept: Kept::new(limits.watches),
-            index: Index::new(settings.indexes.clone(), &identity, limits),
-            ignores: Ignores::default(),
-            recent_files: RecentFiles::default(),
-            git_secrets: KnownSecrets::default(),
-            listings: Default::default(),
-        }))
+    /// The one cache of this type. Each belongs to a module that builds on the view.
+    pub(crate) fn cache<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut caches = self.caches.lock();
+        let known = caches.iter().find_map(|cache| Arc::clone(cache).downcast().ok());
+        known.unwrap_or_else(|| {
+            let cache = Arc::new(T::default());
+            caches.push(cache.clone());
+            cache
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -114,13 +104,13 @@ pub struct View {
 
 /// What stands in front of the disk at one path.
 #[derive(Clone, Copy)]
-pub(crate) enum Held<'a> {
+pub(crate) enum Overlaid<'a> {
     Staged(&'a Arc<str>),
     Buffer(&'a Rope),
     Deleted,
 }
 
-impl Held<'_> {
+impl Overlaid<'_> {
     pub(crate) fn text(self) -> Option<Arc<str>> {
         match self {
             Self::Staged(text) => Some(Arc::clone(text)),
@@ -288,9 +278,9 @@ impl View {
             let inside = |it: &&PathBuf| it.starts_with(path);
             let staged = self.staged.range(path.to_owned()..).map(|(it, _)| it).take_while(inside);
             let mut files = staged.chain(self.buffers.keys().filter(inside));
-            files.any(|file| self.held(file).is_some_and(Held::exists))
+            files.any(|file| self.overlaid(file).is_some_and(Overlaid::exists))
         };
-        match (self.held(path), path.metadata()) {
+        match (self.overlaid(path), path.metadata()) {
             (Some(held), _) if held.exists() => Some(Kind::File),
             (None, Ok(found)) => Some(if found.is_dir() { Kind::Folder } else { Kind::File }),
             _ => holds_files().then_some(Kind::Folder),
@@ -304,7 +294,7 @@ impl View {
             }
             Ok(())
         };
-        if let Some(held) = self.held(allowed.path()) {
+        if let Some(held) = self.overlaid(allowed.path()) {
             let missing = || Error::Missing { name: name.to_owned(), nearest: None };
             let text = held.text().ok_or_else(missing)?;
             refuse_key(text.as_bytes())?;
@@ -322,16 +312,19 @@ impl View {
         })
     }
 
-    pub(crate) fn held(&self, path: &Path) -> Option<Held<'_>> {
+    pub(crate) fn overlaid(&self, path: &Path) -> Option<Overlaid<'_>> {
         match self.staged.get(path) {
-            Some(staged) => Some(staged.as_ref().map_or(Held::Deleted, Held::Staged)),
-            None => self.buffers.get(path).map(|buffer| Held::Buffer(&buffer.text)),
+            Some(staged) => Some(staged.as_ref().map_or(Overlaid::Deleted, Overlaid::Staged)),
+            None => self.buffers.get(path).map(|buffer| Overlaid::Buffer(&buffer.text)),
         }
     }
 
     /// Every path that is staged or open, whether or not it may be read.
-    pub(crate) fn overlay(&self) -> impl Iterator<Item = (&Path, Held<'_>)> {
+    pub(crate) fn overlay(&self) -> impl Iterator<Item = (&Path, Overlaid<'_>)> {
         let open = self.buffers.keys().filter(|path| !self.staged.contains_key(*path));
-        self.staged.keys().chain(open).filter_map(|path| Some((path.as_path(), self.held(path)?)))
+        self.staged
+            .keys()
+            .chain(open)
+            .filter_map(|path| Some((path.as_path(), self.overlaid(path)?)))
     }
 }

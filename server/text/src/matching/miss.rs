@@ -1,4 +1,4 @@
-//! Why a replacement was refused, in words that let a model mend its call.
+//! Why a replacement was refused, in words that let a model fix its call.
 
 use std::collections::{HashMap, HashSet};
 

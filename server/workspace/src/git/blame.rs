@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::changes::{Texts, Version};
-use super::{Output, Repository, Words};
+use super::arguments::Arguments;
+use super::changes::Version;
+use super::output::Output;
+use super::repository::Repository;
+use super::texts::Texts;
 use crate::{Error, mask_output};
 
 const USAGE: &str = "write `blame [-L first,last] [revision] [--] path`";
 
 pub(super) fn blame(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let usage = || Error::Git(USAGE.to_owned());

@@ -1,7 +1,10 @@
 //! `git diff`, and the changes of a commit. Lines carry the numbers that they have afterwards.
 
-use super::changes::{self, Change, Texts};
-use super::{Output, Repository, Words, with_paths};
+use super::arguments::Arguments;
+use super::changes::{self, Change};
+use super::output::Output;
+use super::repository::{Repository, with_paths};
+use super::texts::Texts;
 use crate::Error;
 
 /// A submodule's own config is not disarmed, so git must not look inside one.
@@ -17,7 +20,7 @@ pub(super) enum Detail {
 }
 
 impl Detail {
-    pub(super) fn asked(words: &mut Words, usual: Self) -> Self {
+    pub(super) fn asked(words: &mut Arguments, usual: Self) -> Self {
         let choices = [
             (words.flag(&["--no-patch", "-s"]), Self::Nothing),
             (words.flag(&["-p", "-u", "--patch", "-U", "--unified"]), Self::Lines),
@@ -30,7 +33,7 @@ impl Detail {
 
 pub(super) fn diff(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let detail = Detail::asked(&mut words, Detail::Lines);

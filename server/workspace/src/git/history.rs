@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 
-use super::Repository;
 use super::changes::{self, Version};
+use super::repository::Repository;
 use crate::Error;
 
 /// Reading a large project's whole history takes minutes.
@@ -26,7 +26,7 @@ pub(super) struct Secrets {
 
 /// By repository.
 #[derive(Default)]
-pub(crate) struct KnownSecrets(DashMap<PathBuf, Arc<Secrets>>);
+struct KnownSecrets(DashMap<PathBuf, Arc<Secrets>>);
 
 impl Secrets {
     pub(super) fn why(&self, version: &Version) -> Option<&'static str> {
@@ -38,7 +38,7 @@ impl Secrets {
 
 impl Repository<'_> {
     pub(super) fn secrets(&self) -> Result<Arc<Secrets>, Error> {
-        let kept = &self.view.workspace.git_secrets.0;
+        let kept = &self.view.workspace.cache::<KnownSecrets>().0;
         let known = kept.get(&self.git.top).map(|it| Arc::clone(&it)).unwrap_or_default();
         let tips = self.git.text(&["rev-list", "--no-walk", "--all"])?;
         if tips == known.tips {

@@ -1,8 +1,11 @@
 //! `git log` and `git show`.
 
-use super::changes::{Change, Texts, Version};
+use super::arguments::Arguments;
+use super::changes::{Change, Version};
 use super::diff::Detail;
-use super::{Output, Repository, Words, with_paths};
+use super::output::Output;
+use super::repository::{Repository, with_paths};
+use super::texts::Texts;
 use crate::pattern::Finder;
 use crate::{Error, mask_output, secret};
 
@@ -58,7 +61,7 @@ impl<'a> Commit<'a> {
 
 pub(super) fn log(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let detail = Detail::asked(&mut words, Detail::Nothing);
@@ -155,7 +158,7 @@ fn range(repository: &Repository, revision: &str) -> Result<String, Error> {
 
 pub(super) fn show(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let detail = Detail::asked(&mut words, Detail::Lines);

@@ -1,11 +1,13 @@
 //! `git status` and `git branch`, which give names and no content.
 
-use super::{Output, Repository, Words, with_paths};
+use super::arguments::Arguments;
+use super::output::Output;
+use super::repository::{Repository, with_paths};
 use crate::{Error, mask_output};
 
 pub(super) fn status(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let untracked = match words.value(&["--untracked-files", "-u"]).as_deref() {
@@ -41,7 +43,7 @@ pub(super) fn status(
 
 pub(super) fn branches(
     repository: &Repository,
-    mut words: Words,
+    mut words: Arguments,
     output: &mut Output,
 ) -> Result<(), Error> {
     let only_current = words.flag(&["--show-current"]);

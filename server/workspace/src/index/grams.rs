@@ -14,15 +14,15 @@ const MAX_SPELLINGS: usize = 16;
 const MAX_ROWS: f64 = 500_000.0;
 
 /// The bits for a file of this size. In source code, distinct grams grow about as this power.
-pub(super) fn rows_for(bytes: u64) -> usize {
+pub(crate) fn rows_for(bytes: u64) -> usize {
     (22.0 * (bytes as f64).powf(2.0 / 3.0)).clamp(64.0, MAX_ROWS) as usize
 }
 
-pub(super) fn row(gram: u32, rows: usize) -> usize {
+pub(crate) fn row(gram: u32, rows: usize) -> usize {
     ((u64::from(gram.wrapping_mul(0x9e37_79b1)) * rows as u64) >> 32) as usize
 }
 
-pub(super) fn each_gram(text: &[u8], mut found: impl FnMut(u32)) {
+pub(crate) fn each_gram(text: &[u8], mut found: impl FnMut(u32)) {
     let next = |gram: u32, byte: &u8| gram << 8 | u32::from(byte.to_ascii_lowercase());
     let Some((first, rest)) = text.split_at_checked(GRAM - 1) else { return };
     let mut gram = first.iter().fold(0, next);

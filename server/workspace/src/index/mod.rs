@@ -5,15 +5,13 @@
 //! [`Stamp`] that the file has now, and any other file is read. So an index that is old, partial,
 //! damaged or being rewritten by another server makes a search slower, and never different.
 
-mod draft;
-mod grams;
+pub(crate) mod grams;
 mod pages;
-mod postings;
-mod segment;
-mod shelf;
-mod stamp;
-mod store;
-mod upkeep;
+pub(crate) mod postings;
+pub(crate) mod segment;
+mod snapshot;
+pub(crate) mod stamp;
+pub(crate) mod store;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,11 +23,9 @@ use parking_lot::Mutex;
 pub(crate) use self::grams::Need;
 pub(crate) use self::postings::{MAX_COUNT, Posting};
 use self::segment::Segment;
-pub(crate) use self::shelf::{Shelf, Sieve};
+pub(crate) use self::snapshot::{Sieve, Snapshot};
 pub(crate) use self::stamp::Stamp;
 use self::store::Store;
-pub use self::upkeep::Indexed;
-use self::upkeep::Schedule;
 
 /// Tests set these so that a tree of a few files takes the paths of a large one.
 #[derive(Clone, Copy)]
@@ -53,12 +49,11 @@ impl Default for Limits {
 
 pub(crate) struct Index {
     /// `None` if there is nowhere to keep one.
-    store: Option<Store>,
-    limits: Limits,
+    pub store: Option<Store>,
+    pub limits: Limits,
     is_large: AtomicBool,
     /// `None` until a search asks.
-    shelf: Mutex<Option<Arc<Shelf>>>,
-    schedule: Mutex<Schedule>,
+    snapshot: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl Index {
@@ -68,13 +63,12 @@ impl Index {
             store: home.map(|home| Store::new(&home, identity)),
             limits,
             is_large: AtomicBool::new(false),
-            shelf: Mutex::default(),
-            schedule: Mutex::default(),
+            snapshot: Mutex::default(),
         }
     }
 
     /// A walk has come upon this many files.
-    pub(crate) fn hear_of(&self, files: usize) {
+    pub(crate) fn note_size(&self, files: usize) {
         if files >= self.limits.large_tree {
             self.is_large.store(true, Relaxed);
         }
@@ -84,14 +78,14 @@ impl Index {
         self.is_large.load(Relaxed)
     }
 
-    pub(crate) fn shelf(&self) -> Arc<Shelf> {
-        let known = self.shelf.lock().clone();
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
+        let known = self.snapshot.lock().clone();
         known.unwrap_or_else(|| self.reload())
     }
 
     /// Takes in the segments that are on disk now, whoever wrote them.
-    fn reload(&self) -> Arc<Shelf> {
-        let known = self.shelf.lock().clone().unwrap_or_default();
+    pub(crate) fn reload(&self) -> Arc<Snapshot> {
+        let known = self.snapshot.lock().clone().unwrap_or_default();
         let open = |store: &Store, path: PathBuf| {
             let kept = known.segments.iter().find(|it| it.path == path).cloned();
             kept.or_else(|| match Segment::open(&path) {
@@ -107,25 +101,25 @@ impl Index {
             .flat_map(|store| store.segments().into_iter().filter_map(move |it| open(store, it)));
         let segments: Vec<_> = segments.filter(|it| !it.is_damaged()).collect();
         let same = segments.iter().map(|it| &it.path).eq(known.segments.iter().map(|it| &it.path));
-        let shelf = if same { Arc::clone(&known) } else { Arc::new(Shelf::new(segments)) };
-        self.hear_of(shelf.len());
-        Arc::clone(self.shelf.lock().insert(shelf))
+        let snapshot = if same { Arc::clone(&known) } else { Arc::new(Snapshot::new(segments)) };
+        self.note_size(snapshot.len());
+        Arc::clone(self.snapshot.lock().insert(snapshot))
     }
 
-    /// Gives up the segments of `shelf` that failed a check. The next upkeep writes them again.
-    pub(crate) fn discard_damaged(&self, shelf: &Shelf) {
+    /// Gives up the segments of `snapshot` that failed a check. The next upkeep writes them again.
+    pub(crate) fn discard_damaged(&self, snapshot: &Snapshot) {
         let (damaged, sound): (Vec<_>, _) =
-            shelf.segments.iter().cloned().partition(|it| it.is_damaged());
+            snapshot.segments.iter().cloned().partition(|it| it.is_damaged());
         if let Some(store) = self.store.as_ref().filter(|_| !damaged.is_empty()) {
             damaged.iter().for_each(|segment| store.remove(&segment.path));
-            *self.shelf.lock() = Some(Arc::new(Shelf::new(sound)));
+            *self.snapshot.lock() = Some(Arc::new(Snapshot::new(sound)));
         }
     }
 
     pub(crate) fn sieve(&self, need: &Need) -> Sieve {
-        let shelf = if *need == Need::Nothing { Arc::default() } else { self.shelf() };
-        let sieve = Sieve::new(Arc::clone(&shelf), need);
-        self.discard_damaged(&shelf);
+        let snapshot = if *need == Need::Nothing { Arc::default() } else { self.snapshot() };
+        let sieve = Sieve::new(Arc::clone(&snapshot), need);
+        self.discard_damaged(&snapshot);
         sieve
     }
 }

@@ -5,7 +5,7 @@
 
 /// More of one word adds nothing to a score that rounding would not.
 pub(crate) const MAX_COUNT: u32 = 511;
-pub(super) const MAX_FILES: usize = 1 << 12;
+pub(crate) const MAX_FILES: usize = 1 << 12;
 const WORD_BITS: u32 = 42;
 const POSTINGS_PER_BUCKET: usize = 128;
 
@@ -22,16 +22,16 @@ fn word(key: u64) -> u64 {
 }
 
 /// Packed so that sorting orders by word and then by file.
-pub(super) fn pack(key: u64, Posting { file, count, in_path }: Posting) -> u64 {
+pub(crate) fn pack(key: u64, Posting { file, count, in_path }: Posting) -> u64 {
     word(key) << 22 | u64::from(file << 10 | u32::from(in_path) << 9 | count.min(MAX_COUNT))
 }
 
-pub(super) fn bucket(key: u64, bucket_bits: u32) -> usize {
+pub(crate) fn bucket(key: u64, bucket_bits: u32) -> usize {
     (word(key) >> (WORD_BITS - bucket_bits)) as usize
 }
 
 /// Writes the buckets. Gives the number of bucket bits, and where each starts and the last ends.
-pub(super) fn encode(packed: &mut [u64], bytes: &mut Vec<u8>) -> (u32, Vec<u32>) {
+pub(crate) fn encode(packed: &mut [u64], bytes: &mut Vec<u8>) -> (u32, Vec<u32>) {
     packed.sort_unstable();
     let bits = (packed.len() / POSTINGS_PER_BUCKET).max(1).ilog2();
     let (mut starts, mut list, mut last_word) = (Vec::new(), Vec::new(), 0);
@@ -62,7 +62,7 @@ pub(super) fn encode(packed: &mut [u64], bytes: &mut Vec<u8>) -> (u32, Vec<u32>)
 }
 
 /// `None` if the bucket is malformed.
-pub(super) fn decode(
+pub(crate) fn decode(
     mut bytes: &[u8],
     bucket_bits: u32,
     key: u64,

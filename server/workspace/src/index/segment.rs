@@ -24,7 +24,7 @@ pub(crate) struct File {
     pub prior: f32,
 }
 
-pub(super) struct Segment {
+pub(crate) struct Segment {
     pub path: PathBuf,
     pub files: Vec<File>,
     rows: usize,
@@ -34,7 +34,7 @@ pub(super) struct Segment {
 }
 
 /// The header and the files.
-pub(super) fn head(files: &[File], rows: usize, bucket_bits: u32) -> Vec<u8> {
+pub(crate) fn head(files: &[File], rows: usize, bucket_bits: u32) -> Vec<u8> {
     let fields =
         |it: &File| [it.stamp.0 as u32, (it.stamp.0 >> 32) as u32, it.words, it.prior.to_bits()];
     let header = [files.len() as u32, rows as u32, bucket_bits];
@@ -46,7 +46,7 @@ fn numbers<const N: usize>(bytes: &[u8]) -> [u32; N] {
 }
 
 impl Segment {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
         let pages = Pages::open(path)?;
         let [count, rows, bucket_bits] = numbers(&pages.read(0, HEADER_BYTES)?);
         if count as usize > MAX_FILES || bucket_bits > 24 {
@@ -72,11 +72,11 @@ impl Segment {
         })
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.pages.bytes
     }
 
-    pub(super) fn is_damaged(&self) -> bool {
+    pub(crate) fn is_damaged(&self) -> bool {
         self.damaged.load(Relaxed)
     }
 
@@ -93,7 +93,7 @@ impl Segment {
     }
 
     /// A bit for each file, set if it may have what is needed. All are set if this is damaged.
-    pub(super) fn candidates(&self, need: &Need) -> Vec<u8> {
+    pub(crate) fn candidates(&self, need: &Need) -> Vec<u8> {
         let all = vec![u8::MAX; self.row_bytes()];
         self.checked(self.narrow(all.clone(), need, &mut HashMap::new())).unwrap_or(all)
     }
@@ -131,7 +131,7 @@ impl Segment {
     }
 
     /// `None` if this is damaged.
-    pub(super) fn postings(&self, key: u64, mut found: impl FnMut(Posting)) -> Option<()> {
+    pub(crate) fn postings(&self, key: u64, mut found: impl FnMut(Posting)) -> Option<()> {
         let starts = self.row_start(self.rows);
         let buckets = starts + 4 * ((1 << self.bucket_bits) + 1);
         let mut read = || {

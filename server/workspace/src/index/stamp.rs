@@ -26,7 +26,7 @@ impl Stamp {
 }
 
 /// Whether a write from now on is sure to give the file another stamp.
-pub(super) fn is_settled(metadata: &Metadata, settling: Duration) -> bool {
+pub(crate) fn is_settled(metadata: &Metadata, settling: Duration) -> bool {
     changed(metadata).and_then(|at| at.elapsed().ok()).is_some_and(|age| age >= settling)
 }
 

@@ -13,17 +13,17 @@ const FORMAT: u32 = 2;
 const UNUSED_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 const LOCK: &str = "lock";
 
-pub(super) struct Store {
+pub(crate) struct Store {
     folder: PathBuf,
 }
 
 impl Store {
-    pub(super) fn new(home: &Path, identity: &str) -> Self {
+    pub(crate) fn new(home: &Path, identity: &str) -> Self {
         let identity = format!("{FORMAT} {} {identity}", env!("CARGO_PKG_VERSION"));
         Self { folder: home.join(format!("{:016x}", text::fingerprint(&identity))) }
     }
 
-    pub(super) fn segments(&self) -> Vec<PathBuf> {
+    pub(crate) fn segments(&self) -> Vec<PathBuf> {
         self.files("segment")
     }
 
@@ -35,7 +35,7 @@ impl Store {
     }
 
     /// The right to write, until it is dropped. `None` if another has it and we do not `wait`.
-    pub(super) fn lock(&self, wait: bool) -> io::Result<Option<File>> {
+    pub(crate) fn lock(&self, wait: bool) -> io::Result<Option<File>> {
         let lock = os::lock_file(&self.folder.join(LOCK))?;
         lock.set_modified(SystemTime::now())?;
         match lock.try_lock() {
@@ -49,7 +49,7 @@ impl Store {
     }
 
     /// Readers see the segment whole or not at all. It is not synced: its checksums tell a loss.
-    pub(super) fn add(&self, parts: &[&[u8]]) -> io::Result<()> {
+    pub(crate) fn add(&self, parts: &[&[u8]]) -> io::Result<()> {
         let path = self.folder.join(format!("{:016x}.segment", fastrand::u64(..)));
         let part = path.with_extension("part");
         pages::write(
@@ -61,18 +61,18 @@ impl Store {
     }
 
     /// A server that has it open reads on. One that cannot be removed only wastes space.
-    pub(super) fn remove(&self, segment: &Path) {
+    pub(crate) fn remove(&self, segment: &Path) {
         let _ = fs::remove_file(segment);
     }
 
-    pub(super) fn discard_if_damaged(&self, segment: &Path, error: &io::Error) {
+    pub(crate) fn discard_if_damaged(&self, segment: &Path, error: &io::Error) {
         if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) {
             self.remove(segment);
         }
     }
 
     /// Removes the indexes beside this one that no server has used for two weeks.
-    pub(super) fn remove_unused(&self) {
+    pub(crate) fn remove_unused(&self) {
         for folder in self.folder.parent().map(entries).unwrap_or_default() {
             let used = folder.join(LOCK).metadata().and_then(|lock| lock.modified());
             if used.is_ok_and(|used| used.elapsed().is_ok_and(|age| age > UNUSED_FOR)) {

@@ -4,36 +4,17 @@
 //! serves where a parser cannot: in ranking, which outlines dozens of files before the first
 //! request; for languages without a grammar here; and for what macros or half-typed code hide.
 
-mod blank;
+mod definition;
 mod header;
 mod scanner;
 mod tags;
 
 use std::path::Path;
 
-pub(crate) use self::blank::blank;
+pub use self::definition::Definition;
 pub(crate) use self::scanner::scan;
 pub(crate) use self::tags::{Parsed, whole_words};
 use crate::{View, mask};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Definition {
-    pub name: String,
-    /// From 1.
-    pub line: usize,
-    /// Its last line.
-    pub end_line: usize,
-    /// Its header on one line, without indentation.
-    pub signature: String,
-}
-
-impl Definition {
-    /// An `impl` block bears its type's name, but is not where the type is defined.
-    pub fn defines(&self, name: &str) -> bool {
-        let first_word = self.signature.trim_start_matches("unsafe ").split([' ', '<']).next();
-        self.name == name && first_word != Some("impl")
-    }
-}
 
 impl View {
     /// In the file's order, inner definitions included. Empty for what cannot be read.

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{Definition, blank, header};
+use super::definition::Definition;
+use super::header;
+use crate::blank::blank;
 use crate::language::{self, Family};
 
 const SIGNATURE_BYTES: usize = 160;

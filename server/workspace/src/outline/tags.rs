@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use memchr::memmem;
 use tree_sitter::{Language, Node, Query, QueryCursor, StreamingIterator, Tree};
 
+use super::definition::Definition;
 use super::scanner::{scan, signature};
-use super::{Definition, blank};
+use crate::blank::blank;
 use crate::language::{self, Family, is_word_byte};
 use crate::syntax::Grammar;
 

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use super::place;
 use super::query::Query;
-use super::words::each_word;
+use super::terms::each_word;
 use crate::disk::Reader;
-use crate::index::{Posting, Shelf};
+use crate::index::{Posting, Snapshot};
 use crate::scan::scan;
-use crate::walk::{Batch, Spot, Walk};
+use crate::walk::{Batch, FileRef, Walk};
 use crate::{View, secret};
 
 /// Larger files are generated, or data.
@@ -54,7 +54,7 @@ impl Tally {
 }
 
 pub(super) struct Counted {
-    pub spot: Spot,
+    pub spot: FileRef,
     pub prior: f32,
     /// In words.
     pub length: u32,
@@ -63,7 +63,7 @@ pub(super) struct Counted {
 
 pub(super) enum Counts {
     /// Under this number.
-    OnShelf(usize),
+    Indexed(usize),
     /// Each posting has a term's number in place of a file's.
     Read(Box<[Posting]>),
 }
@@ -71,7 +71,7 @@ pub(super) enum Counts {
 /// The files that can be ranked, in the walk's order.
 pub(super) fn count(
     view: &View,
-    shelf: &Shelf,
+    snapshot: &Snapshot,
     query: &Query<'_>,
     budget: Option<Duration>,
 ) -> Vec<Counted> {
@@ -97,9 +97,9 @@ pub(super) fn count(
                         counts,
                     }));
                 };
-                if let Some(number) = shelf.number(&batch, file) {
-                    let known = shelf.file(number);
-                    add(known.prior, known.words, Counts::OnShelf(number));
+                if let Some(number) = snapshot.number(&batch, file) {
+                    let known = snapshot.file(number);
+                    add(known.prior, known.words, Counts::Indexed(number));
                     continue;
                 }
                 let path = batch.path(file);

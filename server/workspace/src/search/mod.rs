@@ -8,7 +8,7 @@ mod place;
 mod query;
 mod study;
 mod survey;
-mod words;
+mod terms;
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -17,11 +17,10 @@ use std::time::Duration;
 
 pub(crate) use self::count::MAX_BYTES;
 pub(crate) use self::place::{prior, stem};
-pub(crate) use self::query::Keyed;
 use self::query::Query;
 use self::study::{Study, study};
 use self::survey::{Candidate, Survey, survey};
-pub(crate) use self::words::each_key;
+pub(crate) use self::terms::each_key;
 use crate::scan::scan;
 use crate::{View, mask};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::words::each_word;
+use super::terms::each_word;
 use crate::dependencies::DEPENDENCY_FOLDERS;
 use crate::language::{self, Content};
 

@@ -1,9 +1,9 @@
 //! A task's text as the things that it gives away: words, symbols, phrases and paths.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 
-use super::words::{Phrase, each_word, forms, key};
+use super::terms::{Phrase, each_word, forms, key};
+use crate::keyed::Keyed;
 use crate::language::is_word_byte;
 
 /// A pasted log can be any length; what a task is about is said before this.
@@ -15,8 +15,6 @@ const STOP_WORDS: &str = "a about after also am an and any are as at be because 
     just like me more my no not of on only or other our out please should so some such than thanks \
     that the their them then there these they this to up us was we were what when where which while \
     who why will with would you your";
-
-pub(crate) type Keyed<T> = HashMap<u64, T, BuildHasherDefault<Unhashed>>;
 
 pub(super) struct Query<'a> {
     /// How much each term matters to the task.
@@ -146,18 +144,4 @@ fn paths(text: &str) -> Vec<Vec<&str>> {
     paths.sort_unstable();
     paths.dedup();
     paths
-}
-
-/// The keys are hashes already.
-#[derive(Default)]
-pub(crate) struct Unhashed(u64);
-
-impl Hasher for Unhashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.try_into().map_or(0, u64::from_ne_bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0 ^ (self.0 >> 32)
-    }
 }

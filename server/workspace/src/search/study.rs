@@ -6,7 +6,7 @@ use std::path::Path;
 use super::count::Tally;
 use super::query::Query;
 use super::survey::bm25;
-use super::words::{Phrase, each_word};
+use super::terms::{Phrase, each_word};
 use crate::outline;
 
 /// A passage starts at each definition, and after this many lines without one.

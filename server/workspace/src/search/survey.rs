@@ -9,9 +9,9 @@ use super::count::{Counted, Counts, count};
 use super::place;
 use super::query::Query;
 use crate::View;
-use crate::index::{MAX_COUNT, Posting, Shelf};
+use crate::index::{MAX_COUNT, Posting, Snapshot};
 use crate::scan::scan;
-use crate::walk::Spot;
+use crate::walk::FileRef;
 
 // BM25's k1 and b.
 const SATURATION: f32 = 1.5;
@@ -20,7 +20,7 @@ const LENGTH_EFFECT: f32 = 0.6;
 const TERMS_AT_ONCE: usize = 12;
 
 pub(super) struct Candidate {
-    pub spot: Spot,
+    pub spot: FileRef,
     pub prior: f32,
     /// BM25 of its text.
     pub words: f32,
@@ -46,25 +46,26 @@ pub(super) fn bm25(counts: impl Iterator<Item = (u32, u32)>, weights: &[f32], le
 
 pub(super) fn survey(view: &View, query: &Query<'_>, budget: Option<Duration>) -> Survey {
     loop {
-        let shelf = view.workspace.index.shelf();
-        if let Some(mut survey) = score(count(view, &shelf, query, budget), &shelf, query) {
+        let snapshot = view.workspace.index.snapshot();
+        if let Some(mut survey) = score(count(view, &snapshot, query, budget), &snapshot, query) {
             note_mentions(view, query, &mut survey.candidates);
             return survey;
         }
-        view.workspace.index.discard_damaged(&shelf);
+        view.workspace.index.discard_damaged(&snapshot);
     }
 }
 
 /// `None` if the index turns out to be damaged.
-fn score(counted: Vec<Counted>, shelf: &Shelf, query: &Query<'_>) -> Option<Survey> {
+fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Option<Survey> {
     let total = counted.len() as f32;
     let average = counted.iter().map(|file| u64::from(file.length)).sum::<u64>() as f32 / total;
-    // From the shelf's numbers to ours, and for each term, the files that were read.
-    let (mut ours, mut read) = (vec![u32::MAX; shelf.len()], vec![Vec::new(); query.weights.len()]);
+    // From the snapshot's numbers to ours, and for each term, the files that were read.
+    let (mut ours, mut read) =
+        (vec![u32::MAX; snapshot.len()], vec![Vec::new(); query.weights.len()]);
     let mut lengths = Vec::with_capacity(counted.len());
     let candidate = |(Counted { spot, prior, length, counts }, file)| {
         match counts {
-            Counts::OnShelf(number) => ours[number] = file,
+            Counts::Indexed(number) => ours[number] = file,
             Counts::Read(postings) => {
                 postings.iter().for_each(|it| read[it.file as usize].push(Posting { file, ..*it }));
             }
@@ -80,7 +81,7 @@ fn score(counted: Vec<Counted>, shelf: &Shelf, query: &Query<'_>) -> Option<Surv
         let worker = || {
             let (mut places, ours) = (vec![u32::MAX; lengths.len()], &ours);
             move |(keys, read): (Vec<u64>, Vec<Posting>), found: &mut Vec<_>| {
-                found.push(holders(shelf, ours, &keys, read, &mut places));
+                found.push(holders(snapshot, ours, &keys, read, &mut places));
             }
         };
         for holders in scan(terms.by_ref().take(TERMS_AT_ONCE), || false, worker) {
@@ -107,7 +108,7 @@ fn score(counted: Vec<Counted>, shelf: &Shelf, query: &Query<'_>) -> Option<Surv
 
 /// One posting for each file that has any form of a term. `places` is scratch, and left as found.
 fn holders(
-    shelf: &Shelf,
+    snapshot: &Snapshot,
     ours: &[u32],
     keys: &[u64],
     read: Vec<Posting>,
@@ -130,7 +131,7 @@ fn holders(
     read.into_iter().for_each(&mut add);
     let renumbered =
         |it: Posting| Posting { file: *ours.get(it.file as usize).unwrap_or(&u32::MAX), ..it };
-    let sound = keys.iter().try_for_each(|&key| shelf.postings(key, |it| add(renumbered(it))));
+    let sound = keys.iter().try_for_each(|&key| snapshot.postings(key, |it| add(renumbered(it))));
     holders.iter().for_each(|it| places[it.file as usize] = u32::MAX);
     sound.map(|()| holders)
 }

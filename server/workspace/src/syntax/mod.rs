@@ -10,9 +10,9 @@ use std::path::Path;
 use tree_sitter::Node;
 
 pub(crate) use self::grammar::Grammar;
+use crate::blank::blank;
 use crate::language::{self, Family};
 use crate::mask;
-use crate::outline::blank;
 use crate::page::clip;
 
 /// Keeps comparing the old with the new cheap in a file that is nothing but errors.

@@ -280,7 +280,7 @@ fn secrets_and_tokens_stay_out_of_the_index() {
     fixture.write("token.py", format!("visible = 'ghp_{}'", "swordfish".repeat(4)));
     let view = fixture.view_on(&open(&fixture, 10));
     index(&fixture, &view.workspace);
-    assert_eq!(view.workspace.index.shelf().len(), 52);
+    assert_eq!(view.workspace.index.snapshot().len(), 52);
     assert_eq!((reads(&view, "visible = "), reads(&view, "swordfishswordfish")), (1, 0));
 }
 
@@ -297,7 +297,7 @@ fn old_versions_and_unused_indexes_are_removed() {
         (0..50).for_each(|it| fixture.write(&format!("a/{it}.rs"), format!("{round}")));
         index(&fixture, &workspace);
     }
-    assert_eq!(workspace.index.shelf().len(), 51);
+    assert_eq!(workspace.index.snapshot().len(), 51);
     assert!(!fixture.path("~/index/old").exists() && fixture.path("~/index/recent").exists());
 }
 

@@ -9,10 +9,10 @@ use std::sync::{Arc, OnceLock};
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 
-use super::listing::{Entry, Listing, Source};
 use crate::disk::{self, Reader, Stream};
-use crate::index::Stamp;
-use crate::view::Held;
+use crate::index::{Sieve, Snapshot, Stamp};
+use crate::listing::{Entry, Listing, Source};
+use crate::view::Overlaid;
 use crate::{Kind, View};
 
 /// A start's handle. Every folder below is opened from it, so that waiting ones hold none open.
@@ -47,9 +47,9 @@ impl Folder {
 
 /// Where a file is, at less cost than a path.
 #[derive(Clone)]
-pub(crate) struct Spot(Arc<Listing>, usize);
+pub(crate) struct FileRef(Arc<Listing>, usize);
 
-impl Spot {
+impl FileRef {
     pub(crate) fn folder(&self) -> &Path {
         &self.0.path
     }
@@ -75,8 +75,8 @@ impl Batch<'_> {
     }
 
     /// Of the file at this place in [`Self::files`].
-    pub(crate) fn spot(&self, number: usize) -> Spot {
-        Spot(Arc::clone(&self.folder.listing), self.range.start + number)
+    pub(crate) fn spot(&self, number: usize) -> FileRef {
+        FileRef(Arc::clone(&self.folder.listing), self.range.start + number)
     }
 
     pub(crate) fn path(&self, file: &Entry) -> PathBuf {
@@ -136,12 +136,26 @@ impl Batch<'_> {
         visit: impl FnOnce(&[u8]) -> T,
     ) -> io::Result<T> {
         Ok(match (file.source, self.handle(file)) {
-            (Source::Held, _) => {
-                let text = self.view.held(&self.path(file)).and_then(Held::text);
+            (Source::Overlaid, _) => {
+                let text = self.view.overlaid(&self.path(file)).and_then(Overlaid::text);
                 visit(text.unwrap_or_default().as_bytes())
             }
             (_, Some(folder)) => visit(reader.read(folder, Path::new(&*file.name), limit)?),
             (_, None) => visit(&[]),
         })
+    }
+}
+
+impl Snapshot {
+    /// The number of a walk's file, if the index knows it as it is now.
+    pub(crate) fn number(&self, batch: &Batch<'_>, file: &Entry) -> Option<usize> {
+        self.number_by(|| batch.stamp(file))
+    }
+}
+
+impl Sieve {
+    /// Whether a walk's file must be read.
+    pub(crate) fn passes(&self, batch: &Batch<'_>, file: &Entry) -> bool {
+        self.passes_by(|| batch.stamp(file))
     }
 }

@@ -5,10 +5,6 @@
 //! an order or several threads. In a large tree, a folder that has not changed is not read again.
 
 mod batch;
-mod kept;
-mod listing;
-#[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
-mod watch;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
@@ -16,13 +12,12 @@ use std::sync::Arc;
 
 use cap_fs_ext::DirExt;
 
-pub(crate) use self::batch::{Batch, Spot};
+pub(crate) use self::batch::{Batch, FileRef};
 use self::batch::{Folder, Origin};
-pub(crate) use self::kept::Kept;
-pub(crate) use self::listing::{Entry, Source};
-use self::listing::{Listing, Overlay};
 use crate::disk::{self, Reader};
 use crate::ignores::Rules;
+pub(crate) use crate::listing::Entry;
+use crate::listing::{self, Listing, Overlay, Source};
 use crate::policy::Allowed;
 use crate::{Kind, View};
 
@@ -54,10 +49,10 @@ pub(crate) struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Where one start lies inside another, its files still come only once.
     pub(crate) fn new(view: &'a View, starts: impl IntoIterator<Item = Allowed>) -> Self {
-        view.workspace.kept.catch_up();
+        view.workspace.listings.catch_up();
         let mut walk = Self {
             view,
-            overlay: view.overlay().collect(),
+            overlay: view.overlay().map(|(path, held)| (path, held.exists())).collect(),
             starts: Vec::new(),
             pending: VecDeque::new(),
             shallow_first: false,
@@ -102,8 +97,8 @@ impl<'a> Walk<'a> {
         let mut walk = Self::new(view, []);
         let (origin, _) = walk.descend(folder);
         let entries = listing::entries(origin.handle.as_ref());
-        let listing = Listing::new(view, folder.path(), entries, Rules::default());
-        let listing = listing.with_overlay(view, &walk.overlay).unwrap_or(listing);
+        let listing = Listing::new(view.policy(), folder.path(), entries, Rules::default());
+        let listing = listing.with_overlay(view.policy(), &walk.overlay).unwrap_or(listing);
         let files = listing.files.iter().filter_map(|file| {
             let path = listing.path.join(&*file.name);
             let kind = if file.source == Source::Link { view.kind(&path)? } else { Kind::File };
@@ -145,21 +140,26 @@ impl<'a> Walk<'a> {
     fn read(&mut self, path: &Path, origin: &Origin, outer: &Rules) -> Arc<Listing> {
         let workspace = &self.view.workspace;
         let Some(handle) = origin.open(path) else {
-            return Arc::new(Listing::new(self.view, path, BTreeMap::new(), outer.clone()));
+            return Arc::new(Listing::new(
+                self.view.policy(),
+                path,
+                BTreeMap::new(),
+                outer.clone(),
+            ));
         };
         let keeps = origin.is_ours && workspace.index.is_wanted();
         if let Some(kept) =
-            (keeps && !self.afresh).then(|| workspace.kept.get(path, &handle, outer)).flatten()
+            (keeps && !self.afresh).then(|| workspace.listings.get(path, &handle, outer)).flatten()
         {
             return kept;
         }
         // The watch comes first, so that no change can fall between the reading and it.
-        let watch = keeps.then(|| workspace.kept.watch(&handle, outer)).flatten();
+        let watch = keeps.then(|| workspace.listings.watch(&handle, outer)).flatten();
         let entries = listing::entries(Some(&handle));
         let has = |name: &str| entries.contains_key(name);
         let rules = workspace.ignores.inside(outer, (path, &handle), has, &mut self.reader);
-        let watch = watch.filter(|_| kept::depends_only_on_itself(&handle, &entries));
-        workspace.kept.keep(Listing::new(self.view, path, entries, rules), watch)
+        let watch = watch.filter(|_| listing::depends_only_on_itself(&handle, &entries));
+        workspace.listings.keep(Listing::new(self.view.policy(), path, entries, rules), watch)
     }
 
     fn enter(&mut self, pending: Pending) {
@@ -185,7 +185,8 @@ impl<'a> Walk<'a> {
                 (listing, origin)
             }
         };
-        let listing = listing.with_overlay(self.view, &self.overlay).map_or(listing, Arc::new);
+        let listing =
+            listing.with_overlay(self.view.policy(), &self.overlay).map_or(listing, Arc::new);
         let inner = (0..listing.folders.len())
             .map(|it| Pending::Inner(listing.clone(), it, origin.clone()));
         if self.shallow_first {
@@ -195,7 +196,7 @@ impl<'a> Walk<'a> {
         }
         if origin.is_ours {
             self.files_seen += listing.files.len();
-            self.view.workspace.index.hear_of(self.files_seen);
+            self.view.workspace.index.note_size(self.files_seen);
         }
         self.current = Some((Arc::new(Folder::new(listing, origin)), 0));
     }
@@ -224,7 +225,7 @@ impl<'a> Iterator for Walk<'a> {
 impl Drop for Walk<'_> {
     fn drop(&mut self) {
         if self.files_seen > 0 {
-            self.view.tend_index();
+            (self.view.workspace.after_walk)(self.view);
         }
     }
 }

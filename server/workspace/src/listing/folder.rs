@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
 
 use cap_std::fs::{Dir, FileType};
 use parking_lot::Mutex;
 
-use super::kept::Watched;
 use crate::ignores::Rules;
-use crate::view::Held;
-use crate::{View, paths};
+use crate::paths;
+use crate::policy::Policy;
 
-pub(super) type Overlay<'a> = BTreeMap<&'a Path, Held<'a>>;
-pub(super) type Entries = BTreeMap<String, Source>;
+/// Each path that is staged or open, with whether it exists.
+pub(crate) type Overlay<'a> = BTreeMap<&'a Path, bool>;
+pub(crate) type Entries = BTreeMap<String, Source>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Source {
     Disk,
     /// Staged, or open in the editor.
-    Held,
+    Overlaid,
     /// Its target is read under its own name.
     Link,
     Folder,
@@ -30,16 +30,16 @@ pub(crate) struct Entry {
     pub name: Box<str>,
     pub source: Source,
     /// Zero until the index first asks for it.
-    pub(super) stamp: AtomicU64,
+    pub(crate) stamp: AtomicU64,
 }
 
 #[derive(Clone)]
-pub(super) struct Inner {
+pub(crate) struct Inner {
     pub name: Box<str>,
     pub listing: Arc<Mutex<Option<Arc<Listing>>>>,
 }
 
-pub(super) struct Listing {
+pub(crate) struct Listing {
     pub path: PathBuf,
     /// Those in force inside it.
     pub rules: Rules,
@@ -49,7 +49,21 @@ pub(super) struct Listing {
     pub watched: Option<Watched>,
 }
 
-pub(super) fn entries(handle: Option<&Dir>) -> Entries {
+/// What a listing was made from.
+pub(crate) struct Watched {
+    pub changed: Arc<AtomicBool>,
+    /// A watch follows its folder, which may be moved away along with one above it.
+    pub identity: (u64, u64),
+    pub outer: Rules,
+}
+
+impl Watched {
+    pub(crate) fn is_unchanged(&self) -> bool {
+        !self.changed.load(SeqCst)
+    }
+}
+
+pub(crate) fn entries(handle: Option<&Dir>) -> Entries {
     let on_disk = handle.and_then(|it| it.entries().ok()).into_iter().flatten();
     let entries = on_disk.map_while(Result::ok).filter_map(|entry| {
         let mut kind = entry.file_type().ok()?;
@@ -69,15 +83,14 @@ pub(super) fn entries(handle: Option<&Dir>) -> Entries {
 }
 
 impl Listing {
-    pub(super) fn new(view: &View, folder: &Path, entries: Entries, rules: Rules) -> Self {
+    pub(crate) fn new(policy: &Policy, folder: &Path, entries: Entries, rules: Rules) -> Self {
         let (mut files, mut folders) = (Vec::with_capacity(entries.len()), Vec::new());
         let mut path = folder.to_owned();
         for (name, source) in entries.into_iter().filter(|(name, _)| paths::is_nameable(name)) {
             let is_folder = source == Source::Folder;
             folder.clone_into(&mut path);
             path.push(&name);
-            if view.policy().withholds(&path, is_folder).is_some() || rules.ignore(&path, is_folder)
-            {
+            if policy.withholds(&path, is_folder).is_some() || rules.ignore(&path, is_folder) {
                 continue;
             } else if is_folder {
                 folders.push(Inner { name: name.into(), listing: Arc::default() });
@@ -89,20 +102,20 @@ impl Listing {
     }
 
     /// Whether it is known to be what a new reading would give.
-    pub(super) fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         self.watched.as_ref().is_some_and(Watched::is_unchanged)
     }
 
     /// A copy with staged and open files in front of the disk's, if any are in or below it.
-    pub(super) fn with_overlay(&self, view: &View, overlay: &Overlay<'_>) -> Option<Self> {
+    pub(crate) fn with_overlay(&self, policy: &Policy, overlay: &Overlay<'_>) -> Option<Self> {
         // `None` for a file that is staged to go.
         let mut held = BTreeMap::new();
-        for (path, state) in overlay.range(self.path.as_path()..) {
+        for (path, &exists) in overlay.range(self.path.as_path()..) {
             let Ok(rest) = path.strip_prefix(&self.path) else { break };
             let mut parts = rest.iter();
             let Some(name) = parts.next().and_then(|name| name.to_str()) else { continue };
-            match (parts.next(), state.exists()) {
-                (None, exists) => held.insert(name, exists.then_some(Source::Held)),
+            match (parts.next(), exists) {
+                (None, exists) => held.insert(name, exists.then_some(Source::Overlaid)),
                 (Some(_), true) => held.insert(name, Some(Source::Folder)),
                 (Some(_), false) => None,
             };
@@ -114,7 +127,7 @@ impl Listing {
             return None;
         }
         let added = held.iter().filter_map(|(name, source)| Some(((*name).to_owned(), (*source)?)));
-        let mut merged = Self::new(view, &self.path, added.collect(), self.rules.clone());
+        let mut merged = Self::new(policy, &self.path, added.collect(), self.rules.clone());
         let files = self.files.iter().filter(|it| !held.contains_key(&*it.name));
         merged.files.extend(files.map(|it| Entry {
             name: it.name.clone(),

@@ -6,18 +6,17 @@ use super::grams::Need;
 use super::postings::Posting;
 use super::segment::{File, Segment};
 use super::stamp::Stamp;
-use crate::search::Keyed;
-use crate::walk::{Batch, Entry};
+use crate::keyed::Keyed;
 
 #[derive(Default)]
-pub(crate) struct Shelf {
-    pub(super) segments: Vec<Arc<Segment>>,
+pub(crate) struct Snapshot {
+    pub(crate) segments: Vec<Arc<Segment>>,
     files: Vec<File>,
     numbers: Keyed<u32>,
 }
 
-impl Shelf {
-    pub(super) fn new(segments: Vec<Arc<Segment>>) -> Self {
+impl Snapshot {
+    pub(crate) fn new(segments: Vec<Arc<Segment>>) -> Self {
         let files: Vec<_> = segments.iter().flat_map(|it| it.files.iter().copied()).collect();
         let mut numbers = Keyed::with_capacity_and_hasher(files.len(), Default::default());
         numbers.extend(files.iter().map(|file| file.stamp.0).zip(0..));
@@ -28,13 +27,13 @@ impl Shelf {
         self.files.len()
     }
 
-    pub(super) fn number_of(&self, stamp: Stamp) -> Option<usize> {
+    pub(crate) fn number_of(&self, stamp: Stamp) -> Option<usize> {
         self.numbers.get(&stamp.0).map(|&number| number as usize)
     }
 
-    /// The number of a file, if the index knows it as it is now.
-    pub(crate) fn number(&self, batch: &Batch<'_>, file: &Entry) -> Option<usize> {
-        (!self.files.is_empty()).then(|| self.number_of(batch.stamp(file)?))?
+    /// The number of a file, if the index knows it as it is now. A stamp can cost a system call.
+    pub(crate) fn number_by(&self, stamp: impl FnOnce() -> Option<Stamp>) -> Option<usize> {
+        (!self.files.is_empty()).then(|| self.number_of(stamp()?))?
     }
 
     pub(crate) fn file(&self, number: usize) -> File {
@@ -56,21 +55,21 @@ impl Shelf {
 
 /// Tells the files that need not be read for one pattern.
 pub(crate) struct Sieve {
-    shelf: Arc<Shelf>,
+    snapshot: Arc<Snapshot>,
     may_match: Vec<bool>,
 }
 
 impl Sieve {
-    pub(super) fn new(shelf: Arc<Shelf>, need: &Need) -> Self {
-        let mut may_match = Vec::with_capacity(shelf.len());
-        for segment in &shelf.segments {
+    pub(crate) fn new(snapshot: Arc<Snapshot>, need: &Need) -> Self {
+        let mut may_match = Vec::with_capacity(snapshot.len());
+        for segment in &snapshot.segments {
             let bits = segment.candidates(need);
             may_match.extend((0..segment.files.len()).map(|it| bits[it / 8] >> (it % 8) & 1 == 1));
         }
-        Self { shelf, may_match }
+        Self { snapshot, may_match }
     }
 
-    pub(crate) fn passes(&self, batch: &Batch<'_>, file: &Entry) -> bool {
-        self.shelf.number(batch, file).is_none_or(|number| self.may_match[number])
+    pub(crate) fn passes_by(&self, stamp: impl FnOnce() -> Option<Stamp>) -> bool {
+        self.snapshot.number_by(stamp).is_none_or(|number| self.may_match[number])
     }
 }

@@ -1,5 +1,7 @@
 //! Brings the index up to date with the disk. No search waits for this, or depends on it.
 
+mod builder;
+
 use std::io;
 use std::path::PathBuf;
 use std::thread;
@@ -7,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::draft::Draft;
-use super::postings::MAX_FILES;
-use super::shelf::Shelf;
-use super::stamp::{self, Stamp};
-use super::store::Store;
-use crate::walk::{Spot, Walk};
+use self::builder::SegmentBuilder;
+use crate::index::Snapshot;
+use crate::index::postings::MAX_FILES;
+use crate::index::stamp::{self, Stamp};
+use crate::index::store::Store;
+use crate::walk::{FileRef, Walk};
 use crate::{Buffers, Error, View, disk, scan};
 
 /// Upkeep follows a search, so a server that is left alone does none.
@@ -30,7 +32,7 @@ const SMALL_SEGMENT_BYTES: u64 = 256 << 10;
 const MAX_SMALL_SEGMENTS: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Schedule {
+struct Schedule {
     running: bool,
     not_before: Option<Instant>,
     read_afresh: Option<Instant>,
@@ -45,9 +47,10 @@ pub struct Indexed {
 
 impl View {
     /// Starts upkeep in the background, if the tree is large and it is time.
-    pub(crate) fn tend_index(&self) {
+    pub(crate) fn schedule_index_update(&self) {
         let index = &self.workspace.index;
-        let mut schedule = index.schedule.lock();
+        let shared = self.workspace.cache::<Mutex<Schedule>>();
+        let mut schedule = shared.lock();
         let is_due = !schedule.running && schedule.not_before.is_none_or(|it| Instant::now() >= it);
         if !(is_due && index.is_wanted() && index.limits.in_background) {
             return;
@@ -56,7 +59,7 @@ impl View {
         if afresh {
             schedule.read_afresh = None;
         }
-        let view = self.workspace.view(Buffers::default());
+        let (view, shared) = (self.workspace.view(Buffers::default()), shared.clone());
         let upkeep = move || {
             // On Linux this holds for the one thread, and for those that it starts.
             #[cfg(target_os = "linux")]
@@ -65,7 +68,7 @@ impl View {
             let pause = done
                 .inspect_err(|error| tracing::warn!("no index: {error}"))
                 .map_or(AFTER_FAILURE, |()| EVERY);
-            let mut schedule = view.workspace.index.schedule.lock();
+            let mut schedule = shared.lock();
             (schedule.running, schedule.not_before) = (false, Some(Instant::now() + pause));
         };
         schedule.running = thread::Builder::new().name("index".into()).spawn(upkeep).is_ok();
@@ -74,13 +77,14 @@ impl View {
     /// Indexes now, and waits. `None` for a tree that is small enough to need no index.
     pub fn index(&self) -> Result<Option<Indexed>, Error> {
         let index = &self.workspace.index;
-        let was_running = std::mem::replace(&mut index.schedule.lock().running, true);
+        let schedule = self.workspace.cache::<Mutex<Schedule>>();
+        let was_running = std::mem::replace(&mut schedule.lock().running, true);
         let done = self.workspace.view(Buffers::default()).update(true, false);
-        index.schedule.lock().running &= was_running;
+        schedule.lock().running &= was_running;
         done.map_err(|error| Error::Index(error.to_string()))?;
-        let shelf = index.shelf();
-        let bytes = shelf.segments.iter().map(|segment| segment.bytes()).sum();
-        Ok(index.is_wanted().then_some(Indexed { files: shelf.len(), bytes }))
+        let snapshot = index.snapshot();
+        let bytes = snapshot.segments.iter().map(|segment| segment.bytes()).sum();
+        Ok(index.is_wanted().then_some(Indexed { files: snapshot.len(), bytes }))
     }
 
     fn update(&self, wait: bool, afresh: bool) -> io::Result<()> {
@@ -96,25 +100,26 @@ impl View {
                 break;
             }
         }
-        self.workspace.kept.forget_changed();
+        self.workspace.listings.forget_changed();
         if !index.is_wanted() {
             return Ok(());
         }
         let lock = store.lock(wait)?;
-        let shelf = index.reload();
+        let snapshot = index.reload();
         if lock.is_none() {
             return Ok(());
         }
         store.remove_unused();
 
-        let (spent, is_kept) = spent_segments(&shelf, &files);
-        files.retain(|(_, stamp)| !shelf.number_of(*stamp).is_some_and(|number| is_kept[number]));
+        let (stale, is_kept) = stale_segments(&snapshot, &files);
+        files
+            .retain(|(_, stamp)| !snapshot.number_of(*stamp).is_some_and(|number| is_kept[number]));
         let sized =
-            |(spot, _): (Spot, Stamp)| Some((spot.path().symlink_metadata().ok()?.len(), spot));
+            |(spot, _): (FileRef, Stamp)| Some((spot.path().symlink_metadata().ok()?.len(), spot));
         let mut files: Vec<_> = files.into_iter().filter_map(sized).collect();
         files.retain(|(bytes, _)| *bytes < disk::MAX_FILE_BYTES as u64);
         let bytes: u64 = files.iter().map(|(bytes, _)| bytes).sum();
-        if files.len() >= index.limits.backlog || bytes >= BACKLOG_BYTES || !spent.is_empty() {
+        if files.len() >= index.limits.backlog || bytes >= BACKLOG_BYTES || !stale.is_empty() {
             files.sort_by_key(|(bytes, _)| *bytes);
             let groups = Mutex::new(groups(&files));
             let work = || {
@@ -128,7 +133,7 @@ impl View {
                 };
                 work().and(others.into_iter().try_for_each(joined))
             })?;
-            spent.iter().for_each(|segment| store.remove(segment));
+            stale.iter().for_each(|segment| store.remove(segment));
             index.reload();
         }
         Ok(())
@@ -140,10 +145,10 @@ impl View {
         }
     }
 
-    fn write_segments(&self, store: &Store, group: &[(u64, Spot)]) -> io::Result<()> {
+    fn write_segments(&self, store: &Store, group: &[(u64, FileRef)]) -> io::Result<()> {
         let index = &self.workspace.index;
         let size = group[group.len() / 2].0;
-        let mut draft = Draft::new(size);
+        let mut segment = SegmentBuilder::new(size);
         let mut areas = Vec::new();
         for (_, spot) in group {
             self.give_way();
@@ -155,13 +160,13 @@ impl View {
             if let Some(stamp) = metadata.and_then(|it| Stamp::of(spot.folder(), spot.name(), &it))
             {
                 // A file that cannot be read stays out, and each search says so.
-                let _ = draft.add((&path, &self.name(&path)), stamp, file);
+                let _ = segment.add((&path, &self.name(&path)), stamp, file);
             }
-            if draft.is_full() {
-                std::mem::replace(&mut draft, Draft::new(size)).write(store)?;
+            if segment.is_full() {
+                std::mem::replace(&mut segment, SegmentBuilder::new(size)).write(store)?;
             }
         }
-        draft.write(store)?;
+        segment.write(store)?;
         index.reload();
         Ok(())
     }
@@ -188,28 +193,31 @@ impl View {
 }
 
 /// The segments to write anew, being mostly out of date or too many small ones; and for each of
-/// the shelf's files, whether its segment stays.
-fn spent_segments(shelf: &Shelf, files: &[(Spot, Stamp)]) -> (Vec<PathBuf>, Vec<bool>) {
-    let mut flags = vec![false; shelf.len()];
-    files.iter().filter_map(|(_, stamp)| shelf.number_of(*stamp)).for_each(|it| flags[it] = true);
-    let small = shelf.segments.iter().filter(|it| it.bytes() < SMALL_SEGMENT_BYTES).count();
-    let (mut spent, mut rest) = (Vec::new(), &mut flags[..]);
-    for segment in &shelf.segments {
+/// the snapshot's files, whether its segment stays.
+fn stale_segments(snapshot: &Snapshot, files: &[(FileRef, Stamp)]) -> (Vec<PathBuf>, Vec<bool>) {
+    let mut flags = vec![false; snapshot.len()];
+    files
+        .iter()
+        .filter_map(|(_, stamp)| snapshot.number_of(*stamp))
+        .for_each(|it| flags[it] = true);
+    let small = snapshot.segments.iter().filter(|it| it.bytes() < SMALL_SEGMENT_BYTES).count();
+    let (mut stale, mut rest) = (Vec::new(), &mut flags[..]);
+    for segment in &snapshot.segments {
         let own = rest.split_off_mut(..segment.files.len()).unwrap_or_default();
         let is_stale = own.iter().filter(|is_current| **is_current).count() * 2 < own.len();
         if is_stale || (small > MAX_SMALL_SEGMENTS && segment.bytes() < SMALL_SEGMENT_BYTES) {
-            spent.push(segment.path.clone());
+            stale.push(segment.path.clone());
             own.fill(false);
         }
     }
-    (spent, flags)
+    (stale, flags)
 }
 
 /// Cuts files that are sorted by size into runs of similar size, each about one segment's worth.
-fn groups(mut files: &[(u64, Spot)]) -> impl Iterator<Item = &[(u64, Spot)]> {
+fn groups(mut files: &[(u64, FileRef)]) -> impl Iterator<Item = &[(u64, FileRef)]> {
     std::iter::from_fn(move || {
         let (largest, mut total) = (2 * files.first()?.0 + 1024, 0);
-        let fits = |(bytes, _): &&(u64, Spot)| {
+        let fits = |(bytes, _): &&(u64, FileRef)| {
             total += bytes;
             *bytes <= largest && total <= SEGMENT_SOURCE_BYTES
         };

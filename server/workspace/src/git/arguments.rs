@@ -11,7 +11,7 @@ const HABITS: &str = "-M -b -s -v -vv --abbrev --abbrev-commit --branch --color 
     --find-renames --format --graph --no-color --no-ext-diff --no-pager --no-textconv --porcelain \
     --pretty --short";
 
-pub(super) struct Words {
+pub(super) struct Arguments {
     pub command: String,
     options: Vec<(String, Option<String>)>,
     operands: Vec<String>,
@@ -21,7 +21,7 @@ pub(super) struct Words {
     known: Vec<&'static str>,
 }
 
-impl Words {
+impl Arguments {
     pub(super) fn parse(words: &[String]) -> Result<Self, Error> {
         if words.iter().map(String::len).sum::<usize>() > MAX_BYTES {
             return Err(Error::Git("the command is over 64 KB; name a folder instead".into()));

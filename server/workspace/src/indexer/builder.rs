@@ -3,18 +3,19 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::grams;
-use super::postings::{self, MAX_FILES, Posting};
-use super::segment::{self, File};
-use super::stamp::Stamp;
-use super::store::Store;
-use crate::search::{self, Keyed};
+use crate::index::grams;
+use crate::index::postings::{self, MAX_FILES, Posting};
+use crate::index::segment::{self, File};
+use crate::index::stamp::Stamp;
+use crate::index::store::Store;
+use crate::keyed::Keyed;
+use crate::search;
 use crate::{disk, secret};
 
 /// At eight bytes each, these are most of the memory that indexing takes.
 const MAX_POSTINGS: usize = 800_000;
 
-pub(super) struct Draft {
+pub(super) struct SegmentBuilder {
     files: Vec<File>,
     rows: usize,
     /// For each eight files, one byte for each row.
@@ -25,16 +26,16 @@ pub(super) struct Draft {
     text: Vec<u8>,
 }
 
-impl Draft {
+impl SegmentBuilder {
     /// For files of up to about this size.
     pub(super) fn new(file_bytes: u64) -> Self {
         Self {
             files: Vec::new(),
             rows: grams::rows_for(file_bytes),
-            columns: roomy(),
-            postings: roomy(),
+            columns: returnable_vec(),
+            postings: returnable_vec(),
             words: Keyed::default(),
-            text: roomy(),
+            text: returnable_vec(),
         }
     }
 
@@ -94,12 +95,12 @@ impl Draft {
         if self.files.is_empty() {
             return Ok(());
         }
-        let mut buckets = roomy();
+        let mut buckets = returnable_vec();
         let (bucket_bits, starts) = postings::encode(&mut self.postings, &mut buckets);
         drop(self.postings);
         let starts: Vec<_> = starts.into_iter().flat_map(u32::to_le_bytes).collect();
         let width = self.files.len().div_ceil(8);
-        let mut signatures = roomy();
+        let mut signatures = returnable_vec();
         signatures.resize(self.rows * width, 0);
         for (across, column) in self.columns.chunks(self.rows).take(width).enumerate() {
             signatures[across..]
@@ -119,6 +120,6 @@ impl Draft {
 
 /// glibc gives a freed block back to the system only if it is over 32 MB. The part of it that is
 /// never written costs nothing, so indexing leaves the server no larger than it was.
-fn roomy<T>() -> Vec<T> {
+fn returnable_vec<T>() -> Vec<T> {
     Vec::with_capacity((33 << 20) / size_of::<T>())
 }
