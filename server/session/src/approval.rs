@@ -10,7 +10,7 @@ use crate::refusal::{Result, require};
 pub(crate) struct ByUser(());
 
 impl ByUser {
-    /// For [`crate::Session::execute`] alone.
+    /// For `session::dispatch` alone, which only [`crate::Session::execute`] reaches.
     pub fn commanded() -> Self {
         Self(())
     }

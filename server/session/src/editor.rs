@@ -6,17 +6,7 @@ use async_trait::async_trait;
 use text::Change;
 use workspace::{Buffer, Buffers};
 
-use crate::{ApplyError, Event, Landed, Rewrite, Status};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// Where to look or what to do next, which an editor that draws the status can leave out.
-    Hint,
-    Info,
-    Warning,
-    Error,
-}
+use crate::{ApplyError, Event, Landed, Level, Rewrite, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Showing {

@@ -3,7 +3,17 @@
 use plan::{Question, StepReport};
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Consent, Level};
+use crate::{Check, Consent};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Where to look or what to do next, which an editor that draws the status can leave out.
+    Hint,
+    Info,
+    Warning,
+    Error,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -94,30 +94,22 @@ impl OpenPlan {
         &self,
         action: Action,
         user: ByUser,
-        mut guard: Guard,
+        guard: Guard,
     ) -> Result<Arc<State>> {
-        if action.needs_idle() && self.state().phase() == Phase::Asking {
-            // Dropping the question changes the text that the guard was made for.
-            self.cancel(ByUser::commanded(), guard.clone()).await?;
-            guard.revision = None;
-        }
-        self.input(Some(self.request(action, user, guard))).await
+        let composing = !self.pages.conversation.composed().is_empty();
+        let request = Request { action, user, guard, plan: self.pages.parsed(), composing };
+        self.input(Some(Input::Command(request.into()))).await
     }
 
     /// Answers once the work has ended, if that is soon.
     pub(crate) async fn cancel(&self, user: ByUser, guard: Guard) -> Result<Arc<State>> {
-        self.input(Some(self.request(Action::Cancel, user, guard))).await?;
+        self.command(Action::Cancel, user, guard).await?;
         let _ = tokio::time::timeout(
             WIND_DOWN,
             self.wait_until(|state| state.shown_phase() != Phase::Working),
         )
         .await;
         Ok(self.state())
-    }
-
-    fn request(&self, action: Action, user: ByUser, guard: Guard) -> Input {
-        let composing = !self.pages.conversation.composed().is_empty();
-        Input::Command(Request { action, user, guard, plan: self.pages.parsed(), composing }.into())
     }
 
     /// With no input, it only takes in what was typed in the draft.

@@ -75,8 +75,10 @@ impl Content {
         let mut work: Work = read_json(&folder.join(WORK)).unwrap_or_default();
         let mut events = read_events(&folder.join(EVENTS));
         let stored_events = events.len();
-        let page =
-            edited(pages::CONVERSATION, if about.format == 1 { CONVERSATION } else { COMPOSE });
+        let page = edited(
+            crate::page_kind::CONVERSATION,
+            if about.format == 1 { CONVERSATION } else { COMPOSE },
+        );
         let mut compose =
             page.as_ref().map(|page| pages::split_page(page).1).or_else(|| read(COMPOSE));
         if std::mem::replace(&mut about.format, store::FORMAT) == 1 && events.is_empty() {

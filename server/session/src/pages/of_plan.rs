@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use super::conversation::Conversation;
 use super::diff::DiffPage;
 use super::draft_files::DraftFiles;
-use super::kind::{CONVERSATION, DIFF, DRAFT};
 use super::page::Page;
 use super::revisions::Revisions;
 use crate::draft::Draft;
+use crate::page_kind::{CONVERSATION, DIFF, DRAFT};
 use crate::store::{About, Store};
 use crate::{Editor, Event, PageKind, Showing};
 

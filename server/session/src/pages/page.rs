@@ -58,7 +58,7 @@ fn stream_file(page: &Path) -> PathBuf {
 /// The revision that was streaming into a plan's page when its process ended.
 pub(crate) fn stored_stream(page: &Path) -> Option<Stream> {
     page.to_string_lossy()
-        .ends_with(super::kind::PLAN_SUFFIX)
+        .ends_with(crate::PLAN_SUFFIX)
         .then(|| read_json(&stream_file(page)))
         .flatten()
 }

@@ -15,7 +15,8 @@ use crate::draft::{Draft, Selection};
 use crate::machine::{Action, Input, Post, State};
 use crate::message::{self, Piece};
 use crate::owner::OpenPlan;
-use crate::pages::{HistoryPage, identify};
+use crate::page_kind::identify;
+use crate::pages::HistoryPage;
 use crate::refusal::{Result, require};
 use crate::{Code, Command, Guard, Level, Location, PageKind, Part, Phase, Showing, export, jobs};
 
@@ -227,7 +228,13 @@ impl Dispatch<'_> {
     }
 
     async fn act(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {
-        let state = plan.command(action, ByUser::commanded(), self.guard.clone()).await?;
+        let mut guard = self.guard.clone();
+        if action.needs_idle() && plan.state().phase() == Phase::Asking {
+            plan.cancel(ByUser::commanded(), guard.clone()).await?;
+            // Dropping the question has changed the text that the guard was made for.
+            guard.revision = None;
+        }
+        let state = plan.command(action, ByUser::commanded(), guard).await?;
         Ok(Some((plan, state)))
     }
 

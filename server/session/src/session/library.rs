@@ -13,7 +13,7 @@ use crate::export::is_markdown;
 use crate::owner::{Content, OpenPlan};
 use crate::refusal::{Result, require};
 use crate::store::{self, Entry, PlanFile, read_text};
-use crate::{Code, Level, PLAN_LIMIT, pages};
+use crate::{Code, Level, PLAN_LIMIT, page_kind};
 
 /// A direct request goes on from the one before, unless that is older than this.
 const REQUESTS_REMEMBERED: SignedDuration = SignedDuration::from_hours(1);
@@ -235,7 +235,7 @@ impl Library {
         let view = self.context.view()?;
         let named = text::normalize(&view.root().join(which));
         let real = dunce::canonicalize(&named).unwrap_or(named.clone());
-        if let Some((_, id)) = pages::identify(&store.folder, &real) {
+        if let Some((_, id)) = page_kind::identify(&store.folder, &real) {
             return Ok(Found::Stored(id.to_owned()));
         }
         let neither =

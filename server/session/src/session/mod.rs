@@ -19,7 +19,8 @@ use crate::approval::Modes;
 use crate::context::{Context, News, Options};
 use crate::machine::{Input, State};
 use crate::owner::OpenPlan;
-use crate::pages::{self, HistoryPage, Page};
+use crate::page_kind;
+use crate::pages::{HistoryPage, Page};
 use crate::refusal::Result;
 use crate::{Code, Command, Editor, Entry, Guard, Level, PageKind, Phase, Status, Surroundings};
 
@@ -39,7 +40,7 @@ impl Session {
         let modes = Modes::starting_in(config.map_or(Mode::Plan, |config| config.default_mode));
         let store = context.store.clone();
         let history =
-            HistoryPage::new(Page::new(store.folder.join(pages::HISTORY), "", editor, store));
+            HistoryPage::new(Page::new(store.folder.join(page_kind::HISTORY), "", editor, store));
         let session = Arc::new(Self {
             library: Library::new(context.clone(), modes),
             context,
@@ -166,7 +167,7 @@ impl Session {
 impl Session {
     /// Which of the session's pages a path is, and its plan if this process holds that.
     pub fn page_at(&self, path: &Path) -> Option<(PageKind, Option<Arc<OpenPlan>>)> {
-        let (kind, id) = pages::identify(&self.context.store.folder, path)?;
+        let (kind, id) = page_kind::identify(&self.context.store.folder, path)?;
         Some((kind, self.library.get(id)))
     }
 
@@ -193,7 +194,7 @@ impl Session {
     /// Some editors start a server for each root, and so give a plan to one that does not own it.
     pub fn file_opened(&self, path: &Path) {
         let in_store = self.context.store.folder.parent().is_some_and(|all| path.starts_with(all));
-        if in_store && path.to_string_lossy().ends_with(pages::PLAN_SUFFIX) {
+        if in_store && path.to_string_lossy().ends_with(page_kind::PLAN_SUFFIX) {
             let message = "This plan belongs to the plan-ls of another workspace, which sees it only as saved. Attach that server to this buffer.";
             self.context.tell_once(Level::Warning, message);
         }
@@ -217,7 +218,8 @@ impl Session {
 
     fn page(&self, path: &Path) -> Result<(Arc<Page>, Option<Arc<OpenPlan>>)> {
         let unknown = || Code::BadPath.because("That is not a document of plan-ls.");
-        let (kind, id) = pages::identify(&self.context.store.folder, path).ok_or_else(unknown)?;
+        let (kind, id) =
+            page_kind::identify(&self.context.store.folder, path).ok_or_else(unknown)?;
         if kind == PageKind::History {
             return Ok((self.history.page.clone(), None));
         }

@@ -1,6 +1,9 @@
 //! Staged code that has not landed: what was ordered, what the model made of it, and what the user
 //! has decided so far.
 
+mod parts;
+mod reorder;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,8 +13,8 @@ use plan::{Bounds, Outcome, Plan, Step, StepReport};
 use serde::{Deserialize, Serialize};
 use text::{Change, ChangeSet, File};
 
-use crate::refusal::Result;
-use crate::{Check, Code, Hold, Verdict, wording};
+pub(crate) use self::parts::Selection;
+use crate::{Check, Hold, Verdict, wording};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,39 +49,6 @@ pub(crate) struct Draft {
 pub(crate) struct Inspected {
     pub name: String,
     pub holds: Vec<Hold>,
-}
-
-/// A [`crate::Part`], with its file found.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Selection {
-    All,
-    Step(usize),
-    File { path: PathBuf, name: String, lines: Option<(usize, usize)> },
-}
-
-impl Selection {
-    pub fn name(&self) -> String {
-        match self {
-            Self::All => "anything".to_owned(),
-            Self::Step(step) => format!("step {step}"),
-            Self::File { name, lines: None, .. } => name.clone(),
-            Self::File { name, lines: Some((first, _)), .. } => format!("line {first} of {name}"),
-        }
-    }
-}
-
-/// As the model is told of it.
-impl std::fmt::Display for Selection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::All => write!(f, "all your staged changes"),
-            Self::Step(step) => write!(f, "your changes for step {step}"),
-            Self::File { name, lines: None, .. } => write!(f, "your changes to {name}"),
-            Self::File { name, lines: Some((first, _)), .. } => {
-                write!(f, "your changes at line {first} of {name}")
-            }
-        }
-    }
 }
 
 /// Typing in the draft's version of a file.
@@ -162,128 +132,6 @@ impl Draft {
         let sides: Vec<_> =
             sides.map(|(path, text)| (path, text.map(|text| text::fingerprint(&text)))).collect();
         format!("{:016x}", text::fingerprint(&format!("{sides:?}")))
-    }
-
-    /// Whether the plan now asks for other code than this was built for.
-    pub fn is_stale(&self, plan: &Plan) -> bool {
-        self.order.approved
-            && self.order.plan != plan.text()
-            && plan::parse(&self.order.plan).substance() != plan.substance()
-    }
-
-    /// Takes in what has changed in a plan that asks for the same code, such as its checks.
-    pub fn follow(&mut self, plan: &Plan) {
-        if self.order.approved && !self.is_stale(plan) {
-            plan.text().clone_into(&mut self.order.plan);
-        }
-    }
-
-    /// Carries the code over to a new order. The model is left only the difference to build.
-    pub fn reorder(mut self, order: Order, bounds: Bounds, plan: &Plan) -> Self {
-        if self.order.steps == order.steps && !self.is_stale(plan) {
-            return Self { order, bounds, ..self };
-        }
-        let old = plan::parse(&self.order.plan);
-        let ordered = |step: &&Step| order.steps.contains(&step.number);
-        let successors: BTreeMap<usize, &Step> = (old.steps.iter())
-            .filter_map(|step| Some((step.number, successor(step, &old, plan).filter(ordered)?)))
-            .collect();
-        let is_removed =
-            |change: &Change| change.step.is_some_and(|step| !successors.contains_key(&step));
-        // If the other steps build on a removed one, none of the code can be trusted.
-        let Ok(kept) = self.stage.changes.without(is_removed) else {
-            return Self::new(order, bounds);
-        };
-        let renumber = |change: &Change| Change {
-            step: change.step.map(|step| successors[&step].number),
-            ..change.clone()
-        };
-        let unchanged: BTreeMap<usize, usize> = (successors.iter())
-            .filter(|(number, _)| self.complete && self.order.steps.contains(number))
-            .filter(|(number, new)| {
-                old.step(**number).is_some_and(|old| old.fingerprint == new.fingerprint)
-            })
-            .map(|(number, new)| (*number, new.number))
-            .collect();
-        self.stage.changes = kept.changes().iter().map(renumber).collect::<Vec<_>>().into();
-        self.stage.reports.retain_mut(|report| {
-            unchanged.get(&report.step).map(|number| report.step = *number).is_some()
-        });
-        let mut draft = Self { stage: self.stage, ..Self::new(order, bounds) };
-        draft.rejected_steps =
-            self.rejected_steps.iter().filter_map(|step| unchanged.get(step).copied()).collect();
-        let left: Vec<_> = (draft.order.steps.iter())
-            .filter(|step| unchanged.values().all(|built| built != *step))
-            .map(usize::to_string)
-            .collect();
-        let prose = text::unified(&without_steps(&old), &without_steps(plan));
-        let same_prose = [&old, plan].map(|plan| plan::parse(&without_steps(plan)).substance());
-        draft.complete = self.complete && left.is_empty() && same_prose[0] == same_prose[1];
-        if !draft.complete && !draft.is_empty() {
-            let pending = &mut draft.pending;
-            pending.add_context("The staged edits were made for an earlier text of the plan, and I may have reviewed them. Keep them, and build only the difference.");
-            if !left.is_empty() {
-                pending.add_context(&format!("New or changed steps: {}.", left.join(", ")));
-            }
-            if !prose.is_empty() {
-                pending.add_context(&format!("Changed outside the steps:\n{prose}"));
-            }
-        }
-        draft
-    }
-
-    /// A set that does the same as the staged one, and those of its changes that are selected.
-    fn select(&self, selection: &Selection) -> Result<(ChangeSet, Vec<Change>)> {
-        let changes = &self.stage.changes;
-        let matching = |pick: &dyn Fn(&Change) -> bool| {
-            (changes.clone(), changes.changes().iter().filter(|it| pick(it)).cloned().collect())
-        };
-        let (all, picked): (_, Vec<_>) = match selection {
-            Selection::All => matching(&|_| true),
-            Selection::Step(step) => matching(&|change| change.step == Some(*step)),
-            Selection::File { path, lines, .. } => {
-                // A moved file is one part, under either name.
-                let net = changes.net();
-                let file = net.iter().find(|change| change.paths().any(|own| own == path));
-                match (file, lines) {
-                    (Some(Change { before: Some(_), after: Some(after), .. }), Some(lines)) => {
-                        changes.isolate(&after.path, *lines)
-                    }
-                    _ => matching(&|change| {
-                        let mut paths = file.into_iter().flat_map(Change::paths);
-                        paths.any(|path| change.paths().any(|own| own == path))
-                    }),
-                }
-            }
-        };
-        if picked.is_empty() {
-            return Err(Code::UnknownPart.because(format!(
-                "The draft has no change for {}. Give \"all\", a step's number, a path, or a path and a line.", selection.name()
-            )));
-        }
-        Ok((all, picked))
-    }
-
-    /// The selected changes, and what is staged once they have landed.
-    pub fn split(&self, selection: &Selection) -> Result<(ChangeSet, ChangeSet)> {
-        let (all, picked) = self.select(selection)?;
-        all.split(|change| picked.contains(change)).map_err(entangled)
-    }
-
-    /// Drops the selected changes. Unless they are to be built `again`, their steps are not done.
-    pub fn reject(&mut self, selection: &Selection, again: bool) -> Result {
-        let (all, picked) = self.select(selection)?;
-        self.stage.changes = all.without(|change| picked.contains(change)).map_err(entangled)?;
-        if !again {
-            self.rejected_steps.extend(picked.iter().filter_map(|change| change.step));
-        }
-        let left = self.stage.changes.overlay();
-        self.files.retain(|path, _| left.contains_key(path));
-        // What passed on the whole says nothing of a part, but what failed may fail still.
-        self.checks.retain(|check| check.verdict != Verdict::Passed);
-        self.outdate_checks();
-        self.pending.add_context(&format!("I rejected {selection}, which are no longer staged."));
-        Ok(())
     }
 
     /// The model has worked on what was `before`. A step that it built anew is no longer rejected.
@@ -378,34 +226,4 @@ impl Draft {
 /// The user's and the model's changes to `base`, between conflict markers where they clash.
 pub(crate) fn merge_code(base: &str, user: &Arc<str>, model: &Arc<str>) -> Arc<str> {
     text::merge(base, user, model).unwrap_or_else(|_| plan::merge(base, user, model).text.into())
-}
-
-/// What a step of the `old` plan has become: itself, or else a new one that is like it.
-fn successor<'a>(step: &Step, old: &Plan, new: &'a Plan) -> Option<&'a Step> {
-    let is_new = |it: &&Step| old.steps.iter().all(|old| old.fingerprint != it.fingerprint);
-    let words = |plan: &'_ Plan, step: &Step| plan.text()[step.range.clone()].to_owned();
-    let likeness = |it: &Step| {
-        let shares_a_file = it.files.iter().any(|file| step.files.contains(file));
-        let may_match = shares_a_file || step.files.is_empty();
-        (shares_a_file, may_match && plan::resembles(&words(old, step), &words(new, it)))
-    };
-    let changed = || {
-        let candidates = new.steps.iter().filter(is_new).rev().map(|it| (likeness(it), it));
-        let best = candidates.max_by_key(|(likeness, _)| *likeness)?;
-        (best.0 != (false, false)).then_some(best.1)
-    };
-    new.steps.iter().find(|it| it.fingerprint == step.fingerprint).or_else(changed)
-}
-
-fn without_steps(plan: &Plan) -> String {
-    let cut = |step: &Step| text::Edit { range: step.range.clone(), new: String::new() };
-    let prose = text::apply(plan.text(), &plan.steps.iter().map(cut).collect::<Vec<_>>());
-    prose.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| [line, "\n"]).collect()
-}
-
-fn entangled(overlap: text::Overlap) -> crate::Refusal {
-    let name = overlap.path.file_name().unwrap_or_default().to_string_lossy();
-    Code::Entangled.because(format!(
-        "That part and another build on each other in {name}. Decide the steps in order, or that file as a whole."
-    ))
 }
