@@ -76,7 +76,7 @@ fn typing_in_the_draft_is_merged_with_a_rework_and_lands() {
         editor.append(&file, "// After.\n");
         let expected = editor.text(&file);
 
-        editor.run("plan.exit", ()).is("execute", "idle");
+        editor.run("plan.exit", json!([{"uri": file}])).is("execute", "idle");
 
         assert_eq!(editor.text("src/greet.rs"), expected);
         for words in ["Before.", "During.", "After.", "Welcome back,"] {

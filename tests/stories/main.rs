@@ -30,6 +30,7 @@ mod manual;
 mod masks;
 mod mcp;
 mod neovim;
+mod neovim_draft;
 mod never_lost;
 mod profiles;
 mod providers;

@@ -25,12 +25,12 @@ end, {
   end,
 })
 
-local mapped = 'accept answer cancel cycle diff do enter exit fix history preview reject send '
-  .. 'show undo verify'
+local mapped = 'accept answer ask cancel cycle diff do enter exit fix history preview redo reject '
+  .. 'rework send show switch undo verify'
 for name in mapped:gmatch('%S+') do
   api.nvim_set_keymap('n', '<Plug>(plan-' .. name .. ')', '<Cmd>Plan ' .. name .. '<CR>', {})
 end
-for _, name in ipairs({ 'do', 'enter', 'send' }) do
+for _, name in ipairs({ 'accept', 'ask', 'do', 'enter', 'reject', 'rework', 'send' }) do
   local keys = ':Plan ' .. name .. '<CR>'
   api.nvim_set_keymap('x', '<Plug>(plan-' .. name .. ')', keys, { noremap = true, silent = true })
 end

@@ -78,7 +78,7 @@ pub(crate) fn are_those_of(checks: &[Check], plan: &plan::Plan) -> bool {
     lines.eq(checks.iter().filter(|check| !check.outdated).map(|check| check.command.clone()))
 }
 
-/// One sentence, the worst first.
+/// A line for each, the worst first.
 pub(crate) fn summary(checks: &[Check]) -> Option<String> {
     let mut checks: Vec<_> = checks.iter().collect();
     checks.sort_by_key(|check| (!check.verdict.holds(), check.verdict == Verdict::Passed));
@@ -86,14 +86,14 @@ pub(crate) fn summary(checks: &[Check]) -> Option<String> {
     let has = |verdict| checks.iter().any(|check| check.verdict == verdict);
     let offer = match (has(Verdict::Skipped), has(Verdict::NotRun)) {
         (true, _) => {
-            " So the change is not tested: plan.verify asks your consent, and runs what was skipped."
+            "\nSo the change is not tested: plan.verify asks your consent, and runs what was skipped."
         }
         (_, true) => {
-            " So the change is not tested: once it is applied, plan.verify runs on the real files."
+            "\nSo the change is not tested: once it is applied, plan.verify runs on the real files."
         }
         _ => "",
     };
-    (!said.is_empty()).then(|| format!("{}.{offer}", said.join("; ")))
+    (!said.is_empty()).then(|| format!("{}.{offer}", said.join(".\n")))
 }
 
 /// The chosen checks with their output, for the model.

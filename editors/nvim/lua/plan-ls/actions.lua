@@ -15,11 +15,16 @@ function M.execute(workspace, command, arguments)
     return prompts.history(workspace, function(id)
       M.execute(workspace, 'plan.resume', { id })
     end)
-  elseif command == 'plan.show' and arguments[1] == 'diff' then
+  elseif command == 'plan.edit' and vim.tbl_get(workspace, 'status', 'staged') then
+    return diff.open(
+      workspace,
+      arguments[1] and vim.fs.normalize(arguments[1], { expand_env = false })
+    )
+  elseif command == 'plan.changes' or command == 'plan.show' and arguments[1] == 'diff' then
     if vim.tbl_get(workspace, 'status', 'staged') then
       return diff.open(workspace)
     end
-  elseif command == 'plan.preview' then
+  elseif command == 'plan.preview' or command == 'plan.rework' then
     workspace.previewing = true
   elseif command == 'plan.verify' or command == 'plan.fix' then
     -- While planning, the results come with the preview.

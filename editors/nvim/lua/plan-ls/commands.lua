@@ -1,6 +1,7 @@
 -- `:Plan`: its subcommands, their arguments and their completion.
 
 local execute = require('plan-ls.actions').execute
+local diff = require('plan-ls.diff')
 local message = require('plan-ls.message')
 local pages = require('plan-ls.pages')
 local prompts = require('plan-ls.prompts')
@@ -17,6 +18,7 @@ local M = {}
 ---@field text string All that follows it.
 ---@field location? lsp.Location The range.
 ---@field plan_id? string The plan in the current buffer.
+---@field here? { draft: string, path: string, line: integer } Where the user is in the diff.
 
 ---@class plan.Subcommand
 ---@field run fun(call: plan.Call)
@@ -55,12 +57,13 @@ local function with_text(prompt)
 end
 
 ---Names the plan that the user is looking at, so that no other is built in its place. It carries no
----revision: the text to build is the buffer's, which is sent first.
+---revision: the text to build is the buffer's, which is sent first. From the diff, only the code
+---that it shows may land.
 ---@param call plan.Call
 ---@return table?
 local function this_plan(call)
   local id = call.plan_id or call.status.planId
-  return id and { planId = id }
+  return id and { planId = id, draft = call.here and call.here.draft }
 end
 
 ---@param status plan.Status?
@@ -72,11 +75,27 @@ end
 ---@param status plan.Status?
 ---@return string[]
 local function parts(status)
-  local found = { 'all', unpack(vim.tbl_map(tostring, staged(status).steps or {})) }
+  local found = { 'all', 'hunk', 'file', unpack(vim.tbl_map(tostring, staged(status).steps or {})) }
   for _, file in ipairs(staged(status).files) do
     table.insert(found, file.path)
   end
   return found
+end
+
+---`hunk` and `file` are those under the cursor in the diff, and a range there is the hunks in it.
+---@param call plan.Call
+---@param part string
+---@return string|integer
+local function part_meant(call, part)
+  local here, range = call.here, call.location and call.location.range
+  if here and range and part == '' then
+    return ('./%s:%d-%d'):format(here.path, range.start.line + 1, range['end'].line)
+  elseif here and part == 'hunk' then
+    return ('./%s:%d'):format(here.path, here.line)
+  elseif here and part == 'file' then
+    return './' .. here.path
+  end
+  return tonumber(part:match('^%d+$')) or or_null(part)
 end
 
 ---@param call plan.Call
@@ -86,8 +105,7 @@ local function decide(call)
     return vim.startswith(call.text .. ' ', known .. ' ')
   end) or call.text:match('^%S*')
   local reason = vim.trim(call.text:sub(#part + 1))
-  local arguments =
-    { tonumber(part:match('^%d+$')) or or_null(part), reason ~= '' and reason or nil }
+  local arguments = { part_meant(call, part), or_null(reason), call.here and this_plan(call) }
   execute(call.workspace, 'plan.' .. call.name, arguments)
 end
 
@@ -108,6 +126,33 @@ local subcommands = {
   enter = { run = with_text('Task: ') },
   send = { run = with_text('Message: ') },
   ['do'] = { run = with_text('Change: ') },
+  ask = { run = with_text('Question: ') },
+  rework = { run = with_text('Rework: ') },
+  approve = {
+    run = function(call)
+      execute(
+        call.workspace,
+        'plan.exit',
+        { vim.NIL, vim.NIL, or_null(call.text), this_plan(call) }
+      )
+    end,
+  },
+  edit = {
+    run = forward,
+    complete = function(status)
+      return vim.tbl_map(function(file)
+        return file.path
+      end, staged(status).files)
+    end,
+  },
+  switch = {
+    run = function(call)
+      prompts.switch(call.status, function(id)
+        execute(call.workspace, 'plan.resume', { id })
+      end)
+    end,
+  },
+  ahead = { run = forward, complete = { 'on', 'off' } },
   answer = {
     run = function(call)
       prompts.answer(call.workspace)
@@ -119,6 +164,9 @@ local subcommands = {
       local mode, steps = call.text:match('^(%S*)%s*(.*)$')
       if not vim.list_contains(MODES, mode) then
         mode, steps = nil, call.text
+      end
+      if call.plan_id and call.plan_id ~= call.status.planId then
+        execute(call.workspace, 'plan.resume', { call.plan_id })
       end
       execute(call.workspace, 'plan.exit', { or_null(mode), or_null(steps), this_plan(call) })
     end,
@@ -152,8 +200,15 @@ local subcommands = {
   status = {
     run = function(call)
       local status = call.status
-      local facts = { ('Mode: %s, %s.'):format(status.mode, status.phase), status.error }
-      message.info(table.concat(facts, ' ') .. (status.model and ' Model: ' .. status.model or ''))
+      local facts = require('plan-ls.panel').facts(status)
+      local tokens = status.tokens or { input = 0, output = 0 }
+      table.insert(facts, ('%d tokens in, %d out'):format(tokens.input, tokens.output))
+      local lines = {
+        ('Mode: %s, %s.'):format(status.mode, status.phase),
+        table.concat(facts, ' · '),
+        status.error,
+      }
+      message.info(table.concat(lines, '\n'))
     end,
   },
   profile = {
@@ -185,7 +240,19 @@ local function names(workspace)
   local found = vim.tbl_keys(subcommands)
   vim.list_extend(
     found,
-    { 'cancel', 'clear', 'fix', 'history', 'restore', 'revoke', 'undo', 'verify' }
+    {
+      'cancel',
+      'changes',
+      'clear',
+      'critique',
+      'fix',
+      'history',
+      'redo',
+      'restore',
+      'revoke',
+      'undo',
+      'verify',
+    }
   )
   for command in pairs(workspace and workspace.client and workspace.client.commands or {}) do
     table.insert(found, command:match('^plan%.(%l+)$'))
@@ -200,7 +267,7 @@ function M.run(typed)
   local workspace = workspaces.of(buffer)
   local name, text = vim.trim(typed.args):match('^(%S*)%s*(.*)$')
   local location = typed.range > 0
-      and vim.bo[buffer].buftype == ''
+      and (vim.bo[buffer].buftype == '' or pages.kind(api.nvim_buf_get_name(buffer)) == 'draft')
       and api.nvim_buf_get_name(buffer) ~= ''
       and {
         uri = vim.uri_from_bufnr(buffer),
@@ -210,6 +277,7 @@ function M.run(typed)
         },
       }
     or nil
+  local here = diff.here()
   workspace:start(function()
     local status = workspace.status or { mode = 'plan', phase = 'idle' }
     if name == '' then
@@ -226,6 +294,7 @@ function M.run(typed)
       name = name,
       text = text,
       location = location,
+      here = here,
       plan_id = api.nvim_buf_is_valid(buffer) and pages.plan_id(buffer) or nil,
     })
   end)

@@ -5,7 +5,7 @@ local root = require('plan-ls.root')
 local api = vim.api
 
 ---The commands that can start a turn.
-local TURNS = { 'plan.enter', 'plan.send', 'plan.do', 'plan.exit', 'plan.preview' }
+local TURNS = { 'plan.enter', 'plan.send', 'plan.ask', 'plan.do', 'plan.exit', 'plan.preview' }
 local DIAGNOSTICS = 500
 
 local M = {}

@@ -26,17 +26,23 @@ function M.status(workspace, status)
   local now = status or {}
   local entered = now.phase ~= before.phase and now.phase
 
-  if not now.staged or entered == 'working' then
+  if not now.staged or now.planId ~= before.planId then
     diff.close(workspace)
-  elseif now.phase == 'review' then
-    if entered or not vim.deep_equal(now.staged, before.staged) then
-      diff.offer(workspace)
-    end
-  elseif entered == 'idle' and workspace.previewing then
-    diff.offer(workspace)
   end
-  if now.phase == 'working' and (entered or now.conversationUri ~= before.conversationUri) then
+  if entered == 'review' or now.staged and entered == 'idle' and workspace.previewing then
+    diff.offer(workspace)
+  elseif
+    entered or not vim.deep_equal({ now.staged, now.checks }, { before.staged, before.checks })
+  then
+    diff.refresh(workspace)
+  end
+  local starts = now.phase == 'working'
+    and (entered or now.conversationUri ~= before.conversationUri)
+  if starts and not diff.here() then
     panel.show(workspace, now.conversationUri, false)
+  end
+  if now.contract and not before.contract and now.ahead == nil then
+    require('plan-ls.prompts').mention_building_ahead()
   end
   if entered == 'idle' then
     workspace.previewing = nil

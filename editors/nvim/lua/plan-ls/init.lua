@@ -7,7 +7,11 @@ local M = {}
 ---@field options string[]
 
 ---@class plan.Staged
+---@field id? string
 ---@field preview boolean
+---@field stale? boolean
+---@field summary? string
+---@field outcomes? { step: integer, outcome: string, note: string }[]
 ---@field steps? integer[]
 ---@field files { path: string, action: string, held?: string }[]
 
@@ -25,7 +29,14 @@ local M = {}
 ---@field contract? string
 ---@field questions? plan.Question[]
 ---@field staged? plan.Staged
----@field checks? { verdict: string }[]
+---@field checks? { command: string, verdict: string, note: string, outdated: boolean }[]
+---@field plans? { planId: string, title: string, phase: string, offer: boolean }[]
+---@field canContinue? boolean
+---@field ahead? boolean
+---@field buildingAhead? boolean
+---@field tokens? { input: integer, output: integer }
+---@field cost? number
+---@field profile? string
 ---@field profiles? string[]
 ---@field model? string
 

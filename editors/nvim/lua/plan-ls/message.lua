@@ -22,13 +22,19 @@ end
 local function show_whole(text, highlight)
   local buffer = api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden = 'wipe'
-  api.nvim_buf_set_lines(buffer, 0, -1, true, { text })
+  local lines, width = vim.split(text, '\n'), 1
+  for _, line in ipairs(lines) do
+    width = math.max(width, vim.fn.strdisplaywidth(line))
+  end
+  -- In a wide window it keeps to the code's half, so that the conversation can still be read.
+  local room = vim.o.columns >= 100 and math.floor(vim.o.columns / 2) or vim.o.columns
+  api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
   local window = api.nvim_open_win(buffer, false, {
     relative = 'editor',
     anchor = 'SW',
     row = vim.o.lines - vim.o.cmdheight - 1,
     col = 0,
-    width = math.max(vim.o.columns - 2, 1),
+    width = math.max(math.min(width, room - 2), 1),
     height = 1,
     style = 'minimal',
     border = 'rounded',
@@ -61,7 +67,7 @@ end
 ---@param text string
 ---@param level integer
 local function show(text, level)
-  text = M.one_line(text)
+  text = table.concat(vim.tbl_map(M.one_line, vim.split(text, '\n', { trimempty = true })), '\n')
   if not debug.getinfo(vim.notify, 'S').source:find('vim/_core/editor') then
     -- The user has a notification plugin.
     vim.notify(text, level, { title = 'plan-ls' })
@@ -69,7 +75,8 @@ local function show(text, level)
   end
   dismiss()
   local highlight = level >= vim.log.levels.WARN and 'WarningMsg' or 'Normal'
-  if vim.fn.strdisplaywidth(text) >= vim.v.echospace or api.nvim_get_mode().mode ~= 'n' then
+  local is_long = text:find('\n') or vim.fn.strdisplaywidth(text) >= vim.v.echospace
+  if is_long or api.nvim_get_mode().mode ~= 'n' then
     show_whole(text, highlight)
     vim.cmd.redraw()
   else

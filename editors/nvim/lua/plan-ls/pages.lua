@@ -10,13 +10,14 @@ local HANDOVER = 2000
 
 local M = {}
 
----@alias plan.Kind 'plan'|'conversation'|'diff'|'history'
+---@alias plan.Kind 'plan'|'conversation'|'diff'|'draft'|'history'
 
 ---@param uri string
 ---@return plan.Kind?
 function M.kind(uri)
   if vim.startswith(uri, 'plan:') then
-    return uri:find('%.plan%.md$') and 'plan'
+    return uri:find('^plan:/+[^/]+/draft/') and 'draft'
+      or uri:find('%.plan%.md$') and 'plan'
       or uri:find('%.diff$') and 'diff'
       or uri:find('/conversation[^/]*$') and 'conversation'
       or 'history'
@@ -44,7 +45,9 @@ function M.change(buffer, change)
   local kind = M.kind(api.nvim_buf_get_name(buffer))
   local rest = kind == 'conversation' and api.nvim_buf_line_count(buffer) or 1
   local resting = vim.tbl_filter(function(window)
-    if window ~= api.nvim_get_current_win() then
+    if kind == 'draft' then
+      return false
+    elseif window ~= api.nvim_get_current_win() then
       return kind == 'conversation' or api.nvim_win_get_cursor(window)[1] == rest
     end
     return api.nvim_win_get_cursor(window)[1] == rest
@@ -52,7 +55,7 @@ function M.change(buffer, change)
   end, vim.fn.win_findbuf(buffer))
   vim.bo[buffer].modifiable = true
   change()
-  vim.bo[buffer].modifiable = kind == 'plan' or kind == 'conversation'
+  vim.bo[buffer].modifiable = kind ~= 'diff' and kind ~= 'history'
   vim.bo[buffer].modified = false
   for _, window in ipairs(resting) do
     if kind == 'conversation' then
@@ -146,9 +149,13 @@ function M.load(buffer)
   options.buftype, options.bufhidden, options.swapfile = 'acwrite', 'hide', false
   -- A model writes these pages, and must not set options through them.
   options.modeline, options.undofile, options.modifiable = false, false, false
-  options.filetype = M.kind(uri) == 'diff' and 'diff' or 'markdown'
+  local kind = M.kind(uri)
+  options.filetype = kind == 'draft'
+      and (vim.filetype.match({ filename = vim.fs.basename(uri) }) or '')
+    or kind == 'diff' and 'diff'
+    or 'markdown'
   vim.b[buffer].plan_root = workspace.root
-  for _, keys in ipairs({ 'gd', '<C-]>' }) do
+  for _, keys in ipairs(kind == 'draft' and {} or { 'gd', '<C-]>' }) do
     vim.keymap.set('n', keys, function()
       require('plan-ls.panel').follow()
     end, { buffer = buffer, desc = 'Open beside the plan' })
@@ -167,7 +174,26 @@ function M.load(buffer)
     end)
     vim.b[buffer].plan_page = true
     workspace:attach(buffer)
+    if kind == 'draft' then
+      vim.cmd.diffupdate()
+    end
   end)
+end
+
+---A page's buffer, loaded.
+---@param workspace plan.Workspace
+---@param uri string
+---@return integer
+function M.buffer(workspace, uri)
+  local buffer = vim.uri_to_bufnr(uri)
+  vim.b[buffer].plan_root = workspace.root
+  if not api.nvim_buf_is_loaded(buffer) then
+    vim.fn.bufload(buffer)
+  elseif not vim.b[buffer].plan_page then
+    -- Its text never came.
+    M.load(buffer)
+  end
+  return buffer
 end
 
 return M

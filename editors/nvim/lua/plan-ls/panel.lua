@@ -38,7 +38,7 @@ end
 local function find(upper)
   return vim.iter(api.nvim_tabpage_list_wins(0)):find(function(window)
     local kind = M.kind_in(window)
-    return kind ~= nil and (kind ~= 'conversation') == upper
+    return kind ~= nil and kind ~= 'draft' and (kind ~= 'conversation') == upper
   end)
 end
 
@@ -97,15 +97,7 @@ function M.show(workspace, uri, focus)
   if not uri then
     return false
   end
-  local buffer, upper = vim.uri_to_bufnr(uri), pages.kind(uri) ~= 'conversation'
-  vim.b[buffer].plan_root = workspace.root
-  if not api.nvim_buf_is_loaded(buffer) then
-    vim.fn.bufload(buffer)
-  elseif not vim.b[buffer].plan_page then
-    -- Its text never came.
-    pages.load(buffer)
-  end
-
+  local buffer, upper = pages.buffer(workspace, uri), pages.kind(uri) ~= 'conversation'
   -- Neovim refuses in the command-line window, and when there is no room.
   local shown, window = pcall(function()
     local place = find(upper) or split(buffer, upper)
@@ -168,15 +160,42 @@ local function next_step(workspace, status)
   elseif status.phase == 'review' then
     return 'Changes wait · :Plan diff | accept | reject'
   elseif status.error then
-    return 'The last turn failed · :Plan send continues'
+    return 'The last turn failed' .. (status.canContinue and ' · :Plan send continues' or '')
   elseif status.mode ~= 'plan' then
     return ':Plan send | undo | enter'
   elseif not (status.plan or ''):find('%S') then
     return 'No plan yet · :Plan send | do | enter'
+  elseif status.buildingAhead then
+    return 'Building a draft while you read · :Plan exit'
+  elseif status.staged then
+    local state = status.staged.stale and 'stale' or 'ready'
+    return ('Draft %s: %s · :Plan diff | exit'):format(state, status.staged.summary)
   elseif status.contract then
     return ('Ready · %s · :Plan exit'):format(status.contract)
   end
   return ':Plan send | preview | exit'
+end
+
+---The other plans that are at work, or wait for the user.
+---@param status plan.Status
+---@return string
+local function others(status)
+  local busy = vim.tbl_filter(function(plan)
+    return plan.planId ~= status.planId and (plan.phase ~= 'idle' or plan.offer)
+  end, status.plans or {})
+  return #busy > 0 and (' · +%d :Plan switch'):format(#busy) or ''
+end
+
+---The model, the profile and what the plan has cost.
+---@param status plan.Status
+---@return string[]
+function M.facts(status)
+  local facts = { status.model }
+  facts[#facts + 1] = status.profile and 'profile ' .. status.profile
+  facts[#facts + 1] = status.cost and ('$%.2f'):format(status.cost)
+  local used, size = vim.tbl_get(status, 'context', 'used'), vim.tbl_get(status, 'context', 'size')
+  facts[#facts + 1] = used and size and ('context %d%%'):format(100 * used / size)
+  return facts
 end
 
 ---The window bar of a page.
@@ -188,7 +207,7 @@ function M.bar()
   if not (workspace and status) then
     return ' plan-ls is not running · :Plan starts it'
   elseif kind == 'conversation' and find(true) then
-    return ' Conversation'
+    return ' %<' .. M.literal(table.concat({ 'Conversation', unpack(M.facts(status)) }, ' · '))
   elseif kind == 'diff' then
     return ' Changes · :Plan show goes back'
   elseif kind == 'plan' and pages.plan_id(buffer) ~= status.planId then
@@ -197,7 +216,7 @@ function M.bar()
   return ('%%#%s# %s %%* %%<%s'):format(
     status.mode == 'plan' and 'PlanMode' or 'PlanBuildMode',
     status.mode:upper(),
-    M.literal(next_step(workspace, status))
+    M.literal(next_step(workspace, status) .. others(status))
   )
 end
 

@@ -115,6 +115,36 @@ function M.offer_questions(workspace)
   end)
 end
 
+---Once for each user, and not as a prompt, which would take the keys of someone who is reading.
+function M.mention_building_ahead()
+  local mark =
+    vim.fs.joinpath(vim.fn.stdpath('state') --[[@as string]], 'plan-ls', 'ahead-mentioned')
+  if not vim.uv.fs_stat(mark) then
+    vim.fn.mkdir(vim.fs.dirname(mark), 'p', '0700')
+    vim.fn.writefile({}, mark)
+    -- After the server's own message, which would replace this one.
+    vim.defer_fn(function()
+      message.info(':Plan ahead on builds and tests while you read. It spends tokens.')
+    end, 200)
+  end
+end
+
+---Picks one of the open plans.
+---@param status plan.Status
+---@param on_plan fun(id: string)
+function M.switch(status, on_plan)
+  local plans = status.plans or {}
+  if #plans == 0 then
+    return message.info('No plan is open. :Plan history lists the earlier ones.')
+  end
+  local labels = vim.tbl_map(function(plan)
+    return ('%s (%s)'):format(plan.title, plan.offer and 'ready' or plan.phase)
+  end, plans)
+  M.select('Switch to', labels, function(index)
+    on_plan(plans[index].planId)
+  end)
+end
+
 ---Picks one of the workspace's plans.
 ---@param workspace plan.Workspace
 ---@param on_plan fun(id: string)
@@ -126,7 +156,8 @@ function M.history(workspace, on_plan)
       return message.info('This workspace has no plans yet. :Plan enter starts one.')
     end
     local labels = vim.tbl_map(function(plan)
-      return ('%s  %s'):format(plan.updated:sub(1, 10), plan.title or plan.id)
+      local marks = (plan.forked and ' (fork)' or '') .. (plan.archived and ' (archived)' or '')
+      return ('%s  %s%s'):format(plan.updated:sub(1, 10), plan.title or plan.id, marks)
     end, plans)
     M.select('Resume a plan', labels, function(index)
       on_plan(plans[index].id)

@@ -190,6 +190,7 @@ function Workspace:start(callback)
   config.init_options = {
     virtualDocuments = true,
     ownPrompts = true,
+    multilineMessages = true,
     settings = vim.tbl_get(config, 'settings', 'plan-ls'),
   }
   config.on_init = vim.iter({ config.on_init }):flatten():totable()

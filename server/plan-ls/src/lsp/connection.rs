@@ -110,8 +110,14 @@ fn settings_in(options: &serde_json::Value) -> serde_json::Value {
     let mut settings = options.clone();
     if let Some(table) = settings.as_object_mut() {
         table.retain(|key, _| {
-            !["virtualDocuments", "statusNotifications", "ownPrompts", "events"]
-                .contains(&key.as_str())
+            ![
+                "virtualDocuments",
+                "statusNotifications",
+                "ownPrompts",
+                "events",
+                "multilineMessages",
+            ]
+            .contains(&key.as_str())
         });
     }
     settings

@@ -22,6 +22,7 @@ use super::profile::Profile;
 use crate::files;
 
 const MESSAGE_WIDTH: usize = 600;
+const MESSAGE_LINES: usize = 8;
 const LABEL_WIDTH: usize = 100;
 
 pub struct LspEditor {
@@ -131,7 +132,11 @@ impl Editor for LspEditor {
             Level::Warning => MessageType::WARNING,
             Level::Error => MessageType::ERROR,
         };
-        self.outbox.send(Letter::Message(kind, one_line(message, MESSAGE_WIDTH)));
+        let message = match self.profile.multiline_messages {
+            true => short_lines(message),
+            false => one_line(message, MESSAGE_WIDTH),
+        };
+        self.outbox.send(Letter::Message(kind, message));
     }
 
     fn progress(&self, activity: Option<&str>) {
@@ -208,6 +213,14 @@ impl Editor for LspEditor {
         self.notify(Level::Info, message);
         None
     }
+}
+
+fn short_lines(message: &str) -> String {
+    let mut lines = message.lines().filter(|line| !line.trim().is_empty());
+    let mut shown: Vec<_> =
+        lines.by_ref().take(MESSAGE_LINES).map(|line| one_line(line, MESSAGE_WIDTH)).collect();
+    shown.extend(lines.next().map(|_| "The conversation has the rest.".to_owned()));
+    shown.join("\n")
 }
 
 /// For a menu, a button or the progress line.

@@ -11,6 +11,8 @@ pub struct Profile {
     pub status_notifications: bool,
     /// A plugin draws the conversation from `plan/event`.
     pub events: bool,
+    /// A plugin can show a message of several lines.
+    pub multiline_messages: bool,
     /// A plugin draws questions itself.
     pub own_prompts: bool,
     /// `window/showMessageRequest` works.
@@ -68,6 +70,7 @@ impl Profile {
             virtual_documents: option("virtualDocuments"),
             status_notifications: option("statusNotifications") || option("virtualDocuments"),
             events: option("events"),
+            multiline_messages: option("multilineMessages"),
             own_prompts: option("ownPrompts"),
             prompts: window.show_message.is_some(),
             blocking_prompts: quirks == Quirks::Neovim,

@@ -34,6 +34,9 @@ pub(crate) struct Draft {
     /// What is known of each file, from the last look at the workspace.
     #[serde(skip)]
     pub files: BTreeMap<PathBuf, Inspected>,
+    /// The fingerprints that it had before the user's own edits, since the model last changed it.
+    #[serde(skip)]
+    typed_over: BTreeSet<String>,
     /// What the undo records of its parts share.
     pub id: Option<u64>,
     /// The words of the direct request that it was made for.
@@ -85,12 +88,12 @@ impl Draft {
         files.chain(failed.map(|check| (None, check.to_string())))
     }
 
-    /// The first line of each, since notifications are one line.
-    pub fn holds_in_line(&self) -> Option<String> {
+    /// A line for each.
+    pub fn holds_in_short(&self) -> Option<String> {
         let first_line = |(path, reason): (_, String)| {
             wording::hold(path, reason.lines().next().unwrap_or_default())
         };
-        self.holds().map(first_line).reduce(|all, one| format!("{all}; {one}"))
+        self.holds().map(first_line).reduce(|all, one| format!("{all}.\n{one}"))
     }
 
     pub fn holds_of(&self, change: &Change) -> &[Hold] {
@@ -126,6 +129,11 @@ impl Draft {
         format!("{}{held}, {checks}", wording::count(self.stage.changes.net().len(), "file"))
     }
 
+    /// Whether it is the code with this fingerprint, but for what the user has typed in it since.
+    pub fn is_as_shown(&self, fingerprint: &str) -> bool {
+        self.typed_over.contains(fingerprint) || self.fingerprint() == fingerprint
+    }
+
     /// Changes with the code, and with nothing else.
     pub fn fingerprint(&self) -> String {
         let sides = self.stage.changes.overlay().into_iter();
@@ -142,6 +150,7 @@ impl Draft {
         }
         if self.stage.changes != *before {
             self.shown = false;
+            self.typed_over.clear();
             self.outdate_checks();
         }
     }
@@ -166,7 +175,9 @@ impl Draft {
             return;
         }
         let after = Some(File { path: path.clone(), text: merged });
-        self.stage.changes.push(Change { before: Some(now.clone()), after, step: *step });
+        let change = Change { before: Some(now.clone()), after, step: *step };
+        self.typed_over.insert(self.fingerprint());
+        self.stage.changes.push(change);
         let net = self.stage.changes.net().into_iter().find(|change| change.path() == path);
         let holds = &mut self.files.entry(path.clone()).or_default().holds;
         holds.retain(|hold| *hold != Hold::Conflict);

@@ -334,7 +334,7 @@ fn accept(
 ) -> Result {
     let (draft, goal) = to_decide(&machine.state, plan)?;
     require(
-        shown.is_none_or(|shown| shown == draft.fingerprint()),
+        shown.is_none_or(|shown| draft.is_as_shown(&shown)),
         Code::Outdated,
         "The draft has changed since that was offered. Read it again, then choose anew.",
     )?;

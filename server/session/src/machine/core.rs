@@ -183,7 +183,7 @@ impl Machine {
     pub(super) fn present(&mut self, mut draft: Draft, in_review: bool) {
         draft.shown = true;
         let files = count(draft.stage.changes.net().len(), "file");
-        let (holds, checks) = (draft.holds_in_line(), checks::summary(&draft.checks));
+        let (holds, checks) = (draft.holds_in_short(), checks::summary(&draft.checks));
         let checks = checks.map(|checks| format!("\n{checks}")).unwrap_or_default();
         let (level, text) = match (in_review, holds) {
             (false, None) => {
@@ -191,14 +191,14 @@ impl Machine {
             }
             (false, Some(holds)) => (
                 Level::Warning,
-                format!("The preview changes {files}, and would be held in review. {holds}"),
+                format!("The preview changes {files}, and would be held in review.\n{holds}."),
             ),
             (true, None) => (
                 Level::Hint,
                 format!("Changes to {files} wait in review. Accept or reject them.{checks}"),
             ),
             (true, Some(holds)) => {
-                (Level::Warning, format!("The change set waits in review. {holds}"))
+                (Level::Warning, format!("The change set waits in review.\n{holds}."))
             }
         };
         let news =

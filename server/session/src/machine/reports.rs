@@ -210,7 +210,9 @@ fn built(machine: &mut Machine, draft: Draft, goal: &Goal) {
         }
         return;
     }
-    let may_land = matches!(goal, Goal::Land(shown) if shown.as_ref().is_none_or(|shown| *shown == draft.fingerprint()))
+    let is_as_shown =
+        |shown: &Option<String>| shown.as_ref().is_none_or(|it| draft.is_as_shown(it));
+    let may_land = matches!(goal, Goal::Land(shown) if is_as_shown(shown))
         && machine.state.modes.now() == Mode::Execute
         && !draft.is_held();
     match machine.approval.take().filter(|_| may_land) {
