@@ -77,7 +77,7 @@ fn neovim_keeps_commands_apart_and_shows_their_verdicts_over_the_preview() {
     assert_has!(screen.wait_for("1: Allow").replace('\n', ""), "(1) sh check.sh (2) ls src");
     screen.type_text("1\r");
 
-    screen.wait_for("Preview · Commands: 2 passed");
+    screen.wait_for("Preview · 2 files, checks passed");
 }
 
 #[test]

@@ -147,7 +147,7 @@ local subcommands = {
   },
   switch = {
     run = function(call)
-      prompts.switch(call.status, function(id)
+      prompts.switch(call.workspace, function(id)
         execute(call.workspace, 'plan.resume', { id })
       end)
     end,
@@ -238,22 +238,19 @@ local subcommands = {
 ---@return string[]
 local function names(workspace)
   local found = vim.tbl_keys(subcommands)
-  vim.list_extend(
-    found,
-    {
-      'cancel',
-      'changes',
-      'clear',
-      'critique',
-      'fix',
-      'history',
-      'redo',
-      'restore',
-      'revoke',
-      'undo',
-      'verify',
-    }
-  )
+  vim.list_extend(found, {
+    'cancel',
+    'changes',
+    'clear',
+    'critique',
+    'fix',
+    'history',
+    'redo',
+    'restore',
+    'revoke',
+    'undo',
+    'verify',
+  })
   for command in pairs(workspace and workspace.client and workspace.client.commands or {}) do
     table.insert(found, command:match('^plan%.(%l+)$'))
   end

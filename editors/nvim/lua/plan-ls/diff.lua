@@ -201,7 +201,8 @@ end
 ---@param changes plan.Change[]
 ---@param path? string
 local function draw(shown, changes, path)
-  local status, earlier = assert(shown.workspace.status), shown.changes[shown.index] or {}
+  local status, earlier =
+    assert(shown.workspace.status, 'a draft has a status'), shown.changes[shown.index] or {}
   local lines = listing(changes, status)
   shown.changes, shown.id = changes, status.staged.id
   fill(
@@ -272,7 +273,9 @@ function M.refresh(workspace)
   if view_of(workspace) then
     fetch(workspace, function(changes)
       local shown = view_of(workspace)
-      return shown and draw(shown, changes)
+      if shown then
+        draw(shown, changes)
+      end
     end)
   end
   return view_of(workspace) ~= nil

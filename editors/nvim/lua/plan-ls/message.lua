@@ -16,7 +16,7 @@ local function dismiss()
   end
 end
 
----Shows all of a long message above the command line, until the user moves on.
+---Shows all of a long message over the code, until the user moves on.
 ---@param text string
 ---@param highlight string
 local function show_whole(text, highlight)
@@ -32,7 +32,8 @@ local function show_whole(text, highlight)
   local window = api.nvim_open_win(buffer, false, {
     relative = 'editor',
     anchor = 'SW',
-    row = vim.o.lines - vim.o.cmdheight - 1,
+    -- At the foot of the first window, which is the code's, and clear of any list below it.
+    row = vim.fn.win_screenpos(1)[1] + vim.fn.winheight(1) - 1,
     col = 0,
     width = math.max(math.min(width, room - 2), 1),
     height = 1,

@@ -122,26 +122,25 @@ function M.mention_building_ahead()
   if not vim.uv.fs_stat(mark) then
     vim.fn.mkdir(vim.fs.dirname(mark), 'p', '0700')
     vim.fn.writefile({}, mark)
-    -- After the server's own message, which would replace this one.
-    vim.defer_fn(function()
-      message.info(':Plan ahead on builds and tests while you read. It spends tokens.')
-    end, 200)
+    message.info('The plan is ready. With :Plan ahead on, it is built while you read.')
   end
 end
 
 ---Picks one of the open plans.
----@param status plan.Status
+---@param workspace plan.Workspace
 ---@param on_plan fun(id: string)
-function M.switch(status, on_plan)
-  local plans = status.plans or {}
-  if #plans == 0 then
-    return message.info('No plan is open. :Plan history lists the earlier ones.')
-  end
-  local labels = vim.tbl_map(function(plan)
-    return ('%s (%s)'):format(plan.title, plan.offer and 'ready' or plan.phase)
-  end, plans)
-  M.select('Switch to', labels, function(index)
-    on_plan(plans[index].planId)
+function M.switch(workspace, on_plan)
+  workspace:request('workspace/executeCommand', { command = 'plan.status' }, function(status)
+    local plans = status and status.plans or {}
+    if #plans == 0 then
+      return message.info('No plan is open. :Plan history lists the earlier ones.')
+    end
+    local labels = vim.tbl_map(function(plan)
+      return ('%s (%s)'):format(plan.title, plan.offer and 'ready' or plan.phase)
+    end, plans)
+    M.select('Switch to', labels, function(index)
+      on_plan(plans[index].planId)
+    end)
   end)
 end
 
