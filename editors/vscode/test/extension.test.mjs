@@ -135,7 +135,7 @@ stage('the answer leads to a plan beside the code', async () => {
 
 stage('a note is sent from the title bar', async () => {
   model.will('Doubling is what the plan does.');
-  await window.typeAfter(PLAN_PAGE, '2. Create', '\n>> Does the wait grow?');
+  await window.typeAfter(PLAN_PAGE, 'create it', '\n>> Does the wait grow?');
   await window.editor(PLAN_PAGE).locator('.detected-link').first().waitFor();
   await window.screenshot('note');
   await window.titleButton('Send');
@@ -146,7 +146,7 @@ stage('a note is sent from the title bar', async () => {
 
 stage('a preview of the edited plan is a diff, and writes nothing', async () => {
   model.will(BUILD, 'Built.');
-  await window.typeAfter(PLAN_PAGE, '1. Add', ' Default=5');
+  await window.typeAfter(PLAN_PAGE, 'attempts', ' Default=5');
   await window.screenshot('hand-edit');
   await window.titleButton('Preview');
   await window.tab('Plan preview').waitFor();
