@@ -13,6 +13,7 @@ mod diagnostics;
 mod draft;
 mod explore;
 mod export;
+mod few_turns;
 mod first_format;
 mod flow;
 #[cfg(target_os = "linux")]
@@ -42,6 +43,7 @@ mod review;
 mod sample;
 mod several_plans;
 mod size_of_work;
+mod slips;
 mod staging;
 mod surroundings;
 mod survival;

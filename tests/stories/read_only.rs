@@ -65,7 +65,7 @@ fn go_ahead_gets_a_revision_and_an_offer_but_no_edit() {
         let story = Story::new(PROJECT);
         let editor = planned(&story, client);
         let revised = PLAN.replace("Mention the new word", "Explain the new word");
-        story.model.will([write_plan(&revised).and(offer_exit()), first_step(), done()]);
+        story.model.will([write_plan(&revised).and(offer_exit()).and(first_step()), done()]);
 
         let status = editor.run("plan.send", ["change step 2 and go ahead"]).is("plan", "idle");
 

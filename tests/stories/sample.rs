@@ -55,13 +55,9 @@ Swap the word where it stands. A setting would be more than anyone asked for.
 
 pub const SECOND_STEP: &str = "2. `README.md`: Mention the new word (1 line).\n";
 
-/// The model reads the planned files, writes `plan` and offers it.
+/// The model reads the planned files, and writes `plan`, which is offered when it replies.
 pub fn research(plan: &str) -> [Turn; 3] {
-    [
-        read("src/greet.rs").and(read("README.md")),
-        write_plan(plan).and(offer_exit()),
-        say("The plan is ready."),
-    ]
+    [read("src/greet.rs").and(read("README.md")), write_plan(plan), say("The plan is ready.")]
 }
 
 /// A window in which the model has just offered `PLAN`.

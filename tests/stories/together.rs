@@ -117,10 +117,7 @@ fn a_true_conflict_shows_both_sides_and_blocks_exit_until_one_is_picked() {
         let story = Story::new(PROJECT);
         let editor = planned(&story, client);
         let (plan, gate) = (editor.plan(), Gate::new());
-        story.model.will([
-            write_plan(&PLAN.replace("Welcome", "Howdy")).and(offer_exit()).paused(&gate),
-            done(),
-        ]);
+        story.model.will([write_plan(&PLAN.replace("Welcome", "Howdy")).paused(&gate), done()]);
         editor.start("plan.send", ["Pick another word"]);
         gate.reached();
         editor.replace(&plan, "Welcome", "Ahoy");

@@ -48,9 +48,7 @@ fn prompts_that_nobody_answers_do_not_stall_the_server() {
     let editor = planned(&story, VS_CODE);
 
     for round in 0..8 {
-        story
-            .model
-            .will([write_plan(&format!("{PLAN}\nRound {round}.\n")).and(offer_exit()), done()]);
+        story.model.will([write_plan(&format!("{PLAN}\nRound {round}.\n")), done()]);
         editor.run("plan.send", ["Once more"]).is("plan", "idle");
     }
     editor.answer(Answer::Dismiss);

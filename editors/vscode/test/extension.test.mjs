@@ -104,7 +104,7 @@ stage('a task leads to research and a question', async () => {
   model.will(
     RESEARCH,
     [QUESTION],
-    [call('plan_write', { content: PLAN }), call('exit_plan_mode')],
+    [call('plan_write', { content: PLAN })],
     'The plan is ready.',
   );
   await window.keyboard.press('Shift+Alt+P');

@@ -1,19 +1,19 @@
 //! The first message of a conversation. The same text starts a plan, hands research to the
 //! builder, and carries on after a compaction or a change of model.
 
-use std::fmt::Write;
-
 use std::time::Duration;
 
 use workspace::{Excerpt, Grep, Hit, View};
 
-use crate::memory::Memory;
+use crate::blocking::blocking;
+use crate::event::Notice;
+use crate::job::{Goal, Job};
+use crate::memory::{FilePart, Memory};
+use crate::message::{Message, paragraph, section};
 use crate::pattern::pattern;
-use crate::tools::blocking;
-use crate::tools::research::{ReadFile, matched_files, outlines};
-use crate::turn::{Goal, Job, Role, Turn};
-use crate::user::paragraph;
-use crate::{Message, Order, trail};
+use crate::stage::Assignment;
+use crate::tools::search::outlines;
+use crate::turn::{Role, Turn};
 
 const LIKELY_FILES: usize = 6;
 /// On a huge tree the model starts with the best files found in this time.
@@ -30,7 +30,7 @@ const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
 /// `room` bounds the code that is quoted, in bytes. The plan and the user's words always go whole.
 pub(crate) async fn opening(
     turn: &mut Turn<'_>,
-    job: &dyn Job,
+    job: &Job<'_, '_>,
     message: &Message,
     room: usize,
 ) -> String {
@@ -46,7 +46,7 @@ pub(crate) async fn opening(
     }
     let planned = match &goal {
         Goal::Plan(_) => Vec::new(),
-        Goal::Build(order, _) => order.files.clone(),
+        Goal::Build(assignment, _) => assignment.files.clone(),
     };
     // An approved plan says where to work, and a branch's diff says what to review.
     let rank = room > 0 && planned.is_empty() && !is_branch_review(&message.words);
@@ -77,15 +77,15 @@ pub(crate) async fn opening(
     let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
     let summary = memory.summary_of(match &goal {
         Goal::Plan(plan) => plan,
-        Goal::Build(order, _) => &order.plan,
+        Goal::Build(assignment, _) => &assignment.plan,
     });
     let concluded: Vec<_> =
         memory.conclusions[recent..].iter().map(String::as_str).chain(summary).collect();
     section(&mut text, "What research concluded", &concluded.join("\n\n"));
     section(&mut text, "Likely files, best first", &likely);
     for (name, part) in parts {
-        trail(turn.user, &format!("Skimming {name}"), None);
-        turn.memory.lock().glimpse(&name, None);
+        turn.user.notify(Notice::Skimmed { file: name.clone() });
+        turn.memory.lock().found(&name, None);
         section(&mut text, &format!("The likeliest part of {name}"), &part);
     }
     for (read, excerpt) in excerpts {
@@ -101,8 +101,8 @@ pub(crate) async fn opening(
                 paragraph(&mut text, EXEC_PLAN);
             }
         }
-        Goal::Build(order, stage) => {
-            order_sections(&mut text, order);
+        Goal::Build(assignment, stage) => {
+            assignment_sections(&mut text, assignment);
             let staged: Vec<_> =
                 stage.changes.net().iter().map(|change| view.name(change.path())).collect();
             section(&mut text, "Files with edits that are staged already", &staged.join("\n"));
@@ -131,20 +131,13 @@ fn wants_exec_plan(goal: &Goal<'_>, message: &Message) -> bool {
         && message.words.to_lowercase().replace([' ', '-'], "").contains("execplan")
 }
 
-fn order_sections(text: &mut String, order: &Order) {
-    let title = if order.approved {
+fn assignment_sections(text: &mut String, assignment: &Assignment) {
+    let title = if assignment.approved {
         "The approved plan, which overrides all of the above"
     } else {
         "The latest plan, for reference only: build just what the message asks for"
     };
-    section(text, title, &order.plan);
-}
-
-pub(crate) fn section(text: &mut String, title: &str, body: &str) {
-    if !body.trim().is_empty() {
-        let _ = write!(text, "=== {title} ===\n{body}");
-        text.push_str(if body.ends_with('\n') { "\n" } else { "\n\n" });
-    }
+    section(text, title, &assignment.plan);
 }
 
 /// The lines around each file's best one, as far as they fit. A short file has no part that stands
@@ -171,10 +164,10 @@ fn excerpts(
     planned: &[String],
     memory: &Memory,
     mut room: usize,
-) -> Vec<(ReadFile, Excerpt)> {
+) -> Vec<(FilePart, Excerpt)> {
     let has_known_parts = |name: &String| {
         memory.reads.iter().any(|read| read.name == *name)
-            || memory.glimpsed.get(name).is_some_and(|patterns| !patterns.is_empty())
+            || memory.searched.get(name).is_some_and(|patterns| !patterns.is_empty())
     };
     let is_large = |name: &String| {
         let text = view.resolve(name).and_then(|path| view.text(&path));
@@ -183,20 +176,20 @@ fn excerpts(
     let whole = planned
         .iter()
         .filter(|name| !(has_known_parts(name) && is_large(name)))
-        .map(|name| ReadFile { path: name.clone(), offset: None, limit: None });
+        .map(|name| FilePart { path: name.clone(), offset: None, limit: None });
     let (own, other): (Vec<_>, Vec<_>) = memory
         .reads
         .iter()
         .rev()
-        .map(|read| ReadFile { path: read.name.clone(), offset: read.offset, limit: read.limit })
+        .map(|read| FilePart { path: read.name.clone(), offset: read.offset, limit: read.limit })
         .partition(|read| planned.contains(&read.path));
-    let mut excerpts: Vec<(ReadFile, Excerpt)> = Vec::new();
+    let mut excerpts: Vec<(FilePart, Excerpt)> = Vec::new();
     for read in whole.chain(own).chain(other) {
         if room == 0 {
             break;
         }
         let Ok(excerpt) = view.read(&read.path, read.offset, read.limit) else { continue };
-        let given = |(_, earlier): &(ReadFile, Excerpt)| {
+        let given = |(_, earlier): &(FilePart, Excerpt)| {
             earlier.path == excerpt.path && covers(earlier, &excerpt)
         };
         if excerpt.text.len() <= room && !excerpts.iter().any(given) {
@@ -212,7 +205,7 @@ fn matches(
     view: &View,
     planned: &[String],
     memory: &Memory,
-    excerpts: &[(ReadFile, Excerpt)],
+    excerpts: &[(FilePart, Excerpt)],
     mut room: usize,
 ) -> String {
     let is_quoted = |name: &String| {
@@ -222,13 +215,13 @@ fn matches(
         })
     };
     let search = |name: &String| {
-        let patterns = memory.glimpsed.get(name).filter(|patterns| !patterns.is_empty())?;
+        let patterns = memory.searched.get(name).filter(|patterns| !patterns.is_empty())?;
         let pattern = patterns.iter().cloned().collect::<Vec<_>>().join("|");
         let found =
             view.grep(&Grep { pattern, path: Some(name.clone()), ..Grep::default() }).ok()?;
-        matched_files(&found).next()?;
-        room = room.checked_sub(found.len())?;
-        Some(found)
+        found.files.first()?;
+        room = room.checked_sub(found.text.len())?;
+        Some(found.text)
     };
     planned.iter().filter(|name| !is_quoted(name)).filter_map(search).collect()
 }

@@ -1,197 +1,255 @@
-//! Runs the calls of one reply. Neighbouring calls that only look run side by side; the others run
-//! in order, so that a read sees the edit before it.
+//! Runs the calls of one reply. Neighbouring calls that only read run side by side; the others run
+//! in order, so that a read sees the edit before it. A call that ends the turn runs last.
 
 use futures::StreamExt;
-use model::Call;
+use futures::future::BoxFuture;
+use model::{Call, ToolResult};
 use plan::Question;
-use serde::Deserialize;
-use workspace::{Excerpt, View};
+use workspace::View;
 
-use crate::briefing::section;
-use crate::tools::research::{Found, Lookup, ReadFile, matched_files};
-use crate::tools::{self, Outcome, arguments, blocking};
-use crate::turn::{Job, Turn};
-use crate::{Event, User, explorer, instructions};
+use crate::event::{Event, ToolCall};
+use crate::job::Job;
+use crate::message::{Message, paragraph};
+use crate::tools::{Context, Effect, Invocation, Toolbox};
+use crate::turn::Turn;
 
-pub(crate) const QUESTION_ROUNDS: u32 = 4;
-const QUESTIONS_PER_ROUND: usize = 10;
+const QUESTION_ROUNDS: u32 = 4;
 const SIDE_BY_SIDE: usize = 16;
-const LISTED_EDITS: usize = 50;
 const ASSUME: &str = "Ask nothing more. Go on with your best assumptions, and state them.";
+const NOT_OVER: &str = "Your turn is not over: deal with the results above, then call this again.";
 
-impl Turn<'_> {
-    pub(crate) async fn run_calls(
-        &mut self,
-        job: &mut dyn Job,
-        calls: &[Call],
-        rounds_left: &mut u32,
-    ) -> Vec<Outcome> {
-        let mut outcomes = Vec::with_capacity(calls.len());
-        while let Some(call) = calls.get(outcomes.len()) {
-            let looks = |call: &&Call| tools::only_looks(self, job.role(), &call.name);
-            let looking: Vec<_> = calls[outcomes.len()..].iter().take_while(looks).collect();
-            if looking.is_empty() {
-                outcomes.push(self.act(job, call, rounds_left).await);
-                continue;
-            }
-            let view = job.view(self.user);
-            let looks: Vec<_> =
-                looking.into_iter().map(|call| self.look(call, view.clone())).collect();
-            let found: Vec<_> = futures::stream::iter(looks).buffered(SIDE_BY_SIDE).collect().await;
-            outcomes.extend(found.into_iter().map(|found| Ok(self.present(&view, found?))));
-        }
-        outcomes
-    }
+/// Starts a sub-agent on a task, and gives its summary.
+pub(crate) type Explore =
+    for<'a> fn(&'a Turn<'a>, String, View) -> BoxFuture<'a, Result<String, String>>;
 
-    async fn look(&self, call: &Call, view: View) -> Result<Found, String> {
-        self.admit(call).await?;
-        let found = match Lookup::parse(call) {
-            Some(Err(error)) => Err(error),
-            Some(Ok(lookup)) => {
-                let what = lookup.describe();
-                self.user.tell(Event::Activity(&what));
-                let found = blocking(move || lookup.run(&view)).await;
-                trail(self.user, &what, found.as_ref().err());
-                found
-            }
-            None if call.name == "explore" => {
-                explorer::explore(self, call, view).await.map(Found::Text)
-            }
-            None => self.outside.call(call, view).await.map(Found::Text),
-        };
-        self.release(
-            call,
-            &found.as_ref().map(|found| found.text().to_owned()).map_err(Clone::clone),
-        )
-        .await?;
-        found
-    }
-
-    async fn act(&mut self, job: &mut dyn Job, call: &Call, rounds_left: &mut u32) -> Outcome {
-        self.admit(call).await?;
-        let offered = tools::names(self, job.role()).any(|name| name == call.name);
-        let outside = self.outside.tools().iter().any(|outside| outside.tool.name == call.name);
-        let outcome = match &*call.name {
-            "ask_user" if offered => self.ask(call, rounds_left).await,
-            _ if offered && outside => self.reach_out(job, call).await,
-            _ => job.call(self, call).await,
-        };
-        self.release(call, &outcome).await?;
-        outcome
-    }
-
-    /// What a formatter or a generator changed is staged as the model's own edits would be.
-    async fn reach_out(&mut self, job: &mut dyn Job, call: &Call) -> Outcome {
-        let mut text = self.outside.call(call, job.view(self.user)).await?;
-        for (index, edit) in self.outside.take_edits().iter().enumerate() {
-            let outcome = match self.admit(edit).await {
-                Ok(()) => job.call(self, edit).await,
-                denied => denied.map(|()| String::new()),
-            };
-            if index < LISTED_EDITS || outcome.is_err() {
-                text.extend([
-                    "\n",
-                    &outcome.unwrap_or_else(|error| format!("Not staged: {error}")),
-                ]);
-            }
-        }
-        Ok(text)
-    }
-
-    async fn admit(&self, call: &Call) -> Result<(), String> {
-        self.outside
-            .before(call)
-            .await
-            .inspect_err(|denial| trail(self.user, &call.name, Some(denial)))
-    }
-
-    async fn release(&self, call: &Call, outcome: &Outcome) -> Result<(), String> {
-        self.outside
-            .after(call, outcome)
-            .await
-            .inspect_err(|denial| trail(self.user, &call.name, Some(denial)))
-    }
-
-    fn present(&mut self, view: &View, found: Found) -> String {
-        match found {
-            Found::Text(text) => text,
-            Found::Matches { pattern, text } => {
-                let mut memory = self.memory.lock();
-                matched_files(&text).for_each(|name| memory.glimpse(name, [pattern.clone()]));
-                text
-            }
-            Found::Excerpt(read, excerpt) if self.show(view, &read, &excerpt) => {
-                let mut text = String::new();
-                self.instruct(view, excerpt.path.parent().unwrap_or(view.root()), &mut text);
-                if text.is_empty() { excerpt.text } else { format!("{}\n\n{text}", excerpt.text) }
-            }
-            Found::Excerpt(read, _) => {
-                format!("{} is unchanged since you were given it above.", read.path)
-            }
-        }
-    }
-
-    /// Notes that the model is shown an excerpt. False if the conversation holds it already.
-    pub(crate) fn show(&mut self, view: &View, read: &ReadFile, excerpt: &Excerpt) -> bool {
-        self.memory.lock().saw(
-            &view.name(&excerpt.path),
-            read.offset,
-            read.limit,
-            excerpt.fingerprint,
-        );
-        self.thread.send(excerpt)
-    }
-
-    /// Adds the instructions for a folder that the conversation does not hold yet.
-    pub(crate) fn instruct(&mut self, view: &View, folder: &std::path::Path, text: &mut String) {
-        if !self.thread.folders.insert(folder.to_owned()) {
-            return;
-        }
-        for file in instructions::for_folder(view, folder) {
-            if self.thread.send(&file) {
-                trail(self.user, &format!("Following {}", view.name(&file.path)), None);
-                section(text, &instructions::title(view, &file), &file.text);
-            }
-        }
-    }
-
-    async fn ask(&mut self, call: &Call, rounds_left: &mut u32) -> Outcome {
-        #[derive(Deserialize)]
-        struct Ask {
-            questions: Vec<Asked>,
-        }
-        #[derive(Deserialize)]
-        struct Asked {
-            question: String,
-            options: Option<Vec<String>>,
-        }
-
-        let Ask { questions } = arguments(call)?;
-        if *rounds_left == 0 {
-            return Err(ASSUME.to_owned());
-        }
-        if !(1..=QUESTIONS_PER_ROUND).contains(&questions.len()) {
-            return Err(format!("Ask between 1 and {QUESTIONS_PER_ROUND} questions."));
-        }
-        let questions: Vec<_> = questions
-            .into_iter()
-            .map(|asked| Question {
-                question: asked.question,
-                options: asked.options.unwrap_or_default(),
-            })
-            .collect();
-        let asked: Vec<_> = questions.iter().map(|question| question.question.clone()).collect();
-        let answer = self.user.ask(questions).await;
-        self.memory.lock().hear(&format!("(Asked: {})\n{}", asked.join(" "), answer.words));
-        *rounds_left = if answer.says_proceed() { 0 } else { *rounds_left - 1 };
-        Ok(if *rounds_left == 0 { format!("{}\n\n{ASSUME}", answer.text()) } else { answer.text() })
-    }
+pub(crate) struct Dispatcher {
+    tools: Toolbox,
+    explore: Explore,
+    question_rounds: u32,
+    /// Whether this reply has a result that the model must read before its turn ends: a failure, or an answer.
+    must_go_on: bool,
+    closing: Option<String>,
 }
 
-/// Adds a call to the trail, with the first line of its error.
-pub fn trail(user: &dyn User, what: &str, error: Option<&String>) {
-    match error.and_then(|error| error.lines().next()) {
-        Some(error) => user.tell(Event::Trail(&format!("{what}: {error}"))),
-        None => user.tell(Event::Trail(what)),
+pub(crate) struct Results {
+    pub results: Vec<ToolResult>,
+    /// The reply of the call that ended the turn.
+    pub closing: Option<String>,
+}
+
+impl Dispatcher {
+    pub fn new(turn: &Turn<'_>, job: &Job<'_, '_>, message: &Message, explore: Explore) -> Self {
+        Self {
+            tools: Toolbox::new(job.role(), turn.host.capabilities()),
+            explore,
+            question_rounds: if message.says_proceed() { 0 } else { QUESTION_ROUNDS },
+            must_go_on: false,
+            closing: None,
+        }
+    }
+
+    pub async fn run(
+        &mut self,
+        turn: &mut Turn<'_>,
+        job: &mut Job<'_, '_>,
+        calls: &[Call],
+    ) -> Results {
+        let mut queue: Vec<_> = calls.iter().map(|call| self.tools.invoke(call)).collect();
+        let mut order: Vec<_> = (0..calls.len()).collect();
+        order.sort_by_key(|&index| queue[index].ends_turn);
+        queue.sort_by_key(|call| call.ends_turn);
+        self.must_go_on = false;
+        match job {
+            Job::Plan(planner) => planner.start_reply(),
+            Job::Build(builder) => {
+                builder.start_reply(queue.iter().filter_map(Invocation::typed_text).collect());
+            }
+            _ => {}
+        }
+
+        let mut results = Vec::with_capacity(calls.len());
+        for group in queue.chunk_by(|a, b| a.only_reads && b.only_reads) {
+            let view = match job {
+                Job::Build(builder) if group[0].stages => builder.staged.clone(),
+                _ => job.view(turn.user),
+            };
+            let started: Vec<_> = group.iter().map(|it| self.start(turn, job, it, &view)).collect();
+            let effects: Vec<_> =
+                futures::stream::iter(started).buffered(SIDE_BY_SIDE).collect().await;
+            for (call, effect) in group.iter().zip(effects) {
+                let result = self.complete(turn, job, call, effect, &view).await;
+                self.must_go_on |= result.is_err();
+                results.push(result);
+            }
+        }
+
+        let mut results: Vec<_> = order.into_iter().zip(results).collect();
+        results.sort_by_key(|(index, _)| *index);
+        let result = |(index, result): (usize, Result<String, String>)| ToolResult {
+            id: calls[index].id.clone(),
+            is_error: result.is_err(),
+            content: result.unwrap_or_else(|error| error),
+        };
+        let closing = self.closing.take().filter(|_| !self.must_go_on);
+        Results { results: results.into_iter().map(result).collect(), closing }
+    }
+
+    /// The part of a call that changes nothing, and so can run beside others. The outer error is a hook's denial.
+    async fn start(
+        &self,
+        turn: &Turn<'_>,
+        job: &Job<'_, '_>,
+        call: &Invocation,
+        view: &View,
+    ) -> Result<Result<Effect, String>, String> {
+        turn.host.before(&call.name, &call.arguments).await?;
+        if let Some(title) = &call.title {
+            turn.user.tell(Event::Activity(title));
+        }
+        let context = Context {
+            view: view.clone(),
+            host: turn.host,
+            role: job.role(),
+            planner: job.planner(),
+        };
+        Ok(match call.run(context).await {
+            Ok(Effect::Explore(task)) => {
+                (self.explore)(turn, task, view.clone()).await.map(Effect::Text)
+            }
+            effect => effect,
+        })
+    }
+
+    /// Carries a call's effect out, passes its result by the hooks, and tells the user.
+    async fn complete(
+        &mut self,
+        turn: &mut Turn<'_>,
+        job: &mut Job<'_, '_>,
+        call: &Invocation,
+        started: Result<Result<Effect, String>, String>,
+        view: &View,
+    ) -> Result<String, String> {
+        let mut command_failure = None;
+        let result = async {
+            let effect = started?;
+            let host = turn.host;
+            let pass = async |result| host.after(&call.name, &call.arguments, &result).await;
+            if let Ok(Effect::Ran(ran)) = &effect {
+                command_failure = ran.failure();
+            }
+            // What a hook withholds must not count as seen.
+            let shown = effect.as_ref().ok().and_then(Effect::shown).map(str::to_owned);
+            if let Some(text) = &shown {
+                pass(Ok(text.clone())).await?;
+            }
+            let result = match effect {
+                Ok(effect) => self.apply(turn, job, effect, view).await,
+                Err(error) => Err(error),
+            };
+            if shown.is_none() {
+                pass(result.clone()).await?;
+            }
+            result
+        };
+        let result = result.await;
+        job.stream(None);
+        self.must_go_on |= command_failure.is_some();
+        let error = result.as_ref().err().and_then(|error| error.lines().next());
+        let failure = error.map(str::to_owned).or(command_failure);
+        if call.title.is_some() || failure.is_some() && !call.ends_turn {
+            turn.user.tell(Event::Call(ToolCall {
+                tool: call.name.clone(),
+                title: call.title.clone().unwrap_or_else(|| format!("Refused {}", call.name)),
+                file: call.file.clone(),
+                failure,
+                by_sub_agent: false,
+            }));
+        }
+        result
+    }
+
+    async fn apply(
+        &mut self,
+        turn: &mut Turn<'_>,
+        job: &mut Job<'_, '_>,
+        effect: Effect,
+        view: &View,
+    ) -> Result<String, String> {
+        match (effect, job) {
+            (Effect::Text(text), _) => Ok(text),
+            (Effect::Matches { pattern, matches }, _) => {
+                let mut memory = turn.memory.lock();
+                matches.files.iter().for_each(|name| memory.found(name, [pattern.clone()]));
+                Ok(matches.text)
+            }
+            (Effect::Excerpt(part, excerpt), _) => {
+                if !turn.show(view, &part, &excerpt) {
+                    return Ok(format!(
+                        "{} is unchanged since you were given it above.",
+                        part.path
+                    ));
+                }
+                let (mut text, mut instructions) = (excerpt.text, String::new());
+                turn.instruct(
+                    view,
+                    excerpt.path.parent().unwrap_or(view.root()),
+                    &mut instructions,
+                );
+                paragraph(&mut text, &instructions);
+                Ok(text)
+            }
+            (Effect::Ask(questions), _) => self.ask(turn, questions).await,
+            (Effect::Revise(plan), Job::Plan(planner)) => planner.revise(turn.thread, plan).await,
+            (Effect::Stage(proposal), Job::Build(builder)) => builder.stage(turn, proposal).await,
+            (Effect::Report(report), Job::Build(builder)) => builder.report(report),
+            (Effect::Object(objection), Job::Critique(_, objections)) => {
+                objections.push(objection);
+                Ok("Marked.".to_owned())
+            }
+            (Effect::Ran(ran), Job::Build(builder)) => {
+                builder.note_command(ran.passed.as_deref(), ran.left_files, view);
+                let mut text = ran.text;
+                if let Some(proposal) = ran.proposal {
+                    let staged = builder.stage(turn, proposal).await;
+                    self.must_go_on |= staged.is_err();
+                    paragraph(&mut text, &staged.unwrap_or_else(|error| error));
+                }
+                Ok(text)
+            }
+            (Effect::Ran(ran), _) => Ok(ran.text),
+            (Effect::EndTurn { reply, result }, job) => {
+                let has_new_fault = match job {
+                    Job::Plan(planner) => {
+                        planner.offered = true;
+                        planner.has_new_fault
+                    }
+                    Job::Build(builder) => builder.has_new_fault(),
+                    _ => false,
+                };
+                if self.must_go_on || has_new_fault {
+                    return Err(NOT_OVER.to_owned());
+                }
+                self.closing = Some(reply);
+                Ok(result.to_owned())
+            }
+            _ => {
+                unreachable!("a job is offered only the tools whose effects it takes")
+            }
+        }
+    }
+
+    async fn ask(&mut self, turn: &Turn<'_>, questions: Vec<Question>) -> Result<String, String> {
+        if self.question_rounds == 0 {
+            return Err(ASSUME.to_owned());
+        }
+        let asked: Vec<_> = questions.iter().map(|question| question.question.clone()).collect();
+        let answer = turn.user.ask(questions).await;
+        turn.memory.lock().note_said(&format!("(Asked: {})\n{}", asked.join(" "), answer.words));
+        self.question_rounds = if answer.says_proceed() { 0 } else { self.question_rounds - 1 };
+        // The model has yet to read the answer.
+        self.must_go_on = true;
+        let mut text = answer.text();
+        paragraph(&mut text, if self.question_rounds == 0 { ASSUME } else { "" });
+        Ok(text)
     }
 }

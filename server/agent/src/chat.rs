@@ -3,8 +3,16 @@
 use async_trait::async_trait;
 use model::{Conversation, Reply};
 
-use crate::turn::{Error, Job, News, Role, Strategy, Turn};
-use crate::{Event, Message, Thread, briefing, tools};
+use crate::briefing;
+use crate::error::Error;
+use crate::event::{Event, Notice};
+use crate::job::Job;
+use crate::message::Message;
+use crate::strategy::{News, Strategy};
+use crate::thread::Thread;
+use crate::tools::Toolbox;
+use crate::turn::{Role, Turn};
+use crate::user::User;
 
 /// The most that a conversation's first message holds of code, in bytes.
 const ROOM: usize = 96 * 1024;
@@ -30,7 +38,7 @@ impl Strategy for Chat {
     async fn next(
         &mut self,
         turn: &mut Turn<'_>,
-        job: &dyn Job,
+        job: &Job<'_, '_>,
         mut news: News,
     ) -> Result<Reply, Error> {
         // After its last call some models have nothing to add, and say just that.
@@ -47,7 +55,7 @@ impl Strategy for Chat {
         }
 
         let mut open = false;
-        let same_tools = turn.thread.tools == tool_set(turn, job);
+        let same_tools = turn.thread.tools == tools(turn, job).fingerprint();
         if let Some(conversation) =
             turn.thread.conversation.as_mut().filter(|c| same_tools && turn.model.continues(c))
         {
@@ -57,7 +65,7 @@ impl Strategy for Chat {
             open = context
                 .is_none_or(|context| (conversation.tokens() as f64) < context as f64 * FULL);
             if !open {
-                compacting(turn);
+                turn.user.notify(Notice::Compacted);
             }
         }
         loop {
@@ -67,7 +75,15 @@ impl Strategy for Chat {
             let conversation =
                 turn.thread.conversation.as_mut().expect("a conversation was opened");
             match request(turn.model, conversation, turn.user, job).await {
-                Err(error) if error.is_overflow() && rooms.len() > 0 => compacting(turn),
+                Err(error) if error.is_overflow() && rooms.len() > 0 => {
+                    turn.user.notify(Notice::Compacted)
+                }
+                Err(error) if error.is_overflow() => {
+                    // Or every later message would fail in the same way.
+                    *turn.thread = Thread::default();
+                    turn.memory.lock().shorten_said();
+                    return Err(error.into());
+                }
                 Err(error) if error.is_empty_reply() && may_be_silent => {
                     return Ok(Reply::default());
                 }
@@ -79,51 +95,41 @@ impl Strategy for Chat {
 }
 
 impl Chat {
-    async fn open(&self, turn: &mut Turn<'_>, job: &dyn Job, room: usize) {
+    async fn open(&self, turn: &mut Turn<'_>, job: &Job<'_, '_>, room: usize) {
         let system = match job.role() {
             Role::Planner => include_str!("../prompts/plan.md"),
             Role::Builder => include_str!("../prompts/build.md"),
+            Role::Answerer | Role::Critic => include_str!("../prompts/answer.md"),
             Role::Explorer => include_str!("../prompts/explore.md"),
         };
         *turn.thread = Thread::default();
-        turn.thread.tools = tool_set(turn, job);
-        let mut conversation = turn.model.converse(system, tools::list(turn, job.role()));
+        let tools = tools(turn, job);
+        turn.thread.tools = tools.fingerprint();
+        let mut conversation = turn.model.converse(system, tools.list());
         conversation.push_user(&briefing::opening(turn, job, &self.message, room).await);
         turn.thread.conversation = Some(conversation);
     }
 }
 
-fn tool_set(turn: &Turn<'_>, job: &dyn Job) -> u64 {
-    text::fingerprint(&tools::names(turn, job.role()).collect::<Vec<_>>().join(" "))
-}
-
-fn compacting(turn: &Turn<'_>) {
-    turn.user.tell(Event::Trail(
-        "The context is full. Starting a new conversation with the plan, all your messages and the latest reads",
-    ));
+fn tools(turn: &Turn<'_>, job: &Job<'_, '_>) -> Toolbox {
+    Toolbox::new(job.role(), turn.host.capabilities())
 }
 
 /// One request, shown to the user as it streams.
 async fn request(
     model: &model::Model,
     conversation: &mut Conversation,
-    user: &dyn crate::User,
-    job: &dyn Job,
+    user: &dyn User,
+    job: &Job<'_, '_>,
 ) -> Result<Reply, model::Error> {
     let mut on = |event: model::Event<'_>| match event {
         model::Event::Text(text) => user.tell(Event::Text(text)),
         model::Event::Thinking => user.tell(Event::Activity("Thinking")),
-        model::Event::Arguments { name, so_far } => job.glimpse(Some((name, so_far))),
+        model::Event::Arguments { name, so_far } => job.stream(Some((name, so_far))),
         model::Event::Retry { wait, reason } => {
-            job.glimpse(None);
-            tell_retry(user, wait, reason);
+            job.stream(None);
+            user.tell_retry(wait, reason);
         }
     };
     model.reply(conversation, None, &mut on).await
-}
-
-pub(crate) fn tell_retry(user: &dyn crate::User, wait: std::time::Duration, reason: &str) {
-    let retry = format!("Trying again in {} s: {reason}", wait.as_secs_f32().ceil());
-    user.tell(Event::Trail(&retry));
-    user.tell(Event::Activity(&retry));
 }

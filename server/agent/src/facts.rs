@@ -3,7 +3,7 @@
 use plan::{Facts, Reading};
 use workspace::View;
 
-use crate::Memory;
+use crate::memory::Memory;
 
 pub struct WorkspaceFacts<'a> {
     pub view: &'a View,
@@ -45,18 +45,13 @@ impl Facts for WorkspaceFacts<'_> {
     fn reading(&self, name: &str) -> Reading {
         let Ok(path) = self.view.resolve(name) else { return Reading::Unknown };
         let name = self.view.name(&path);
-        let read = {
-            let memory = self.memory;
-            if memory.said.is_empty() {
-                return Reading::Unknown;
-            }
-            let read = memory.reads.iter().rfind(|read| read.name == name);
-            // Its matching lines are all that a rename needs of a file.
-            if read.is_none() && memory.glimpsed.contains_key(&name) {
-                return Reading::Unknown;
-            }
-            read.map(|read| read.fingerprint)
-        };
+        let read = self.memory.reads.iter().rfind(|read| read.name == name);
+        // Its matching lines are all that a rename needs of a file.
+        if self.memory.said.is_empty() || read.is_none() && self.memory.searched.contains_key(&name)
+        {
+            return Reading::Unknown;
+        }
+        let read = read.map(|read| read.fingerprint);
         match (read, self.view.text(&path)) {
             (_, Err(_)) => Reading::Unknown,
             (None, _) => Reading::Never,

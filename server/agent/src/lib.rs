@@ -2,30 +2,51 @@
 //!
 //! Nothing here can write. Planning is handed a read-only [`workspace::View`] and the plan's page;
 //! building is handed a [`Stage`], which is plain memory.
+//!
+//! From the top down: `run` is the loop. It gets each reply from a strategy (`chat` or `guided`),
+//! and `calls` runs the reply's calls. Each of the `tools` works out an effect, which `calls` hands
+//! to the `job`: a `planner` revises the plan, and a `builder` stages changes.
 
+mod blocking;
 mod briefing;
 mod builder;
 mod calls;
 mod chat;
-mod explorer;
+mod error;
+mod event;
 mod facts;
 mod guided;
+mod hold;
+mod host;
 mod instructions;
+mod job;
 mod memory;
-mod outside;
+mod message;
 mod pattern;
 mod planner;
+mod run;
+mod slip;
+mod stage;
+mod strategy;
 mod stuck;
+mod sub_agent;
+mod thread;
 mod tools;
 mod turn;
 mod user;
 
-pub use builder::{Order, Stage};
-pub use calls::trail;
+pub use error::Error;
+pub use event::{Event, Notice, ToolCall};
 pub use facts::WorkspaceFacts;
-pub use memory::{Memory, Thread};
-pub use outside::{Outside, OutsideTool};
+pub use hold::{Hold, Loss};
+pub use host::{Capabilities, Command, Ending, Host, McpTool, Ran};
+pub use job::Objection;
+pub use memory::Memory;
+pub use message::{Attachment, Message, Rejected};
 pub use planner::PlanPage;
-pub use tools::arguments;
-pub use turn::{Error, Turn};
-pub use user::{Event, Message, User};
+pub use run::{Built, Critique, Planned};
+pub use slip::{Slip, SlipKind};
+pub use stage::{Assignment, Passed, Stage};
+pub use thread::Thread;
+pub use turn::Turn;
+pub use user::User;

@@ -1,10 +1,11 @@
-//! What outlasts a turn: one model conversation, and what every conversation of a plan is told.
+//! What every conversation of a plan is told.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use workspace::Excerpt;
+
+/// What is kept of a message that has overflowed the model's context, in bytes.
+const KEPT_OF_OVERSIZED: usize = 4000;
 
 /// What a new conversation needs in order not to repeat the research.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,7 +16,8 @@ pub struct Memory {
     pub(crate) reads: Vec<Read>,
     /// The files of which the model saw some lines without reading them, each with the patterns
     /// that matched there.
-    pub(crate) glimpsed: BTreeMap<String, BTreeSet<String>>,
+    #[serde(alias = "glimpsed")]
+    pub(crate) searched: BTreeMap<String, BTreeSet<String>>,
     /// What the model said last in each turn of planning that wrote no plan.
     pub(crate) conclusions: Vec<String>,
     /// The plan that the model wrote last, and what it then said of it.
@@ -31,6 +33,14 @@ pub(crate) struct Read {
     pub limit: Option<usize>,
     /// Of the whole file at the time.
     pub fingerprint: u64,
+}
+
+/// Some lines of a file, as `read_file` is asked for them.
+#[derive(Clone, Debug)]
+pub(crate) struct FilePart {
+    pub path: String,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 impl Memory {
@@ -54,41 +64,34 @@ impl Memory {
         self.reads.push(Read { name: name.to_owned(), offset, limit, fingerprint });
     }
 
-    pub(crate) fn glimpse(&mut self, name: &str, patterns: impl IntoIterator<Item = String>) {
-        self.glimpsed.entry(name.to_owned()).or_default().extend(patterns);
+    /// Notes that the model was shown some lines of a file, which matched these patterns.
+    pub(crate) fn found(&mut self, name: &str, patterns: impl IntoIterator<Item = String>) {
+        self.searched.entry(name.to_owned()).or_default().extend(patterns);
     }
 
-    pub(crate) fn hear(&mut self, words: &str) {
+    pub(crate) fn note_said(&mut self, words: &str) {
         if !words.is_empty() && self.said.last().is_none_or(|last| last != words) {
             self.said.push(words.to_owned());
         }
     }
-}
 
-/// One conversation with a model.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Thread {
-    pub(crate) conversation: Option<model::Conversation>,
-    /// The excerpts that the conversation holds, by fingerprint.
-    sent: BTreeSet<u64>,
-    /// The folders whose instructions it has been given.
-    pub(crate) folders: BTreeSet<PathBuf>,
-    /// Of its tool list. No provider may see that change, so another list starts a new conversation.
-    pub(crate) tools: u64,
-    /// Each file as the model last knew it, by fingerprint.
-    pub(crate) known: BTreeMap<PathBuf, u64>,
-}
-
-impl Thread {
-    pub fn is_empty(&self) -> bool {
-        self.conversation.is_none()
+    /// Takes in what a sub-agent was shown.
+    pub(crate) fn absorb(&mut self, other: Memory) {
+        for (name, patterns) in other.searched {
+            self.found(&name, patterns);
+        }
+        for read in other.reads {
+            self.saw(&read.name, read.offset, read.limit, read.fingerprint);
+        }
     }
 
-    /// Notes that an excerpt goes into the conversation. False if it is there already.
-    pub(crate) fn send(&mut self, excerpt: &Excerpt) -> bool {
-        let same_file = self.known.insert(excerpt.path.clone(), excerpt.fingerprint)
-            == Some(excerpt.fingerprint);
-        let key = format!("{}\n{}\n{}", excerpt.path.display(), excerpt.fingerprint, excerpt.text);
-        self.sent.insert(text::fingerprint(&key)) || !same_file
+    /// Keeps only the ends of long messages, which would overflow every later conversation too.
+    pub(crate) fn shorten_said(&mut self) {
+        for said in self.said.iter_mut().filter(|said| said.len() > 2 * KEPT_OF_OVERSIZED) {
+            let start = said.floor_char_boundary(KEPT_OF_OVERSIZED / 2);
+            let end = said.floor_char_boundary(said.len() - KEPT_OF_OVERSIZED / 2);
+            let gap = format!("\n[{} bytes did not fit the context.]\n", end - start);
+            said.replace_range(start..end, &gap);
+        }
     }
 }

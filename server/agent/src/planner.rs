@@ -1,141 +1,150 @@
 //! Planning. A planner holds the plan's page and nothing else, so no call can reach a file.
 
+use std::fmt::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
-use model::Call;
+use plan::{Finding, Severity};
 
-use serde::Deserialize;
-use workspace::View;
-
-use crate::calls::trail;
+use crate::message::Message;
 use crate::pattern::pattern;
-use crate::tools::{self, Outcome, arguments};
-use crate::turn::{Goal, Job, Role, Turn};
-use crate::{Event, Message, User};
+use crate::slip;
+use crate::thread::Thread;
 
 /// The one document that planning can change.
 #[async_trait]
 pub trait PlanPage: Send + Sync {
     fn text(&self) -> String;
     /// Shows the start of a revision that is still streaming; `None` takes it back.
-    fn draft(&self, partial: Option<String>);
-    /// Merges a revision into the plan. Returns its findings, or why it was refused.
-    async fn write(&self, content: &str) -> Result<Vec<String>, String>;
-    /// Offers the plan to the user when the turn ends.
-    fn offer(&self);
+    fn stream(&self, partial: Option<String>);
+    /// Merges a revision into the plan. Gives the findings in `content`, or why it was refused.
+    async fn write(&self, content: &str) -> Result<Vec<Finding>, String>;
 }
 
 pub(crate) struct Planner<'a> {
-    page: &'a dyn PlanPage,
-    asked_a_question: bool,
-    /// How much of a streaming `plan_write` the page has shown.
-    drafted: AtomicUsize,
+    pub page: &'a dyn PlanPage,
+    base: &'a str,
     /// The plan as this turn last wrote it.
     pub written: Option<String>,
-    criticised: bool,
+    pub offered: bool,
+    /// Whether this reply left the plan with a fault that the model has not read of yet.
+    pub has_new_fault: bool,
+    /// The findings that this reply's results report, by fingerprint.
+    reported: Vec<u64>,
+    asked_a_question: bool,
+    /// How much of a streaming `plan_write` the page has shown.
+    streamed: AtomicUsize,
+    may_drop_steps: bool,
     reminded: bool,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(page: &'a dyn PlanPage, message: &Message) -> Self {
+    /// A guided model names the steps to drop, so it loses none by a slip.
+    pub fn new(page: &'a dyn PlanPage, base: &'a str, message: &Message, is_guided: bool) -> Self {
         Self {
             page,
-            asked_a_question: is_question(&message.words),
-            drafted: AtomicUsize::new(0),
+            base,
             written: None,
-            criticised: false,
+            offered: false,
+            has_new_fault: false,
+            reported: Vec::new(),
+            asked_a_question: is_question(&message.words),
+            streamed: AtomicUsize::new(0),
+            may_drop_steps: is_guided,
             reminded: false,
         }
     }
 
-    async fn write(&mut self, call: &Call) -> Outcome {
-        #[derive(Deserialize)]
-        struct PlanWrite {
-            content: String,
-        }
+    /// The text against which the next revision is merged.
+    pub fn latest(&self) -> &str {
+        self.written.as_deref().unwrap_or(self.base)
+    }
 
-        let PlanWrite { content } = arguments(call)?;
+    pub fn start_reply(&mut self) {
+        self.has_new_fault = false;
+        self.reported.clear();
+    }
+
+    pub async fn revise(&mut self, thread: &mut Thread, content: String) -> Result<String, String> {
         if content.trim().is_empty() {
-            return Err("`content` is empty. Send the whole plan.".to_owned());
+            return Err("The plan would be empty. Send the whole plan.".to_owned());
+        }
+        if slip::is_escaped(&content) {
+            return Err(
+                "The plan is one line full of `\\n`. Send it with real line breaks.".to_owned()
+            );
+        }
+        if let Some(refusal) = dropped_steps(self.latest(), &content)
+            && !std::mem::replace(&mut self.may_drop_steps, true)
+        {
+            return Err(refusal);
         }
         let findings = self.page.write(&content).await?;
-        self.written = Some(content);
-        if findings.is_empty() || std::mem::replace(&mut self.criticised, true) {
-            return Ok("The plan is written.".to_owned());
+
+        let mut told = String::new();
+        self.has_new_fault = false;
+        for finding in findings {
+            let key = text::fingerprint(&format!("{} {}", finding.code, finding.message));
+            if thread.findings.insert(key) {
+                self.reported.push(key);
+                let before = content.get(..finding.range.start).unwrap_or_default();
+                let line = before.matches('\n').count() + 1;
+                let _ = write!(told, "\n- Line {line}: {}", finding.message);
+            }
+            self.has_new_fault |=
+                finding.severity != Severity::Hint && self.reported.contains(&key);
         }
-        Ok(format!(
-            "The plan is written, and a check found this:\n- {}\nLook into these before you end your turn. Write the plan again only if it is really wrong.",
-            findings.join("\n- ")
-        ))
-    }
-}
-
-#[async_trait]
-impl Job for Planner<'_> {
-    fn role(&self) -> Role {
-        Role::Planner
+        (self.written, self.offered) = (Some(content), true);
+        Ok(match told.is_empty() {
+            true => "The plan is written.".to_owned(),
+            false => format!(
+                "The plan is written, and a check found this:{told}\nWhere the plan is really wrong, fix it with plan_edit."
+            ),
+        })
     }
 
-    fn goal(&self) -> Goal<'_> {
-        Goal::Plan(self.page.text())
-    }
-
-    fn view(&self, user: &dyn User) -> View {
-        user.view()
-    }
-
-    async fn call(&mut self, turn: &mut Turn<'_>, call: &Call) -> Outcome {
-        match &*call.name {
-            "plan_write" => {
-                turn.user.tell(Event::Activity("Writing the plan"));
-                let outcome = self.write(call).await;
-                self.glimpse(None);
-                trail(turn.user, "Writing the plan", outcome.as_ref().err());
-                outcome
-            }
-            "exit_plan_mode" if self.page.text().trim().is_empty() => {
-                Err("There is no plan to offer. Write it with plan_write first.".to_owned())
-            }
-            "exit_plan_mode" => {
-                self.page.offer();
-                self.reminded = true;
-                Ok("The plan will be offered when you end your turn, with a reply of one line. You are still in plan mode.".to_owned())
-            }
-            _ => Err(tools::blocked(turn, Role::Planner, call)),
-        }
-    }
-
-    fn glimpse(&self, call: Option<(&str, &str)>) {
+    pub fn stream(&self, call: Option<(&str, &str)>) {
         match call {
             None => {
-                self.drafted.store(0, Ordering::Relaxed);
-                self.page.draft(None);
+                self.streamed.store(0, Ordering::Relaxed);
+                self.page.stream(None);
             }
             Some(("plan_write", so_far)) => {
                 // Only whole lines are shown, so there is news only after a line break.
                 let end = so_far.rfind("\\n").map_or(0, |at| at + 2);
-                if self.drafted.swap(end, Ordering::Relaxed) != end
+                if self.streamed.swap(end, Ordering::Relaxed) != end
                     && let Some(partial) = partial_content(&so_far[..end])
                 {
-                    self.page.draft(Some(partial));
+                    self.page.stream(Some(partial));
                 }
             }
             Some(_) => {}
         }
     }
 
-    fn is_handed_in(&self) -> bool {
-        self.written.is_some()
-    }
-
-    fn reminder(&mut self, reply: &str) -> Option<&'static str> {
-        let due = self.written.is_none()
-            && !self.reminded
-            && describes_a_change(reply, self.asked_a_question);
+    /// What to tell a model that ends its turn with `reply` too early.
+    pub fn reminder(&mut self, reply: &str) -> Option<&'static str> {
+        let due =
+            !self.offered && !self.reminded && describes_a_change(reply, self.asked_a_question);
         self.reminded |= due;
         due.then_some(include_str!("../prompts/reminder.md"))
     }
+}
+
+/// Why a revision looks like only a part of the plan: most steps are gone, or the first ones are
+/// and the rest keep their numbers.
+fn dropped_steps(before: &str, after: &str) -> Option<String> {
+    let (had, steps) = (plan::parse(before).steps.len(), plan::parse(after).steps);
+    let first_number = steps.first().and_then(|step| {
+        text::words(&after[step.range.clone()]).take(2).find_map(|word| word.parse::<usize>().ok())
+    });
+    let is_partial = steps.len() * 2 < had || first_number.is_some_and(|number| number > 1);
+    (is_partial && steps.len() + 2 <= had).then(|| {
+        format!(
+            "Not written: the plan has {had} steps, and this would leave {}. What you leave out is deleted. Change a part with plan_edit, or write every step in full. If the steps should go, send it again.",
+            steps.len()
+        )
+    })
 }
 
 /// The `content` of arguments that stop inside that string.

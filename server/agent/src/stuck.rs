@@ -1,57 +1,56 @@
 //! Notices a model that goes round in circles.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use model::{Call, ToolResult};
 
 /// A few refusals are normal, so the model is first warned, and stopped only later.
-const WARN_AT: u32 = 3;
+const WARN_AT_FAILURE: u32 = 3;
 const SAME_FAILURES: u32 = 5;
-const TURNS_OF_FAILURES: u32 = 12;
-const SAME_TURNS: u32 = 30;
+const WARN_AT_IDLE_TURN: u32 = 6;
+const IDLE_TURNS: u32 = 12;
 
 #[derive(Default)]
 pub(crate) struct Watch {
     /// For each call that failed in the last turn, how many turns in a row it has.
-    failures: HashMap<(String, String), u32>,
-    failed_turns: u32,
-    last_turn: Vec<(String, String)>,
-    same_turns: u32,
+    failures: HashMap<u64, u32>,
+    succeeded: HashSet<u64>,
+    /// Turns in a row in which every call failed or had been made before.
+    idle_turns: u32,
 }
 
 impl Watch {
     /// Adds warnings to the results. An error says what the model kept doing.
     pub fn check(&mut self, calls: &[Call], results: &mut [ToolResult]) -> Result<(), String> {
-        let turn: Vec<_> =
-            calls.iter().map(|call| (call.name.clone(), call.arguments.clone())).collect();
-        let before = std::mem::take(&mut self.failures);
-        for (key, result) in turn.iter().zip(&mut *results).filter(|(_, result)| result.is_error) {
-            let count = before.get(key).unwrap_or(&0) + 1;
+        let failed_before = std::mem::take(&mut self.failures);
+        self.idle_turns += 1;
+        for (call, result) in calls.iter().zip(&mut *results) {
+            let key = text::fingerprint(&format!("{} {}", call.name, call.arguments));
+            if !result.is_error {
+                if self.succeeded.insert(key) {
+                    self.idle_turns = 0;
+                }
+                continue;
+            }
+            let count = failed_before.get(&key).unwrap_or(&0) + 1;
             if count >= SAME_FAILURES {
-                let why = result.content.lines().next().unwrap_or_default();
-                return Err(format!(
-                    "made the same failing call to {} {count} times ({why})",
-                    key.0
-                ));
+                let (tool, why) = (&call.name, result.content.lines().next().unwrap_or_default());
+                return Err(format!("made the same failing call to {tool} {count} times ({why})"));
             }
-            if count >= WARN_AT {
-                result.content.push_str(
-                    "\nThis call keeps failing. Do something else, or you will be stopped.",
-                );
+            if count >= WARN_AT_FAILURE {
+                result.content +=
+                    "\nThis call keeps failing. Do something else, or you will be stopped.";
             }
-            self.failures.insert(key.clone(), count);
+            self.failures.insert(key, count);
         }
 
-        let failed = results.iter().all(|result| result.is_error);
-        self.failed_turns = if failed { self.failed_turns + 1 } else { 0 };
-        self.same_turns = if turn == self.last_turn { self.same_turns + 1 } else { 1 };
-        self.last_turn = turn;
-        if self.failed_turns >= TURNS_OF_FAILURES {
-            Err(format!("got nothing right for {TURNS_OF_FAILURES} turns"))
-        } else if self.same_turns >= SAME_TURNS {
-            Err(format!("repeated itself for {SAME_TURNS} turns"))
-        } else {
-            Ok(())
+        if self.idle_turns >= IDLE_TURNS {
+            return Err(format!("only failed or repeated itself for {IDLE_TURNS} turns"));
         }
+        if let Some(last) = results.last_mut().filter(|_| self.idle_turns >= WARN_AT_IDLE_TURN) {
+            last.content +=
+                "\nYou are going in circles. Do something new or reply, or you will be stopped.";
+        }
+        Ok(())
     }
 }

@@ -30,6 +30,8 @@ pub enum Event {
     /// A tool call, or another step of the model's work.
     Call {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<agent::ToolCall>,
     },
     Questions {
         questions: Vec<Question>,
@@ -69,6 +71,11 @@ pub enum Event {
 }
 
 impl Event {
+    /// A step of the model's work that is no tool call.
+    pub(crate) fn work(text: impl ToString) -> Self {
+        Self::Call { text: text.to_string(), call: None }
+    }
+
     pub(crate) fn note(text: impl Into<String>) -> Self {
         Self::Notice { level: Level::Info, text: text.into() }
     }

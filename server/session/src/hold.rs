@@ -13,6 +13,14 @@ pub enum Hold {
     Syntax {
         error: String,
     },
+    /// A rewrite drops much of the file.
+    Loss {
+        loss: agent::Loss,
+    },
+    /// The model insisted on text that looks like a slip.
+    Slip {
+        slip: agent::Slip,
+    },
     /// The file has changed under the staged edit, so that it must be built again.
     Overlap {
         lines: String,
@@ -32,6 +40,16 @@ impl Hold {
     }
 }
 
+impl From<agent::Hold> for Hold {
+    fn from(hold: agent::Hold) -> Self {
+        match hold {
+            agent::Hold::SyntaxError(error) => Self::Syntax { error },
+            agent::Hold::Loss(loss) => Self::Loss { loss },
+            agent::Hold::Slip(slip) => Self::Slip { slip },
+        }
+    }
+}
+
 impl std::fmt::Display for Hold {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -44,6 +62,8 @@ impl std::fmt::Display for Hold {
                 )
             }
             Self::Syntax { error } => write!(f, "new syntax error, {error}"),
+            Self::Loss { loss } => write!(f, "it drops {loss}"),
+            Self::Slip { slip } => slip.fmt(f),
             Self::Overlap { lines } => write!(f, "overlap: {lines}"),
             Self::Unsaved => write!(f, "it would be deleted with edits that are not saved"),
             Self::Conflict => {

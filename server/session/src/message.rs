@@ -122,6 +122,8 @@ fn quote(
     let name = view.name(&excerpt.path);
     let about = lines.map(|(first, last)| format!(", where I selected lines {first} to {last}"));
     post.message.add_context(&format!("{name}{}:\n{}", about.unwrap_or_default(), excerpt.text));
+    let lines = lines.map(|(first, last)| first..=last);
+    post.message.attachments.push(agent::Attachment { name: name.clone(), lines });
     post.reads.push(Quote { name, offset, limit, fingerprint: excerpt.fingerprint });
     Ok(())
 }

@@ -31,6 +31,17 @@ pub fn diff(old: &str, new: &str) -> Vec<Edit> {
     hunks(old, new).into_iter().filter_map(edit).collect()
 }
 
+/// Each run of whole lines that differ, as bytes of each side.
+pub fn changed_runs(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
+    runs(old, new).into_iter().map(|hunk| (hunk.old, hunk.new)).collect()
+}
+
+/// The bytes of each side from the first line that differs to the last. It takes no diff.
+pub fn changed_lines(old: &str, new: &str) -> (Range<usize>, Range<usize>) {
+    let (head, tail) = shared_lines(old, new);
+    (head..old.len() - tail, head..new.len() - tail)
+}
+
 /// Lines with their endings.
 pub(crate) fn lines(text: &str) -> std::str::SplitInclusive<'_, char> {
     text.split_inclusive('\n')

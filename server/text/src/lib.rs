@@ -17,14 +17,14 @@ mod split;
 mod words;
 
 pub use change::{Change, ChangeSet, File, NOT_TEXT, Overlap, compose, invert, is_text};
-pub use edit::{Edit, apply, diff};
+pub use edit::{Edit, apply, changed_lines, changed_runs, diff};
 pub use endings::{BYTE_ORDER_MARK, alike, conform};
 pub use fingerprint::fingerprint;
-pub use matching::{Miss, replace};
+pub use matching::{Miss, replace, spellings};
 pub use merge::{Clash, merge};
 pub use patch::{patch, unified, unified_hunks};
 pub use path::normalize;
-pub use placeholder::{placeholder, placeholder_over};
+pub use placeholder::{is_comment, placeholder, placeholder_over};
 pub use position::{Encoding, Position};
 pub use printable::printable;
 pub use rebase::{Sorted, overrule, rebase, sort_out};

@@ -87,6 +87,12 @@ pub fn placeholder_over<'a>(before: &str, replaced: &str, new: &'a str) -> Optio
     suspects.find(|line| !known.contains(line))
 }
 
+/// Whether a line starts as a comment does in some language.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start().trim_start_matches('{');
+    COMMENT_MARKS.iter().any(|mark| line.starts_with(mark)) && !line.starts_with("#[")
+}
+
 fn stands_in(line: &str, shrunk: bool) -> bool {
     if line.len() > 160 {
         return false;

@@ -47,6 +47,8 @@ pub enum Error {
     TooLarge(String),
     #[error("`{name}` has {lines} lines, so there is no line {offset}; use a smaller offset")]
     PastEnd { name: String, lines: usize, offset: usize },
+    #[error("`{name}` does not define `{symbol}`. It defines: {}.", if .names.is_empty() { "nothing that can be outlined".into() } else { .names.join(", ") })]
+    NoDefinition { name: String, symbol: String, names: Vec<String> },
     #[error("offset {0} is too far to page to; narrow the pattern or the path instead")]
     TooFar(usize),
     #[error("the pattern is not a regular expression that grep supports: {0}\n{REGEX_HELP}")]

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::disk::{MAX_FILE_BYTES, Reader};
 use crate::glob::Pattern;
-use crate::page::{PAGE_BYTES, Page};
+use crate::matches::{Around, FileMatches, Listing, Matches};
+use crate::page::PAGE_BYTES;
 use crate::pattern::Finder;
 use crate::scan::scan;
 use crate::walk::{Batch, Entry, Walk};
-use crate::{Error, Kind, View};
+use crate::{Error, Kind, View, mask, secret};
 
 const PAGE_MATCHES: usize = 500;
 /// The matches before a page are held in memory too.
@@ -24,6 +25,7 @@ pub struct Grep {
     /// Only files that match this, or with a leading `!`, only those that do not.
     pub glob: Option<String>,
     pub ignore_case: bool,
+    pub around: Around,
     /// How many matching lines to leave out.
     pub offset: usize,
 }
@@ -40,20 +42,14 @@ impl Grep {
     }
 }
 
-/// The matching lines of one file, as they are shown.
-struct Matches {
-    path: PathBuf,
-    lines: Vec<String>,
-}
-
 impl View {
-    pub fn grep(&self, grep: &Grep) -> Result<String, Error> {
+    pub fn grep(&self, grep: &Grep) -> Result<Matches, Error> {
         if grep.offset > MAX_OFFSET {
             return Err(Error::TooFar(grep.offset));
         }
         let finder = Finder::new(&grep.pattern, grep.ignore_case)?;
         let mut unread = 0;
-        let found = match grep.path.as_deref().filter(|name| !name.is_empty()) {
+        let mut found = match grep.path.as_deref().filter(|name| !name.is_empty()) {
             None => {
                 self.grep_tree(Walk::of_repositories(self), None, grep, &finder, &mut unread)?
             }
@@ -69,31 +65,54 @@ impl View {
                         self.content(&start, name)?.text.as_bytes(),
                         grep.wanted(),
                     );
-                    vec![Matches { path, lines }]
+                    vec![FileMatches { path, lines }]
                 }
             }
         };
 
-        let mut lines = found
-            .iter()
-            .flat_map(|it| it.lines.iter().map(|line| (&it.path, line)))
-            .skip(grep.offset);
-        let mut current = None;
-        let mut page = Page::default();
-        let fitted = page.fill(lines.by_ref().take(PAGE_MATCHES).map(|(path, line)| {
-            if current.replace(path) == Some(path) {
-                line.clone()
-            } else {
-                format!("{}\n{line}", self.name(path))
-            }
-        }));
-        let complete = fitted && lines.next().is_none();
+        let (mut skipped, mut room, mut is_all) = (grep.offset, PAGE_MATCHES, true);
+        for FileMatches { lines, .. } in &mut found {
+            skipped -= lines.drain(..skipped.min(lines.len())).count();
+            is_all &= lines.len() <= room;
+            lines.truncate(room);
+            room -= lines.len();
+        }
+        found.retain(|file| !file.lines.is_empty());
+        let mut listing = Listing::new(self);
+        let complete = listing.fill(&found, grep.around) && is_all;
+        let page = &mut listing.page;
         page.close_list("matches", grep.offset, complete);
         if complete && unread > 0 {
             let limit = MAX_FILE_BYTES >> 20;
             page.note(&format!("Not searched: {unread} unreadable or over {limit} MB."));
         }
-        Ok(page.into_text())
+        Ok(listing.into_matches())
+    }
+
+    /// Every file of the open folders that `glob` selects, and whose masked text is `wanted`.
+    pub fn files_with(
+        &self,
+        glob: &str,
+        wanted: impl Fn(&str) -> bool + Sync,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let (selects, wanted) = (&self.selector(Some(glob), None)?, &wanted);
+        let worker = || {
+            let mut reader = Reader::default();
+            move |batch: Batch<'_>, found: &mut Vec<PathBuf>| {
+                for file in batch.files().iter().filter(|file| selects(&batch, file)) {
+                    let path = batch.path(file);
+                    let look = |content: &[u8]| {
+                        !secret::holds_private_key(content)
+                            && wanted(&mask(&path, &String::from_utf8_lossy(content)))
+                    };
+                    if batch.read(file, (&mut reader, MAX_FILE_BYTES), look).unwrap_or(false) {
+                        found.push(path);
+                    }
+                }
+            }
+        };
+        let found = scan(Walk::of_folders(self), || false, worker);
+        self.check_cancel().map(|()| found)
     }
 
     fn grep_tree(
@@ -103,7 +122,7 @@ impl View {
         grep: &Grep,
         finder: &Finder,
         unread: &mut usize,
-    ) -> Result<Vec<Matches>, Error> {
+    ) -> Result<Vec<FileMatches>, Error> {
         let selects = self.selector(grep.glob.as_deref(), start)?;
         let sieve = &self.workspace.index.sieve(&finder.need);
         let [count, bytes, failures] = &[0; 3].map(AtomicUsize::new);
@@ -111,7 +130,7 @@ impl View {
             let (finder, mut reader) = (finder.clone(), Reader::default());
             let mut rules_out = finder.skimmer();
             let selects = &selects;
-            move |batch: Batch<'_>, found: &mut Vec<Matches>| {
+            move |batch: Batch<'_>, found: &mut Vec<FileMatches>| {
                 let mut in_batch = 0;
                 for file in batch
                     .files()
@@ -128,9 +147,9 @@ impl View {
                         Ok(lines) => {
                             in_batch += lines.len();
                             let path = batch.path(file);
-                            let shown = lines.iter().map(|line| line.len() + 1).sum::<usize>();
+                            let shown = lines.iter().map(|(_, line)| line.len() + 3).sum::<usize>();
                             bytes.fetch_add(self.name(&path).len() + shown, Relaxed);
-                            found.push(Matches { path, lines });
+                            found.push(FileMatches { path, lines });
                         }
                         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                         Err(_) => _ = failures.fetch_add(1, Relaxed),

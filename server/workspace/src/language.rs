@@ -58,7 +58,7 @@ pub(crate) fn content(path: &Path) -> Option<Content> {
     }))
 }
 
-pub(crate) fn is_code(path: &Path) -> bool {
+pub fn is_code(path: &Path) -> bool {
     matches!(content(path), Some(Content::Code(_) | Content::OtherCode))
 }
 

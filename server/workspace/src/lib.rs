@@ -13,6 +13,7 @@
 //! 6. what needs no workspace: `secret`, `mask`, `language`, `paths`
 
 mod blank;
+mod definition;
 mod dependencies;
 mod disk;
 mod error;
@@ -27,6 +28,7 @@ mod keyed;
 mod language;
 mod listing;
 mod mask;
+mod matches;
 mod open;
 mod outline;
 mod page;
@@ -45,19 +47,22 @@ mod tests;
 mod view;
 mod walk;
 
+pub use definition::definitions;
 pub use error::Error;
 pub use grep::Grep;
 pub use indexer::Indexed;
+pub use language::is_code;
 pub use mask::{
-    Values as MaskedValues, check_move, keep_mask_key, mask, mask_message, mask_output,
-    replace_masked, unmask,
+    Values as MaskedValues, check_move, edit_masked, keep_mask_key, mask, mask_message,
+    mask_output, replace_masked, unmask,
 };
+pub use matches::{Around, Matches};
 pub use outline::Definition;
 pub use policy::Settings;
-pub use read::Excerpt;
+pub use read::{Excerpt, holds_remark};
 pub use scan::note_typing;
 pub use search::Hit;
 pub use secret::holds_private_key;
 pub use survey::Survey;
-pub use syntax::new_syntax_error;
+pub use syntax::{SyntaxChecker, new_syntax_error};
 pub use view::{Buffer, Buffers, Kind, View, Workspace};

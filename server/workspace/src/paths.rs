@@ -21,7 +21,17 @@ pub(crate) fn spelled(root: &Path, home: Option<&Path>, name: &str) -> Result<Pa
         (Some(rest), Some(home)) => home.join(rest),
         _ => root.join(slashed),
     };
-    Ok(text::normalize(&path))
+    let path = text::normalize(&path);
+    Ok(if name.is_ascii() { path } else { as_on_disk(&path) })
+}
+
+/// An accent can be one character or two, which look alike. The spelling that exists is meant.
+fn as_on_disk(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |folder, part| {
+        let spellings = part.as_os_str().to_str().into_iter().flat_map(text::spellings);
+        let mut paths = spellings.map(|name| folder.join(name));
+        paths.find(|path| path.symlink_metadata().is_ok()).unwrap_or_else(|| folder.join(part))
+    })
 }
 
 /// The folder that a relative name starts from: the first one. With several open, a name may also

@@ -60,8 +60,8 @@ impl Finder {
         }
     }
 
-    /// The first `wanted` matching lines, as they are shown.
-    pub(crate) fn lines(&self, path: &Path, content: &[u8], wanted: usize) -> Vec<String> {
+    /// The first `wanted` matching lines: each one's number, and its text as it is shown.
+    pub(crate) fn lines(&self, path: &Path, content: &[u8], wanted: usize) -> Vec<(usize, String)> {
         let searched = secret::searchable(path, content);
         let masked = matches!(searched, std::borrow::Cow::Owned(_))
             .then(|| mask::mask(path, &String::from_utf8_lossy(content)).into_owned());
@@ -73,7 +73,7 @@ impl Finder {
             let line = masked.find(|it| it.1 == number).map_or(line, |it| it.0);
             let line = line.trim_end_matches(['\n', '\r']);
             let line = clip(line, at.map_or(0, |at| at.start()), LINE_BYTES);
-            lines.push(format!("{number}|{line}"));
+            lines.push((number as usize, line.into_owned()));
             Ok(lines.len() < wanted)
         });
         let mut searcher = SearcherBuilder::new().bom_sniffing(false).build();

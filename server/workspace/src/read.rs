@@ -1,5 +1,6 @@
 //! `read_file`: numbered lines of a file, or the entries of a folder.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::page::{Page, clip};
@@ -10,6 +11,9 @@ use crate::{Error, Kind, View, mask};
 const LINE_BYTES: usize = 2000;
 /// A line that is asked for alone may fill the page.
 const SINGLE_LINE_BYTES: usize = 29_000;
+const CLIPPED: &str = "Long lines are cut. Read one with limit=1, or grep for a part of it.";
+const MASKED: &str = "Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.";
+const LOSSY: &str = "This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.";
 
 #[derive(Debug, Clone)]
 pub struct Excerpt {
@@ -18,6 +22,21 @@ pub struct Excerpt {
     pub text: String,
     /// Of the whole file, not only of these lines.
     pub fingerprint: u64,
+    /// The lines, from 1, that it does not show whole. The last range may have no end.
+    pub left_out: Vec<Range<usize>>,
+}
+
+/// Whether a line is or holds one of the remarks in square brackets that a result adds to a file's text.
+pub fn holds_remark(line: &str) -> bool {
+    let is_number = |text: &str| text.parse::<usize>().is_ok();
+    let note = line.trim().strip_prefix('[').and_then(|line| line.strip_suffix(']'));
+    let pages = |note: &str| {
+        note.rsplit_once("offset=")
+            .is_some_and(|(_, next)| next.strip_suffix('.').is_some_and(is_number))
+    };
+    let mut cuts = line.split("[…").skip(1).filter_map(|rest| rest.split_once(" bytes]"));
+    note.is_some_and(|note| pages(note) || [CLIPPED, MASKED, LOSSY].contains(&note))
+        || cuts.any(|(bytes, _)| is_number(bytes))
 }
 
 impl View {
@@ -44,12 +63,12 @@ impl View {
 
         let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES };
         let mut page = Page::default();
-        let mut clipped = false;
+        let mut clipped = Vec::new();
         let (shown, mut masked) = (mask(allowed.path(), &whole), false);
         let lines = shown.lines().zip(whole.lines()).zip(1..);
         page.fill(lines.skip(first - 1).take(limit).map(|((line, real), number)| {
             masked |= line != real;
-            clipped |= line.len() > width;
+            clipped.extend((line.len() > width).then_some(number..number + 1));
             if is_folder { line.to_owned() } else { format!("{number}|{}", clip(line, 0, width)) }
         }));
         let next = first + page.items;
@@ -59,17 +78,19 @@ impl View {
             let last = next - 1;
             page.note(&format!("Lines {first}-{last} of {total}. For more, use offset={next}."));
         }
-        if clipped {
-            page.note("Long lines are cut. Read one with limit=1, or grep for a part of it.");
+        if !clipped.is_empty() {
+            page.note(CLIPPED);
         }
         if masked {
-            page.note("Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.");
+            page.note(MASKED);
         }
         if lossy {
-            page.note("This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.");
+            page.note(LOSSY);
         }
         let (path, fingerprint) = (allowed.path().to_owned(), text::fingerprint(&whole));
-        Ok(Excerpt { path, text: page.into_text(), fingerprint })
+        let rest = (next <= total).then_some(next..usize::MAX);
+        let left_out = std::iter::once(1..first).chain(clipped).chain(rest).collect();
+        Ok(Excerpt { path, text: page.into_text(), fingerprint, left_out })
     }
 
     /// What is there, or an error that suggests what was meant.

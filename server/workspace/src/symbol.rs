@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::disk::{MAX_FILE_BYTES, Reader};
 use crate::index::Need;
+use crate::matches::{Listing, Matches};
 use crate::outline::{self, Definition, Parsed, whole_words};
-use crate::page::{Page, clip};
+use crate::page::clip;
 use crate::scan::scan;
 use crate::walk::{Batch, Walk};
 use crate::{Error, Kind, View, language, mask, secret};
@@ -27,18 +28,18 @@ struct Holder {
 impl View {
     /// With a `name`, its definitions and then its uses, under `path` if there is one.
     /// Without, the outline of the file at `path`.
-    pub fn symbols(&self, name: &str, path: &str, offset: usize) -> Result<String, Error> {
+    pub fn symbols(&self, name: &str, path: &str, offset: usize) -> Result<Matches, Error> {
         let name = last_part(name);
         let start = self.allow_name(path)?;
-        let mut page = Page::default();
+        let mut listing = Listing::new(self);
         if name.is_empty() {
             self.existing(&start, path)?;
             let text = self.content(&start, &self.name(start.path()))?.text;
             let lines =
                 outline_lines(Parsed::new(start.path(), &mask(start.path(), &text)).definitions());
-            let complete = page.fill(lines.skip(offset));
-            page.close_list("definitions", offset, complete);
-            return Ok(page.into_text());
+            let complete = listing.page.fill(lines.skip(offset));
+            listing.page.close_list("definitions", offset, complete);
+            return Ok(listing.into_matches());
         }
         let mut files = if path.is_empty() {
             self.holders(Walk::of_repositories(self), name, |_| false)
@@ -54,16 +55,14 @@ impl View {
         let places = files
             .iter()
             .flat_map(|file| self.places(&file.path, name).into_iter().map(|it| (&file.path, it)));
-        let (mut places, mut current) = (places.skip(offset), None);
-        let fitted = page.fill(places.by_ref().take(PAGE_LINES).map(|(path, line)| {
-            if current.replace(path) == Some(path) {
-                line
-            } else {
-                format!("{}\n{line}", self.name(path))
-            }
-        }));
-        page.close_list("definitions or uses in code", offset, fitted && places.next().is_none());
-        Ok(page.into_text())
+        let mut places = places.skip(offset);
+        let fitted = places.by_ref().take(PAGE_LINES).all(|(path, line)| listing.add(path, &line));
+        listing.page.close_list(
+            "definitions or uses in code",
+            offset,
+            fitted && places.next().is_none(),
+        );
+        Ok(listing.into_matches())
     }
 
     /// Each line of a file that has the name, marked with what it defines or lies in.

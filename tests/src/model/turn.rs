@@ -69,6 +69,15 @@ pub fn write_plan(content: &str) -> Turn {
     call("plan_write", json!({"content": content}))
 }
 
+pub fn edit_plan(old: &str, new: &str) -> Turn {
+    call("plan_edit", json!({"old": old, "new": new}))
+}
+
+pub fn finish() -> Turn {
+    call("finish", json!({"reply": "Done."}))
+}
+
+/// Ends the turn, unless a call beside it fails or the plan has a new finding.
 pub fn offer_exit() -> Turn {
     call("exit_plan_mode", json!({}))
 }

@@ -8,9 +8,12 @@ use tokio::sync::Notify;
 use workspace::View;
 
 use super::splice;
-use crate::tools::blocking;
-use crate::turn::{Error, Turn};
-use crate::{Event, Memory, User};
+use crate::blocking::blocking;
+use crate::error::Error;
+use crate::event::Event;
+use crate::memory::Memory;
+use crate::turn::Turn;
+use crate::user::User;
 
 /// More than any of our schemas allows, for servers that do not enforce them.
 const JSON_BYTES: usize = 6000;
@@ -107,7 +110,7 @@ impl<'a> Asker<'a> {
             .request(include_str!("../../prompts/guided/answer.md"), prompt, None, show)
             .await?;
         if !said.whole {
-            user.tell(Event::Trail("The answer ran on, and was stopped"));
+            user.tell_shortfall("The answer ran on, and was stopped");
         }
         Ok(said.text)
     }
@@ -134,7 +137,7 @@ impl<'a> Asker<'a> {
             model::Event::Arguments { .. } => {}
             model::Event::Retry { wait, reason } => {
                 text.clear();
-                crate::chat::tell_retry(user, wait, reason);
+                user.tell_retry(wait, reason);
             }
         };
         let reply = tokio::select! {

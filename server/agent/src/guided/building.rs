@@ -6,16 +6,18 @@ use plan::{Outcome, StepReport};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Next;
 use super::ask::{Asker, object};
 use super::chores::{self, Brief, Chore, Work};
+use super::next::Next;
 use super::rename::Rename;
 use super::rewrite;
 use super::sources::{self, Topic};
 use super::steps::Step;
 use super::wording::{self, FileOperation};
-use crate::turn::{Error, News};
-use crate::{Event, Order, Stage};
+use crate::error::Error;
+use crate::event::Event;
+use crate::stage::{Assignment, Stage};
+use crate::strategy::News;
 
 #[derive(Default)]
 pub(super) struct Building {
@@ -33,7 +35,7 @@ impl Building {
     pub async fn next(
         &mut self,
         asker: &mut Asker<'_>,
-        order: &Order,
+        assignment: &Assignment,
         stage: &Stage,
         news: News,
     ) -> Result<Next, Error> {
@@ -45,10 +47,10 @@ impl Building {
         }
         let starts = !std::mem::replace(&mut self.started, true);
         if starts || !news.message.words.is_empty() {
-            let (order, stage, memory) =
-                (order.clone(), stage.clone(), asker.memory.lock().clone());
+            let (assignment, stage, memory) =
+                (assignment.clone(), stage.clone(), asker.memory.lock().clone());
             let chores = asker.look(move |view| {
-                chores::list(view, &order, &stage, &memory, news.message, starts)
+                chores::list(view, &assignment, &stage, &memory, news.message, starts)
             });
             self.chores.extend(chores.await);
         }
@@ -93,7 +95,7 @@ impl Building {
             Work::Write(path, brief) => {
                 let content = rewrite::file(asker, &path, &brief).await?;
                 if content.is_none() {
-                    asker.user.tell(Event::Trail(&format!("The model left {path} as it was")));
+                    asker.user.tell_shortfall(format!("The model left {path} as it was"));
                     self.unchanged.push(path.clone());
                 }
                 content.map(|content| ("write_file", json!({"path": path, "content": content})))

@@ -8,7 +8,9 @@ use workspace::{Kind, View};
 use super::pieces::Lines;
 use super::sources;
 use super::wording::{self, FileOperation};
-use crate::{Memory, Message, Order, Stage};
+use crate::memory::Memory;
+use crate::message::{Message, Rejected};
+use crate::stage::{Assignment, Stage};
 
 /// The most that a prompt holds of the plan's words outside its steps.
 const NOTES_BYTES: usize = 1200;
@@ -51,27 +53,32 @@ impl Brief {
 /// What is left of the plan when a turn `starts`, and then what its message asks for.
 pub(super) fn list(
     view: &View,
-    order: &Order,
+    assignment: &Assignment,
     stage: &Stage,
     memory: &Memory,
     mut message: Message,
     starts: bool,
 ) -> Vec<Chore> {
-    let plan = plan::parse(&order.plan);
+    let plan = plan::parse(&assignment.plan);
     let mut chores = Vec::new();
-    if starts && order.approved && plan.steps.is_empty() && stage.changes.is_empty() {
-        let work = of_words(view, &plan, &(0..order.plan.len()), String::new());
+    if starts && assignment.approved && plan.steps.is_empty() && stage.changes.is_empty() {
+        let work = of_words(view, &plan, &(0..assignment.plan.len()), String::new());
         chores.extend(work.into_iter().map(|work| Chore { step: None, work }));
-    } else if starts && order.approved {
+    } else if starts && assignment.approved {
         let is_due = |step: &usize| stage.reports.iter().all(|report| report.step != *step);
-        let due: Vec<_> = order.steps.iter().copied().filter(is_due).collect();
+        let due: Vec<_> = assignment.steps.iter().copied().filter(is_due).collect();
         chores = of_steps(view, &plan, &due, memory, "");
     }
 
     let said = |back: usize| memory.said.iter().nth_back(back).map_or("", String::as_str);
-    match wording::rejected(&message.context) {
-        Some((step, name)) if order.approved => {
-            if let Some(step) = step.or_else(|| plan.step_for(name, &order.steps)) {
+    match &message.rejected {
+        Some(rejected) if assignment.approved => {
+            let (step, name) = match rejected {
+                Rejected::All => (None, ""),
+                Rejected::Step(step) => (Some(*step), ""),
+                Rejected::File(name) => (None, name.as_str()),
+            };
+            if let Some(step) = step.or_else(|| plan.step_for(name, &assignment.steps)) {
                 let again =
                     of_steps(view, &plan, &[step], memory, &std::mem::take(&mut message.words));
                 let is_rejected = |chore: &Chore| {
@@ -82,7 +89,7 @@ pub(super) fn list(
         }
         // A reason makes sense only beside the request that it corrects.
         Some(_) => message.words = format!("{} {}", said(1), message.words),
-        None if starts && !order.approved && message.words.is_empty() => {
+        None if starts && !assignment.approved && message.words.is_empty() => {
             message.words = said(0).to_owned()
         }
         None => {}
@@ -90,7 +97,7 @@ pub(super) fn list(
     if !message.words.is_empty() {
         let staged: Vec<_> =
             stage.changes.net().iter().map(|change| view.name(change.path())).collect();
-        chores.extend(of_request(view, &message, [staged, order.files.clone()].concat()));
+        chores.extend(of_request(view, &message, [staged, assignment.files.clone()].concat()));
     }
     chores
 }
@@ -133,7 +140,7 @@ fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore>
         &(0..message.words.len()),
         String::new(),
     );
-    let attached = wording::attachments(&message.context);
+    let attached = sources::attached(message);
     let selection = attached.iter().find(|(_, lines)| lines.is_some());
     if let [Work::Locate(..) | Work::Nothing] = work[..] {
         let brief = Brief { change: message.words.clone(), ..Brief::default() };

@@ -8,6 +8,7 @@
 mod ask;
 mod building;
 mod chores;
+mod next;
 mod pieces;
 mod planning;
 mod prose;
@@ -25,7 +26,11 @@ use serde_json::Value;
 
 use self::ask::Asker;
 use self::building::Building;
-use crate::turn::{Error, Goal, Job, News, Strategy, Turn};
+use crate::error::Error;
+use crate::job::{Goal, Job};
+use crate::strategy::{News, Strategy};
+use crate::thread::Thread;
+use crate::turn::{Role, Turn};
 
 #[derive(Default)]
 pub(crate) struct Guided {
@@ -34,27 +39,25 @@ pub(crate) struct Guided {
     closing: Option<String>,
 }
 
-/// What the loop is to do next. The turn ends when there are no calls.
-#[derive(Default)]
-struct Next {
-    calls: Vec<(&'static str, Value)>,
-    text: String,
-}
-
 #[async_trait]
 impl Strategy for Guided {
     async fn next(
         &mut self,
         turn: &mut Turn<'_>,
-        job: &dyn Job,
+        job: &Job<'_, '_>,
         news: News,
     ) -> Result<Reply, Error> {
         // What another model was told earlier no longer says how the files stand.
-        *turn.thread = crate::Thread::default();
+        *turn.thread = Thread::default();
         let mut asker = Asker::new(turn, job.view(turn.user));
         let next = match job.goal() {
-            Goal::Plan(plan) => planning::next(&mut asker, &plan, news, &mut self.closing).await?,
-            Goal::Build(order, stage) => self.building.next(&mut asker, order, stage, news).await?,
+            Goal::Plan(plan) => {
+                let only_answers = job.role() != Role::Planner;
+                planning::next(&mut asker, &plan, news, only_answers, &mut self.closing).await?
+            }
+            Goal::Build(assignment, stage) => {
+                self.building.next(&mut asker, assignment, stage, news).await?
+            }
         };
         let call = |(id, (name, arguments)): (usize, (&str, Value))| Call {
             id: id.to_string(),

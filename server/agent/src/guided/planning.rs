@@ -6,16 +6,19 @@ use plan::Plan;
 use serde::Deserialize;
 use serde_json::json;
 use text::Edit;
+use workspace::View;
 
-use super::Next;
 use super::ask::{Asker, list, object, string};
+use super::next::Next;
 use super::prose::{self, Prose};
 use super::rename::Rename;
 use super::sources::{self, Sources, Topic};
 use super::steps::{Step, line};
 use super::wording::{self, FileOperation};
-use crate::Event;
-use crate::turn::{Error, News};
+use crate::error::Error;
+use crate::event::Event;
+use crate::message::Message;
+use crate::strategy::News;
 
 const WRITTEN: &str =
     "The plan is written. A small model makes mistakes, so read its steps before you exit plan.";
@@ -26,6 +29,7 @@ pub(super) async fn next(
     asker: &mut Asker<'_>,
     plan: &str,
     news: News,
+    only_answers: bool,
     closing: &mut Option<String>,
 ) -> Result<Next, Error> {
     let end = |text: &str| Ok(Next { text: text.to_owned(), ..Next::default() });
@@ -42,11 +46,11 @@ pub(super) async fn next(
     let said = asker.memory.lock().said.clone();
     let words = said.last().map_or("", String::as_str);
     let plan = plan::parse(plan);
-    if wording::is_assent(words) && !plan.steps.is_empty() {
+    if !only_answers && wording::is_assent(words) && !plan.steps.is_empty() {
         asker.user.tell(Event::Text(ASSENT));
         return end(ASSENT);
     }
-    let mut files = wording::attachments(&news.message.context);
+    let mut files = sources::attached(&news.message);
     files.extend(plan.mentioned_files().into_iter().map(|name| (name, None)));
     // "Then fix that" needs the message before it.
     let recent = if plan.steps.is_empty() {
@@ -55,9 +59,9 @@ pub(super) async fn next(
         words.to_owned()
     };
     let sources = sources::gather(asker, Topic { words: recent.clone(), files }).await;
-    let context = remarks(&news.message.context, &plan);
+    let context = remarks(&asker.view, &news.message, &plan);
 
-    if wording::is_question(words) {
+    if only_answers || wording::is_question(words) {
         asker.user.tell(Event::Activity("Answering"));
         let prompt = format!("{}{}{context}Question: {words}", sources.quoted, shown(asker, &plan));
         let answer = asker.answer(&prompt).await?;
@@ -78,22 +82,19 @@ pub(super) async fn next(
     Ok(Next { calls: vec![("plan_write", json!({"content": content}))], ..Next::default() })
 }
 
-/// What a message's context says of the places of notes and of the selection. Its code is quoted already, and
+/// The places of the notes, and the selected code. The rest of a message's code is quoted already, and
 /// its hand edits are in the plan.
-fn remarks(context: &str, plan: &Plan) -> String {
+fn remarks(view: &View, message: &Message, plan: &Plan) -> String {
     let mut remarks = String::new();
     for note in &plan.notes {
         let _ = writeln!(remarks, "On {}: {}", note.place, note.text);
     }
-    for (name, lines) in wording::attachments(context) {
+    for (name, lines) in sources::attached(message) {
         let Some(lines) = lines else { continue };
-        let is_selected = |line: &&str| {
-            text::words(line)
-                .next()
-                .and_then(|number| number.parse().ok())
-                .is_some_and(|n: usize| lines.contains(&n.wrapping_sub(1)))
+        let Ok(excerpt) = view.read(&name, Some(lines.start + 1), Some(lines.len())) else {
+            continue;
         };
-        let code: Vec<_> = context.lines().filter(is_selected).take(12).collect();
+        let code: Vec<_> = excerpt.text.lines().take(lines.len().min(12)).collect();
         let _ = writeln!(remarks, "Selected in {name}:\n{}", wording::clip(&code.join("\n"), 600));
     }
     if remarks.is_empty() { remarks } else { remarks + "\n" }
@@ -111,9 +112,9 @@ fn shown(asker: &Asker<'_>, plan: &Plan) -> String {
     };
     let start = wording::clip(&text, asker.room());
     if start.len() < text.len() {
-        asker.user.tell(Event::Trail(
-            "The plan is too long for this model, which is shown only its start",
-        ));
+        asker
+            .user
+            .tell_shortfall("The plan is too long for this model, which is shown only its start");
     }
     if start.trim().is_empty() {
         String::new()

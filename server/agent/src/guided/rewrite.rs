@@ -11,8 +11,8 @@ use super::chores::Brief;
 use super::pieces::{Lines, Source, overlap};
 use super::rename::Rename;
 use super::{sources, splice, tidy, wording};
-use crate::Event;
-use crate::turn::Error;
+use crate::error::Error;
+use crate::event::Event;
 
 /// A file up to this long is written whole, so that a change can reach its imports and exports too.
 const SHORT_LINES: usize = 30;
@@ -199,9 +199,9 @@ async fn rewritten(
                 return Ok(source.lines[part.clone()].to_vec());
             }
             Some(why) if !is_last => {
-                asker.user.tell(Event::Trail(&format!(
-                    "Refused the edit to {name}, and asked again: {why}"
-                )));
+                asker
+                    .user
+                    .tell_shortfall(format!("Refused the edit to {name}, and asked again: {why}"));
                 prompt += &format!(" Your last try was refused, because {why}.");
                 is_last = true;
             }

@@ -8,7 +8,10 @@ use workspace::{Kind, View};
 use super::ask::Asker;
 use super::pieces::{Lines, Source};
 use super::{splice, wording};
-use crate::{Event, WorkspaceFacts};
+use crate::event::{Event, Notice};
+use crate::facts::WorkspaceFacts;
+use crate::memory::Memory;
+use crate::message::{Attachment, Message};
 
 const MOST_FILES: usize = 4;
 /// A weaker match only tempts the model to change it.
@@ -39,15 +42,23 @@ pub(super) async fn gather(asker: &Asker<'_>, topic: Topic) -> Sources {
     let room = asker.room();
     let (sources, read) = asker.look(move |view| quote(view, &topic, room)).await;
     for (name, fingerprint) in read {
-        asker.user.tell(Event::Trail(&format!("Reading {name}")));
+        asker.user.notify(Notice::Read { file: name.clone() });
         asker.memory.lock().saw(&name, None, None, fingerprint);
     }
     sources
 }
 
+/// The files that a message selects or attaches, with the selected lines from 0.
+pub(super) fn attached(message: &Message) -> Vec<(String, Option<Lines>)> {
+    let file = |Attachment { name, lines }: &Attachment| {
+        (name.clone(), lines.as_ref().map(|it| it.start().saturating_sub(1)..*it.end()))
+    };
+    message.attachments.iter().map(file).collect()
+}
+
 /// The existing file or folder that a plan or request means by `name`, or else the new file.
 pub(super) fn locate(view: &View, name: &str) -> Option<String> {
-    let facts = WorkspaceFacts { view, memory: &Default::default(), planned: &[] };
+    let facts = WorkspaceFacts { view, memory: &Memory::default(), planned: &[] };
     plan::locate(name, &facts).or_else(|| facts.relative(name))
 }
 

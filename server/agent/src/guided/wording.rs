@@ -145,31 +145,6 @@ pub(super) fn only_moves(words: &str) -> bool {
     plain.is_match(words) || words.split_whitespace().count() <= 2
 }
 
-/// The files that a message selects or attaches, with the selected lines from 0.
-pub(super) fn attachments(context: &str) -> Vec<(String, Option<Range<usize>>)> {
-    let heading = pattern!(r"(?m)^(\S.*?)(?:, where I selected lines (\d+) to (\d+))?:\n *\d");
-    let attachment = |found: regex::Captures<'_>| {
-        let line = |group| found.get(group)?.as_str().parse::<usize>().ok();
-        (
-            found[1].to_owned(),
-            line(2).zip(line(3)).map(|(first, last)| first.saturating_sub(1)..last),
-        )
-    };
-    heading.captures_iter(context).map(attachment).collect()
-}
-
-/// The step, or else the file, whose rejection a message gives the reason for. Both are empty if all was rejected.
-pub(super) fn rejected(context: &str) -> Option<(Option<usize>, &str)> {
-    let part = pattern!(
-        r"(?m)^That is why I rejected (?:your changes (?:for step (\d+)|to (.+))|all .*)\.$"
-    );
-    let part = part.captures(context)?;
-    Some((
-        part.get(1).and_then(|step| step.as_str().parse().ok()),
-        part.get(2).map_or("", |name| name.as_str()),
-    ))
-}
-
 /// Splits a step into its list marker or heading, and the rest.
 pub(super) fn marker(step: &str) -> (&str, &str) {
     let marker = pattern!(r"^[ \t#]*(?:(?:Step|Task) )?(?:[0-9]+[.):]|[-*+]) +(?:\[.\] +)?");

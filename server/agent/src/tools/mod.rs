@@ -1,88 +1,154 @@
-//! The tools that the model sees. Their schemas are in `prompts/tools.json`.
+//! The tools that a model can call, one to a file, and which of them a role is offered.
 
-pub(crate) mod research;
-pub(crate) mod staging;
+mod arguments;
+mod ask_user;
+mod delete_file;
+mod diagnostics;
+mod edit_file;
+mod exit_plan_mode;
+mod explore;
+mod files;
+mod finish;
+mod git;
+mod glob;
+mod grep;
+mod mcp;
+mod move_code;
+mod move_file;
+mod paging;
+mod plan_edit;
+mod plan_write;
+mod read_file;
+mod replace;
+mod report_finding;
+mod report_step;
+mod run;
+mod schema;
+pub(crate) mod search;
+mod symbols;
+mod tool;
+mod web_fetch;
+mod write_file;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use model::{Call, Tool};
-use serde::de::DeserializeOwned;
+use model::Call;
 
-use crate::turn::{Role, Turn};
+use self::tool::{Access, Entry, Runnable};
+pub(crate) use self::tool::{Context, Effect};
+use crate::host::Capabilities;
+use crate::turn::Role;
 
-/// What a call gives the model. An error is one that the model can mend.
-pub(crate) type Outcome = Result<String, String>;
-
-const LOOKING: &[&str] = &["read_file", "grep", "glob", "search", "symbols", "git"];
-const PLANNING: &[&str] = &["explore", "ask_user", "plan_write", "exit_plan_mode"];
-const BUILDING: &[&str] =
-    &["explore", "ask_user", "edit_file", "write_file", "move_file", "delete_file", "report_step"];
-
-static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../prompts/tools.json")).expect("tools.json lists tools")
+static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    vec![
+        Entry::of::<read_file::ReadFile>(),
+        Entry::of::<grep::Grep>(),
+        Entry::of::<glob::Glob>(),
+        Entry::of::<search::Search>(),
+        Entry::of::<symbols::Symbols>(),
+        Entry::of::<git::Git>(),
+        Entry::of::<explore::Explore>(),
+        Entry::of::<ask_user::AskUser>(),
+        Entry::of::<plan_write::PlanWrite>(),
+        Entry::of::<plan_edit::PlanEdit>(),
+        Entry::of::<exit_plan_mode::ExitPlanMode>(),
+        Entry::of::<edit_file::EditFile>(),
+        Entry::of::<write_file::WriteFile>(),
+        Entry::of::<replace::Replace>(),
+        Entry::of::<move_code::MoveCode>(),
+        Entry::of::<move_file::MoveFile>(),
+        Entry::of::<delete_file::DeleteFile>(),
+        Entry::of::<report_step::ReportStep>(),
+        Entry::of::<report_finding::ReportFinding>(),
+        Entry::of::<finish::Finish>(),
+        Entry::of::<diagnostics::Diagnostics>(),
+        Entry::of::<run::Run>(),
+        Entry::of::<web_fetch::WebFetch>(),
+    ]
 });
 
-/// The tools that a role is offered.
-fn offered<'a>(turn: &Turn<'a>, role: Role) -> impl Iterator<Item = &'a Tool> + use<'a> {
-    let own = match role {
-        Role::Planner => PLANNING,
-        Role::Builder => BUILDING,
-        Role::Explorer => &[],
-    };
-    let outside = turn
-        .outside
-        .tools()
-        .iter()
-        .filter(move |outside| outside.harmless || role == Role::Builder);
-    let listed = move |tool: &&Tool| LOOKING.contains(&&*tool.name) || own.contains(&&*tool.name);
-    ALL.iter().filter(listed).chain(outside.map(|outside| &outside.tool))
+/// The tools of one turn. No other can be called in it.
+pub(crate) struct Toolbox {
+    role: Role,
+    entries: Vec<Entry>,
 }
 
-pub(crate) fn list(turn: &Turn<'_>, role: Role) -> Vec<Tool> {
-    offered(turn, role).cloned().collect()
+impl Toolbox {
+    pub fn new(role: Role, capabilities: &Capabilities) -> Self {
+        let is_allowed = |entry: &Entry| entry.access.allows(role);
+        let offer = |entry: &Entry| {
+            let spec = (entry.offer)(entry.spec.clone(), role, capabilities)?;
+            Some(Entry { spec, ..entry.clone() })
+        };
+        let built_in = BUILT_IN.iter().filter(|entry| is_allowed(entry)).filter_map(offer);
+        let mcp = capabilities.mcp.iter().map(mcp::entry).filter(is_allowed);
+        Self { role, entries: built_in.chain(mcp).collect() }
+    }
+
+    pub fn list(&self) -> Vec<model::Tool> {
+        self.entries.iter().map(|entry| model::Tool::clone(&entry.spec)).collect()
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        text::fingerprint(&self.names().join(" "))
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.entries.iter().map(|entry| &*entry.spec.name).collect()
+    }
+
+    pub fn invoke(&self, call: &Call) -> Invocation {
+        let entry = self.entries.iter().find(|entry| entry.spec.name == call.name);
+        let mut arguments = call.arguments.clone();
+        let tool = entry.ok_or_else(|| self.unknown(call)).and_then(|entry| {
+            let repaired = arguments::repaired(call, &entry.spec.parameters)?;
+            arguments = repaired.to_string();
+            (entry.parse)(&call.name, repaired)
+        });
+        let (access, parsed) = (entry.map(|entry| entry.access), tool.as_ref().ok());
+        Invocation {
+            name: call.name.clone(),
+            arguments,
+            title: parsed.and_then(|tool| tool.title()),
+            file: parsed.and_then(|tool| tool.file()).map(str::to_owned),
+            only_reads: access.is_some_and(|access| access.only_reads(self.role)),
+            stages: access == Some(Access::Stage),
+            ends_turn: entry.is_some_and(|entry| entry.ends_turn),
+            tool,
+        }
+    }
+
+    /// For a role that only reads, any tool that is not known to be harmless counts as a write.
+    fn unknown(&self, call: &Call) -> String {
+        let blocked = match self.role {
+            Role::Builder => "",
+            _ => "blocked by plan mode: you can only read.\n",
+        };
+        let names = self.names().join(", ");
+        format!("{blocked}Unknown tool `{}`. The tools are: {names}.", call.name)
+    }
 }
 
-pub(crate) fn names<'a>(turn: &Turn<'a>, role: Role) -> impl Iterator<Item = &'a str> + use<'a> {
-    offered(turn, role).map(|tool| &*tool.name)
+/// A call, ready to run.
+pub(crate) struct Invocation {
+    pub name: String,
+    /// As the tool takes them, which is what a hook must judge.
+    pub arguments: String,
+    pub title: Option<String>,
+    pub file: Option<String>,
+    pub only_reads: bool,
+    pub stages: bool,
+    pub ends_turn: bool,
+    tool: Result<Arc<dyn Runnable>, String>,
 }
 
-pub(crate) fn only_looks(turn: &Turn<'_>, role: Role, name: &str) -> bool {
-    LOOKING.contains(&name)
-        || name == "explore" && role != Role::Explorer
-        || turn.outside.tools().iter().any(|outside| outside.harmless && outside.tool.name == name)
-}
+impl Invocation {
+    /// The text that the call would put into a file.
+    pub fn typed_text(&self) -> Option<String> {
+        self.tool.as_ref().ok()?.typed_text().map(str::to_owned)
+    }
 
-pub(crate) fn unknown(turn: &Turn<'_>, role: Role, call: &Call) -> String {
-    format!(
-        "Unknown tool `{}`. The tools are: {}.",
-        call.name,
-        names(turn, role).collect::<Vec<_>>().join(", ")
-    )
-}
-
-/// For a role that only reads, any tool that is not known to be harmless counts as a write.
-pub(crate) fn blocked(turn: &Turn<'_>, role: Role, call: &Call) -> String {
-    crate::trail(turn.user, &format!("Refused {}: blocked by plan mode", call.name), None);
-    format!("blocked by plan mode: you can only read. {}", unknown(turn, role, call))
-}
-
-/// The error is one that the model can mend.
-pub fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T, String> {
-    let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-    serde_json::from_str(json).map_err(|error| {
-        format!(
-            "Invalid arguments for {}: {error}. Send one JSON object that fits the tool's schema.",
-            call.name
-        )
-    })
-}
-
-/// Runs work that reads files on a thread that may block.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await {
-        Ok(value) => value,
-        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-        // The runtime is shutting down, and drops this task next.
-        Err(_) => std::future::pending().await,
+    pub async fn run(&self, context: Context<'_>) -> Result<Effect, String> {
+        self.tool.clone()?.run(context).await
     }
 }

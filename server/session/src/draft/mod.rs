@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent::{Message, Order, Stage, Thread};
+use agent::{Assignment, Message, Stage, Thread};
 use plan::{Bounds, Outcome, Plan, Step, StepReport};
 use serde::{Deserialize, Serialize};
 use text::{Change, ChangeSet, File};
@@ -19,7 +19,7 @@ use crate::{Check, Hold, Verdict, wording};
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Draft {
-    pub order: Order,
+    pub order: Assignment,
     /// The files that may change with no review.
     pub bounds: Bounds,
     pub stage: Stage,
@@ -63,7 +63,7 @@ pub(crate) struct HandEdit {
 }
 
 impl Draft {
-    pub fn new(order: Order, bounds: Bounds) -> Self {
+    pub fn new(order: Assignment, bounds: Bounds) -> Self {
         Self { order, bounds, ..Self::default() }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agent::Order;
+use agent::Assignment;
 use plan::{Bounds, Plan, Step};
 use text::Change;
 
@@ -24,7 +24,7 @@ impl Draft {
     }
 
     /// Carries the code over to a new order. The model is left only the difference to build.
-    pub fn reorder(mut self, order: Order, bounds: Bounds, plan: &Plan) -> Self {
+    pub fn reorder(mut self, order: Assignment, bounds: Bounds, plan: &Plan) -> Self {
         if self.order.steps == order.steps && !self.is_stale(plan) {
             return Self { order, bounds, ..self };
         }

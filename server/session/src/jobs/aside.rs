@@ -1,7 +1,7 @@
 //! Side questions and second opinions. Both only read, in a conversation of their own, and what they
 //! learn reaches neither the planner nor the builder.
 
-use agent::{Message, Thread};
+use agent::{Message, Objection, Thread};
 use config::Role;
 use plan::Plan;
 
@@ -41,7 +41,7 @@ pub(super) async fn answer(
     if *known != fingerprint && !thread.is_empty() {
         message.add_context(&format!("The plan as it stands now:\n{}", plan.text()));
     }
-    turn.finish(turn.on(&mut thread).answer(plan.text(), message)).await?;
+    turn.finish(turn.on(&mut thread).answer(plan.text(), message), |reply| reply).await?;
     *product = Product::Answer((fingerprint, thread).into());
     Ok(())
 }
@@ -55,14 +55,13 @@ pub(super) async fn critique(
         if worker.context.config()?.explorer.model.is_some() { Role::Explore } else { Role::Plan };
     let mut turn = ModelTurn::open(worker, role).await?;
     turn.streams = false;
-    turn.outside.take_findings();
     worker.activity("Checking the plan against the code");
-    turn.finish(turn.on(&mut Thread::default()).answer(plan.text(), Message::new(CRITIQUE)))
-        .await?;
+    let mut thread = Thread::default();
+    let critique = turn.on(&mut thread).critique(plan.text(), Message::new(CRITIQUE));
+    let critique = turn.finish(critique, |it| &it.reply).await?;
 
-    let reported = std::mem::take(&mut *turn.outside.findings.lock());
     let mut findings = Vec::new();
-    for (step, text) in reported {
+    for Objection { step, text } in critique.objections {
         let (step, text) = (step.and_then(|step| plan.step(step)), text::one_line(&text));
         let place = step.map_or("The plan".to_owned(), |step| format!("Step {}", step.number));
         worker.record(crate::Event::note(format!("{place}: {text}")));

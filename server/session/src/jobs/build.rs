@@ -1,6 +1,7 @@
 //! Building a draft: the model's turns, the plan's checks, and the rounds in which it fixes what failed.
 //! Nothing lands here.
 
+use agent::Passed;
 use config::Role;
 use plan::Bounds;
 
@@ -31,14 +32,15 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
     let (mut baseline, mut rounds, mut can_fix) = (Baseline::default(), 0, false);
     let mut checked = None;
     loop {
+        let mut passed = Passed::default();
         // A message that came just as the model finished still counts.
         while !draft.complete || worker.has_mail() {
-            can_fix = model_turn(worker, draft).await?;
+            (can_fix, passed) = model_turn(worker, draft).await?;
         }
         if checked.as_ref() == Some(&draft.stage.changes) {
             break;
         }
-        checks::rehearse(worker, draft, &commands, &mut baseline).await?;
+        checks::rehearse(worker, draft, &commands, &passed, &mut baseline).await?;
         checked = Some(draft.stage.changes.clone());
         let failed = crate::checks::for_model(
             draft.checks.iter().filter(|check| check.verdict == Verdict::Failed),
@@ -53,8 +55,9 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
     Ok(true)
 }
 
-/// False for a model that is guided, and so cannot work from a command's output.
-async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<bool, Stop> {
+/// Tells whether the model can work from a command's output, as a guided one cannot, and which
+/// commands it has just seen pass.
+async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<(bool, Passed), Stop> {
     let turn = ModelTurn::open(worker, Role::Build).await?;
     let mut message = std::mem::take(&mut draft.pending);
     message.join(&worker.take_mail());
@@ -73,13 +76,13 @@ async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<bool, Stop> {
     let before = draft.stage.changes.clone();
     let built =
         turn.on(&mut draft.thread).build(&draft.order, &mut draft.stage, or_continue(message));
-    let result = turn.finish(built).await;
+    let result = turn.finish(built, |built| &built.reply).await;
     take_stated(draft);
     draft.revised(&before);
-    result?;
+    let built = result?;
     draft.complete = true;
     worker.report(Report::Staged(draft.clone().into()));
-    Ok(turn.model.strategy() == config::Strategy::Tools)
+    Ok((turn.model.strategy() == config::Strategy::Tools, built.passed))
 }
 
 fn instruction(draft: &Draft) -> String {

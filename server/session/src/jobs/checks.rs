@@ -21,11 +21,12 @@ pub(super) const OUTPUT_ROOM: usize = 8_000;
 #[derive(Default)]
 pub(super) struct Baseline(HashMap<String, Result<Rehearsed, String>>);
 
-/// Leaves the results with the draft.
+/// Leaves the results with the draft. A check that the model has just seen pass is not run again.
 pub(super) async fn rehearse(
     worker: &Worker,
     draft: &mut Draft,
     commands: &[plan::Command],
+    passed: &agent::Passed,
     baseline: &mut Baseline,
 ) -> Result<(), Stop> {
     let mut checks = Vec::new();
@@ -34,7 +35,15 @@ pub(super) async fn rehearse(
         // A set that overlaps the user's typing is held for that, and one that is empty lands nothing.
         let net = rebase(&view, &draft.stage.changes.net()).unwrap_or_default();
         if !net.is_empty() {
-            checks = check_all(worker, commands, view.with_net(&net), baseline).await?;
+            let view = view.with_net(&net);
+            let due: Vec<_> =
+                commands.iter().filter(|it| !passed.covers(&it.line, &view)).cloned().collect();
+            let mut ran = check_all(worker, &due, view, baseline).await?.into_iter().peekable();
+            let check = |command: &plan::Command| {
+                let ran = ran.next_if(|check| check.command == command.line);
+                ran.unwrap_or_else(|| Check::new(&command.line, Verdict::Passed, ""))
+            };
+            checks = commands.iter().map(check).collect();
         }
     }
     // Exit after a preview runs the checks again, and their output would bury its result.

@@ -36,6 +36,7 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
     let facts = WorkspaceFacts { view: &view, memory, planned: &[] };
     let deletes = net.iter().any(|change| change.after.is_none());
     let unsaved = if deletes { view.differences() } else { Default::default() };
+    let mut in_text = draft.stage.holds();
 
     let file = |change: &Change| {
         let name = view.name(change.path());
@@ -46,11 +47,6 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
                 of_plan: draft.order.approved,
                 name: (outside != name).then_some(outside),
             }),
-            draft
-                .stage
-                .syntax_errors
-                .get(change.path())
-                .map(|error| Hold::Syntax { error: error.clone() }),
             (change.after.is_none() && unsaved.contains_key(change.path()))
                 .then_some(Hold::Unsaved),
             change
@@ -58,7 +54,9 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
                 .find_map(|path| Some(Hold::Overlap { lines: (*overlaps.get(path)?).clone() })),
             Hold::new_conflict(change),
         ];
-        (change.path().to_owned(), Inspected { name, holds: holds.into_iter().flatten().collect() })
+        let in_text = in_text.remove(change.path()).into_iter().flatten().map(Hold::from);
+        let holds = holds.into_iter().flatten().chain(in_text).collect();
+        (change.path().to_owned(), Inspected { name, holds })
     };
     draft.files = net.iter().map(file).collect();
     Ok(())

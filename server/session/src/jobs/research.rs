@@ -1,7 +1,5 @@
 //! A turn of planning. It holds no approval, so it cannot reach the code that applies changes.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use agent::{PlanPage, WorkspaceFacts};
 use async_trait::async_trait;
 use config::Role;
@@ -32,7 +30,6 @@ pub(super) async fn run(worker: &Worker, base: &str, product: &mut Product) -> R
         worker,
         reviser: Reviser::new(worker.pages.plan.clone(), base),
         seen: parking_lot::Mutex::new(base.to_owned()),
-        offered: AtomicBool::new(false),
     };
     page.report_seen(base);
     // The planner is told what the user changes by hand; the builder sees only the approved text.
@@ -41,15 +38,15 @@ pub(super) async fn run(worker: &Worker, base: &str, product: &mut Product) -> R
     };
     turn.with_each_message = Some(&typed);
 
-    let result = turn.finish(turn.on(&mut thread).plan(&page, message)).await;
+    let result = turn.finish(turn.on(&mut thread).plan(&page, base, message), |it| &it.reply).await;
     page.reviser.settle(None).await;
     let revised = !same_text(&without_notes(base), &without_notes(&page.seen.lock()));
     *product = Product::Research {
         thread: thread.into(),
         revised,
-        offered: page.offered.load(Ordering::Relaxed),
+        offered: result.as_ref().is_ok_and(|planned| planned.offered),
     };
-    result
+    result.map(drop)
 }
 
 fn without_notes(text: &str) -> String {
@@ -70,7 +67,6 @@ struct Page<'a> {
     reviser: Reviser,
     /// The plan as the model knows it.
     seen: parking_lot::Mutex<String>,
-    offered: AtomicBool,
 }
 
 impl Page<'_> {
@@ -86,11 +82,11 @@ impl PlanPage for Page<'_> {
         self.worker.pages.plan.text().to_string()
     }
 
-    fn draft(&self, partial: Option<String>) {
+    fn stream(&self, partial: Option<String>) {
         self.reviser.stream(partial);
     }
 
-    async fn write(&self, content: &str) -> Result<Vec<String>, String> {
+    async fn write(&self, content: &str) -> Result<Vec<plan::Finding>, String> {
         let Worker { pages, state, memory, .. } = self.worker;
         if content.len() > PLAN_LIMIT {
             return Err("The plan is over the limit of 2 MB. Write a shorter one.".to_owned());
@@ -108,7 +104,6 @@ impl PlanPage for Page<'_> {
         }
         pages.revisions.keep(&pages.plan.text());
         self.report_seen(content);
-        self.offer();
 
         let view = self.worker.view().map_err(|refusal| refusal.message)?;
         let (parsed, memory, state) = (plan::parse(content), memory.lock().clone(), state.clone());
@@ -116,10 +111,6 @@ impl PlanPage for Page<'_> {
             let facts = WorkspaceFacts { view: &view, memory: &memory, planned: &parsed.files() };
             plan::lint(&parsed, &facts, &state.record.done_steps(&parsed))
         });
-        Ok(findings.await.unwrap_or_default().into_iter().map(|finding| finding.message).collect())
-    }
-
-    fn offer(&self) {
-        self.offered.store(true, Ordering::Relaxed);
+        Ok(findings.await.unwrap_or_default())
     }
 }

@@ -77,7 +77,7 @@ impl<'a> ModelTurn<'a> {
             thread,
             memory: &self.worker.memory,
             user: self,
-            outside: &self.outside,
+            host: &self.outside,
             explorer: self.explorer.as_ref(),
             spent: &self.budget_used,
             instructions,
@@ -85,23 +85,25 @@ impl<'a> ModelTurn<'a> {
     }
 
     /// Runs a turn, and notes what it said and cost.
-    pub async fn finish(
+    pub async fn finish<T>(
         &self,
-        turn: impl Future<Output = Result<String, agent::Error>>,
-    ) -> Result<(), Stop> {
-        let reply = self.worker.unless_cancelled(turn).await;
-        if let Ok(Ok(text)) = &reply
+        turn: impl Future<Output = Result<T, agent::Error>>,
+        reply_of: fn(&T) -> &String,
+    ) -> Result<T, Stop> {
+        let ending = self.worker.unless_cancelled(turn).await;
+        if let Ok(Ok(ending)) = &ending
             && !self.streams
         {
-            self.worker.record(Event::Reply { text: format!("\n\n{text}\n\n") });
+            self.worker.record(Event::Reply { text: format!("\n\n{}\n\n", reply_of(ending)) });
         }
         let tokens = *self.spent.lock();
         if tokens.input + tokens.output > 0 {
             self.worker.record(Event::Usage { tokens });
         }
+        let ending = ending??;
         *self.worker.reply.lock() =
-            Some(reply??.trim().to_owned()).filter(|reply| !reply.is_empty());
-        Ok(())
+            Some(reply_of(&ending).trim().to_owned()).filter(|reply| !reply.is_empty());
+        Ok(ending)
     }
 
     /// Where the user is in their editor.
@@ -125,9 +127,7 @@ impl<'a> ModelTurn<'a> {
         let Worker { context, pages, .. } = self.worker;
         let name = format!("notes/{}-{:08x}.md", plan::slug(task), text::fingerprint(notes) as u32);
         if context.store.write(&pages.folder.join(&name), notes, Keep::Atomic) {
-            self.worker.record(Event::Call {
-                text: format!("Sub-agent's notes, beside the plan: {name}"),
-            });
+            self.worker.record(Event::work(format!("Sub-agent's notes, beside the plan: {name}")));
         }
     }
 }
@@ -142,13 +142,16 @@ impl agent::User for ModelTurn<'_> {
         let worker = self.worker;
         match event {
             agent::Event::Activity(activity) => worker.activity(activity),
-            agent::Event::Trail(line) => worker.record(Event::Call { text: line.to_owned() }),
+            agent::Event::Call(call) => {
+                worker.record(Event::Call { text: call.to_string(), call: Some(call) })
+            }
+            agent::Event::Notice(notice) => worker.record(Event::work(notice)),
             agent::Event::Text(piece) if self.streams => {
                 worker.record(Event::Reply { text: piece.to_owned() })
             }
             agent::Event::Text(_) => {}
-            agent::Event::Notes { task, notes } => self.keep_notes(task, notes),
-            agent::Event::Spent(usage) => {
+            agent::Event::Explored { task, report } => self.keep_notes(task, report),
+            agent::Event::Usage(usage) => {
                 *self.spent.lock() += usage;
                 worker.report(Report::Spent(usage));
             }

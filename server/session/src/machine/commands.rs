@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent::{Message, Order};
+use agent::{Assignment, Message, Rejected};
 use config::Mode;
 use plan::{Bounds, Plan};
 
@@ -165,8 +165,11 @@ fn follow_up(machine: &mut Machine, user: ByUser, mut post: Post, plan: &Plan, g
 }
 
 fn request_change(machine: &mut Machine, user: ByUser, post: Post, plan: &Plan, goal: Goal) {
-    let order =
-        Order { plan: plan.text().to_owned(), files: post.files.clone(), ..Order::default() };
+    let order = Assignment {
+        plan: plan.text().to_owned(),
+        files: post.files.clone(),
+        ..Assignment::default()
+    };
     let mut draft = Draft::new(order, Bounds::default());
     draft.request.clone_from(&post.message.words);
     draft.thread = (*machine.state.record.follow_up).clone();
@@ -248,8 +251,13 @@ fn draft_for(state: &State, plan: &Plan, steps: Vec<usize>) -> Draft {
     let own = plan.steps.iter().filter(|step| steps.contains(&step.number));
     let files: Vec<_> = own.flat_map(|step| step.files.clone()).collect();
     let files = if files.is_empty() { plan.mentioned_files() } else { files };
-    let order =
-        Order { plan: plan.text().to_owned(), approved: true, steps, files, ..Order::default() };
+    let order = Assignment {
+        plan: plan.text().to_owned(),
+        approved: true,
+        steps,
+        files,
+        ..Assignment::default()
+    };
     match &state.record.draft {
         Some(draft) => (**draft).clone().reorder(order, bounds, plan),
         None => Draft::new(order, bounds),
@@ -369,6 +377,11 @@ fn reject(
     (machine.state.retry, machine.state.error, machine.state.offer) = (None, None, Offer::None);
     let reason = reason.map(|mut post| {
         post.message.add_context(&format!("That is why I rejected {selection}."));
+        post.message.rejected = Some(match selection {
+            Selection::All => Rejected::All,
+            Selection::Step(step) => Rejected::Step(*step),
+            Selection::File { name, .. } => Rejected::File(name.clone()),
+        });
         post
     });
     if !draft.is_empty() {

@@ -33,7 +33,7 @@ impl Transcript {
                     self.reply(&asked.question);
                 }
             }
-            Event::Call { text } => self.trail(text),
+            Event::Call { text, .. } => self.trail(text),
             Event::Usage { tokens } => self.trail(&tokens.to_string()),
             Event::Output { text } => self.write(Block::Trail, &indented(text)),
             Event::Consent(consent) => {

@@ -1,9 +1,10 @@
-//! Finds the text that a model wants replaced, forgiving the white space that it cannot see well,
+//! Finds the text that a model wants replaced, forgiving the differences that it cannot see well,
 //! and writes the replacement in the file's own style.
 
 mod indent;
 mod miss;
 mod search;
+mod typography;
 
 use similar::{DiffOp, DiffTag};
 
@@ -11,12 +12,25 @@ use self::indent::{Indents, Step};
 pub use self::miss::Miss;
 pub(crate) use self::miss::numbered;
 use self::search::{Found, Stage};
+pub use self::typography::spellings;
 use crate::edit::{Edit, apply, line_ops, lines};
 use crate::endings::{BYTE_ORDER_MARK, Endings, set_final_newline, split_ending, with_ending};
 
 /// Replaces the one place where `old` stands, or with `all` every place. The first stage that
-/// finds anything decides: exact, then without regard to line endings, trailing space, indentation.
+/// finds anything decides: exact, then without regard to line endings, trailing space, indentation,
+/// and last to the spelling of accents and quotes.
 pub fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String, Miss> {
+    match replace_as_spelled(text, old, new, all) {
+        Err(miss @ Miss::Absent { .. }) => {
+            let replace =
+                |text: &str, old: &str, new: &str| replace_as_spelled(text, old, new, all);
+            typography::retry(text, old, new, replace).unwrap_or(Err(miss))
+        }
+        replaced => replaced,
+    }
+}
+
+fn replace_as_spelled(text: &str, old: &str, new: &str, all: bool) -> Result<String, Miss> {
     let [old, new] = [old, new].map(|side| side.trim_start_matches(BYTE_ORDER_MARK));
     if old.is_empty() {
         return if text.trim().is_empty() { Ok(new.to_owned()) } else { Err(Miss::Empty) };

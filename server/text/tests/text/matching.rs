@@ -149,3 +149,19 @@ fn real_code_is_not_taken_for_a_placeholder() {
     }
     assert_eq!(placeholder("  // ... existing code ...\n", "// ... existing code ..."), None);
 }
+
+#[test]
+fn accents_and_quotes_match_in_any_spelling_and_the_files_own_is_kept() {
+    let cases = [
+        ("cafe\u{301} noir\n", "café noir", "café crème", "cafe\u{301} cre\u{300}me\n"),
+        ("café noir\n", "cafe\u{301} noir", "cafe\u{301} vert", "café vert\n"),
+        ("“a” and “b”, it’s\n", "\"a\" and \"b\"", "\"x\" or \"y\"", "“x” or “y”, it’s\n"),
+        ("f(\"a\") // ’\ng('b')\n", "g(‘b’)", "g(‘b’, ‘c’)", "f(\"a\") // ’\ng('b', 'c')\n"),
+        ("\tsay(“a”)\r\n", "  say(\"a\")\n", "  say(\"b\")\n", "\tsay(“b”)\r\n"),
+    ];
+    for (text, old, new, expected) in cases {
+        assert_eq!(replace(text, old, new, false).as_deref(), Ok(expected));
+    }
+    assert!(matches!(replace("“a”\n“a”\n", "\"a\"", "b", false), Err(Miss::Ambiguous { .. })));
+    assert_eq!(replace("“a”\n\"a\"\n", "\"a\"", "b", false).unwrap(), "“a”\nb\n");
+}

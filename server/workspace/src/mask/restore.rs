@@ -51,7 +51,6 @@ pub fn unmask(path: &Path, original: &str, wrote: &str) -> Result<String, Error>
 }
 
 /// [`text::replace`] on the masked text, so that neither a hit nor a miss tells of a token.
-/// The result is masked too. A mask counts as one character: renaming `TOKEN` leaves it whole.
 pub fn replace_masked(
     path: &Path,
     original: &str,
@@ -59,18 +58,35 @@ pub fn replace_masked(
     new: &str,
     all: bool,
 ) -> Result<String, String> {
+    // A model quotes what it wrote itself as it wrote it.
+    edit_masked(path, original, [&mask(path, old), new], |text, [old, new]| {
+        text::replace(text, old, new, all).map_err(|miss| miss.to_string())
+    })
+}
+
+/// Has `edit` work on the masked text and the model's `words`. The result is masked too. A mask
+/// counts as one character: renaming `TOKEN` leaves it whole.
+pub fn edit_masked<const N: usize>(
+    path: &Path,
+    original: &str,
+    words: [&str; N],
+    edit: impl FnOnce(&str, [&str; N]) -> Result<String, String>,
+) -> Result<String, String> {
     let masks: BTreeSet<_> =
         in_file(path, original).into_iter().map(|it| mask_of(&original[it])).collect();
-    let is_free = |it: &String| ![original, old, new].iter().any(|text| text.contains(it));
+    if masks.is_empty() {
+        return edit(original, words);
+    }
+    let is_free = |it: &String| !words.iter().chain([&original]).any(|text| text.contains(it));
     let private_use = ('\u{100000}'..='\u{10fffd}').map(String::from).filter(is_free);
     let pairs: Vec<_> = masks.into_iter().zip(private_use).collect();
     let fold =
         |text: &str| pairs.iter().fold(text.to_owned(), |text, it| text.replace(&it.0, &it.1));
     let unfold = |text: String| pairs.iter().fold(text, |text, it| text.replace(&it.1, &it.0));
-    // A model quotes what it wrote itself as it wrote it.
-    let replaced =
-        text::replace(&fold(&mask(path, original)), &fold(&mask(path, old)), &fold(new), all);
-    replaced.map(unfold).map_err(|miss| unfold(miss.to_string()))
+    let words = words.map(fold);
+    edit(&fold(&mask(path, original)), words.each_ref().map(String::as_str))
+        .map(unfold)
+        .map_err(unfold)
 }
 
 /// Under another name a file may be read by other rules, which must hide no less.

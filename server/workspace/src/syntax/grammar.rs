@@ -66,6 +66,11 @@ impl Grammar {
 
     /// `None` if the text is too large or too slow to parse.
     pub(crate) fn parse(&self, text: &str) -> Option<Tree> {
+        self.reparse(text, None)
+    }
+
+    /// The same, reusing an `earlier` tree that has been told of the edit.
+    pub(super) fn reparse(&self, text: &str, earlier: Option<&Tree>) -> Option<Tree> {
         if text.len() > MAX_BYTES {
             return None;
         }
@@ -75,7 +80,7 @@ impl Grammar {
         let mut too_slow = |_: &ParseState| started.elapsed() > MAX_TIME;
         let options = ParseOptions::new().progress_callback(&mut too_slow);
         let mut input = |at, _| text.as_bytes().get(at..).unwrap_or_default();
-        parser.parse_with_options(&mut input, None, Some(options))
+        parser.parse_with_options(&mut input, earlier, Some(options))
     }
 
     pub(super) fn bridge_gaps(&self, text: &str) -> String {

@@ -2,14 +2,20 @@
 //!
 //! A false alarm holds a good change back, so in doubt there is no error.
 
+mod data;
+mod fault;
 mod grammar;
+mod make;
+mod trees;
 
 use std::ops::Range;
 use std::path::Path;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
+use self::fault::{Fault, line_at};
 pub(crate) use self::grammar::Grammar;
+use self::trees::{Trees, Variant};
 use crate::blank::blank;
 use crate::language::{self, Family};
 use crate::mask;
@@ -18,18 +24,56 @@ use crate::page::clip;
 /// Keeps comparing the old with the new cheap in a file that is nothing but errors.
 const MAX_FAULTS: usize = 100;
 
-struct Fault {
-    at: usize,
-    what: String,
+/// "line 12: …" when `after` has an error that `before` had not. Code over 1 MB, and that in
+/// languages without a grammar here, is not checked.
+pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String> {
+    SyntaxChecker::default().new_error(path, before, after)
 }
 
-/// "line 12: …" when `after` has an error that `before` had not. Files over 1 MB, and those in
-/// languages without a grammar here, are not checked.
-pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String> {
+/// Checks one edit after another, without parsing all of a file again for each.
+#[derive(Default)]
+pub struct SyntaxChecker(Trees);
+
+impl SyntaxChecker {
+    /// As [`new_syntax_error`].
+    pub fn new_error(&mut self, path: &Path, before: &str, after: &str) -> Option<String> {
+        let strictly =
+            |read: fn(&str) -> Option<Fault>| read(after).filter(|_| read(before).is_none());
+        let fault = match language::extension(path).as_str() {
+            "yaml" | "yml" => strictly(data::yaml),
+            "ipynb" => strictly(data::json),
+            _ if make::is_makefile(path) => {
+                let old: Vec<_> =
+                    make::faults(before).iter().map(|it| &before[line_at(before, it.at)]).collect();
+                make::faults(after)
+                    .into_iter()
+                    .find(|it| !old.contains(&&after[line_at(after, it.at)]))
+            }
+            _ => new_fault(&mut self.0, path, before, after),
+        }?;
+        let line = line_at(after, fault.at);
+        let number = after[..line.start].matches('\n').count() + 1;
+        let masked = mask(path, after);
+        let shown = masked.split('\n').nth(number - 1).unwrap_or_default();
+        let shown = clip(shown, fault.at - line.start, 160);
+        Some(format!("line {number}: {} in `{}`", fault.what, shown.trim()))
+    }
+}
+
+fn new_fault(trees: &mut Trees, path: &Path, before: &str, after: &str) -> Option<Fault> {
     // Flow adds types to JavaScript, in files of the same name.
     let grammar = Grammar::of(path).filter(|_| !after.contains("@flow"))?;
-    let mut faults = parse(&grammar, after).filter(|faults| !faults.is_empty())?;
-    let old = parse(&grammar, before)?;
+    let mut parse = |text: &str, is_edited| {
+        let mut tree =
+            trees.parse(&grammar, path, Variant { is_edited, is_bridged: false }, text)?;
+        if tree.root_node().has_error() {
+            let bridged = Variant { is_edited, is_bridged: true };
+            tree = trees.parse(&grammar, path, bridged, &grammar.bridge_gaps(text))?;
+        }
+        Some(faults(&tree))
+    };
+    let mut faults = parse(after, true).filter(|faults| !faults.is_empty())?;
+    let old = parse(before, false)?;
     let grew = faults.len() > old.len();
     if !old.is_empty() {
         // After one error a parser guesses, and an edit can change its guesses far away.
@@ -48,26 +92,15 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
     if is_preprocessed(path) {
         faults.retain(|fault| lacks_semicolon(after, fault));
     }
-    let fault = faults.into_iter().next().or_else(|| {
+    faults.into_iter().next().or_else(|| {
         // Ruby's literals are too many to tell a bracket in code from one in a string.
         let family = language::family(path).filter(|it| *it != Family::Hash)?;
         unmatched_bracket(after, family).filter(|_| unmatched_bracket(before, family).is_none())
-    })?;
-
-    let line = line_at(after, fault.at);
-    let number = after[..line.start].matches('\n').count() + 1;
-    let shown = mask(path, after).split('\n').nth(number - 1).unwrap_or_default().to_owned();
-    let shown = clip(&shown, fault.at - line.start, 160);
-    Some(format!("line {number}: {} in `{}`", fault.what, shown.trim()))
+    })
 }
 
-/// The innermost errors in order, or `None` if the text is too large or too slow to parse.
-fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
-    let mut tree = grammar.parse(text)?;
-    if tree.root_node().has_error() {
-        tree = grammar.parse(&grammar.bridge_gaps(text))?;
-    }
-
+/// The innermost errors, in order.
+fn faults(tree: &Tree) -> Vec<Fault> {
     let mut faults = Vec::new();
     let mut cursor = tree.walk();
     let mut pending = vec![tree.root_node()];
@@ -82,13 +115,7 @@ fn parse(grammar: &Grammar, text: &str) -> Option<Vec<Fault>> {
         }
         pending.extend(faulty.into_iter().rev());
     }
-    Some(faults)
-}
-
-fn line_at(text: &str, at: usize) -> Range<usize> {
-    let (before, after) = text.as_bytes().split_at(at.min(text.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-    start..before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len())
+    faults
 }
 
 /// As ranges of `after`.

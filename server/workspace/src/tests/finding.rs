@@ -15,7 +15,7 @@ fn ignore_files_count_without_a_repository_and_hidden_files_are_searched() {
         ".github/ci\n1|word\nsrc/keep.log\n1|word\nsrc/out/a\n1|word\n"
     );
     let within =
-        |path: &str| view.grep(&Grep { path: Some(path.into()), ..pattern("word") }).unwrap();
+        |path: &str| view.grep(&Grep { path: Some(path.into()), ..pattern("word") }).unwrap().text;
     assert_eq!(within("src"), "src/keep.log\n1|word\nsrc/out/a\n1|word\n");
     assert_eq!(within("out"), "out/dist/a\n1|word\n");
     assert_eq!(within("a.log"), "a.log\n1|word\n");
@@ -54,7 +54,7 @@ fn anchors_know_of_crlf_and_the_mark() {
     let fixture = Fixture::new("=== a\n\u{feff}One\r\ntwo\r\n=== b (open)\none\r\n");
     let view = fixture.view();
     let any_case = Grep { ignore_case: true, ..pattern("^one$") };
-    assert_eq!(view.grep(&any_case).unwrap(), "a\n1|One\nb\n1|one\n");
+    assert_eq!(view.grep(&any_case).unwrap().text, "a\n1|One\nb\n1|one\n");
     assert_eq!(grep(&view, "^one$"), "b\n1|one\n");
     assert_has(&grep(&view, "^$"), "No matches");
     assert_eq!(grep(&view, r"two\r"), "a\n2|two\n");
@@ -95,7 +95,7 @@ fn pages_of_a_large_tree_join_up_in_order() {
     };
     let names: String = (0..600).map(|n| name(n) + "\n").collect();
     assert_eq!(follow(&|offset| view.glob("*", offset).unwrap()), names);
-    let found = follow(&|offset| view.grep(&Grep { offset, ..pattern("hit") }).unwrap());
+    let found = follow(&|offset| view.grep(&Grep { offset, ..pattern("hit") }).unwrap().text);
     let expected = (0..600).flat_map(|n| [format!("1|hit {n}"), format!("2|hit {n}")]);
     assert!(found.lines().filter(|line| line.contains('|')).eq(expected));
 }
@@ -122,10 +122,10 @@ fn globs_are_read_as_models_write_them() {
         let names = |text: String| text.replace("1|x\n", "").trim().replace('\n', " ");
         assert_eq!(names(view.glob(glob, 0).unwrap()), expected, "glob {glob}");
         let grep = Grep { glob: Some(glob.into()), ..pattern("x") };
-        assert_eq!(names(view.grep(&grep).unwrap()), expected, "grep {glob}");
+        assert_eq!(names(view.grep(&grep).unwrap().text), expected, "grep {glob}");
     }
     let others = Grep { path: Some("src".into()), glob: Some("!*.ts*".into()), ..pattern("x") };
-    assert_eq!(view.grep(&others).unwrap(), "src/b.rs\n1|x\n");
+    assert_eq!(view.grep(&others).unwrap().text, "src/b.rs\n1|x\n");
 }
 
 #[test]
@@ -166,7 +166,11 @@ fn a_cancel_stops_a_walk_and_no_search_passes_for_complete() {
     cancel.cancel();
 
     assert!(walk.next().is_none());
-    for found in [view.grep(&pattern("needle")), view.glob("*", 0), view.symbols("needle", "", 0)] {
+    for found in [
+        view.grep(&pattern("needle")).map(|it| it.text),
+        view.glob("*", 0),
+        view.symbols("needle", "", 0).map(|it| it.text),
+    ] {
         assert!(matches!(found, Err(crate::Error::Cancelled)));
     }
     assert!(view.search("needle", 5, None).is_empty());

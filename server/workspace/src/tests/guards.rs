@@ -9,8 +9,9 @@ const TEXT: &str = "def canary(): pass\n";
 fn routes(view: &View, fixture: &Fixture, name: &str) -> Vec<&'static str> {
     let path = fixture.path(name);
     let folder = path.parent().map(crate::paths::slashed);
-    let greps =
-        |path| view.grep(&Grep { path, ..pattern("canary") }).is_ok_and(|it| it.contains("canary"));
+    let greps = |path| {
+        view.grep(&Grep { path, ..pattern("canary") }).is_ok_and(|it| it.text.contains("canary"))
+    };
     let routes = [
         ("read", view.read(name, None, None).is_ok()),
         ("text", view.text(&path).is_ok()),
@@ -254,7 +255,7 @@ fn no_spelling_of_a_path_reaches_a_secret() {
         for (second, third) in parts.iter().flat_map(|second| parts.map(|third| (second, third))) {
             let name = format!("./{first}/{second}\\{third}");
             let grep = Grep { path: Some(name.clone()), ..pattern(".") };
-            let told = read(&view, &name) + &view.grep(&grep).unwrap_or_default();
+            let told = read(&view, &name) + &view.grep(&grep).unwrap_or_default().text;
             assert!(!told.contains("canary"), "{name}");
             reached += usize::from(told.contains("plain"));
         }

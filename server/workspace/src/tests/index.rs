@@ -176,7 +176,7 @@ fn answers_equal_a_plain_scan_whatever_changes() {
             let (words, name) = (text(&mut rng) + " a/mod.rs", pick(&mut rng, &WORDS[..4]));
             let answers = |view: View| {
                 let hits = view.search(&words, 50, None);
-                let found = [view.grep(&asked), view.glob("**/*", 0)];
+                let found = [view.grep(&asked).map(|it| it.text), view.glob("**/*", 0)];
                 format!("{found:#?} {hits:#?} {}", view.has_symbol(name, &[]))
             };
             let (kept, plain) = (answers(fixture.view_on(server)), answers(fixture.view()));
@@ -205,7 +205,7 @@ fn no_pattern_loses_a_match_to_the_index_or_the_skim() {
             .iter()
             .map(|text| finder.lines("a.txt".as_ref(), text.as_bytes(), 500).len())
             .sum();
-        assert_eq!(view.grep(&asked).unwrap().matches('|').count(), lines, "{asked:?}");
+        assert_eq!(view.grep(&asked).unwrap().text.matches('|').count(), lines, "{asked:?}");
         matched += usize::from(lines > 0);
     }
     assert!(matched > 50);

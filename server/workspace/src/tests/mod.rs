@@ -94,7 +94,7 @@ fn pattern(pattern: &str) -> Grep {
 }
 
 fn grep(view: &View, regex: &str) -> String {
-    view.grep(&pattern(regex)).unwrap()
+    view.grep(&pattern(regex)).unwrap().text
 }
 
 /// What the model is told, be it a result or an error.

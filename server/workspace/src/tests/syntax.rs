@@ -95,3 +95,38 @@ fn unknown_languages_and_huge_files_are_not_checked() {
     assert_eq!(added("a.txt", "", "fn a( {"), None);
     assert_eq!(added("a.rs", "", &"fn a( {".repeat(200_000)), None);
 }
+
+#[test]
+fn yaml_notebooks_and_makefiles_are_checked() {
+    let yaml = "on: [push]\njobs:\n  a: &a\n    if: ${{ x }}\n    run: |\n      make\n    list: [\n      1,\n    ]\n  b: !Ref {<<: *a}\n";
+    assert_eq!(added("ci.yml", "", yaml), None);
+    assert!(
+        added("ci.yml", yaml, &yaml.replace("    run", "   run")).unwrap().starts_with("line 5:")
+    );
+    assert_eq!(added("chart.yaml", "", "{{- if .on }}\na: 1\n{{- end }}\n"), None);
+
+    assert_eq!(added("a.ipynb", "", "{\"cells\": []}\n"), None);
+    assert!(added("a.ipynb", "{}", "{\"cells\": [\"a\nb\"]}").is_some());
+
+    let make = "A = a \\\n    b\nall: a\n\tcc a \\\n    -o b\nifdef X\n  B := 1\n  $(info x)\nendif\ndefine D\nx:\n  y z\nendef\n";
+    assert_eq!(added("Makefile", "", make), None);
+    for line in ["    echo done", "  cc -DA=1 a.c", "    curl http://localhost"] {
+        let error = added("Makefile", make, &make.replace("ifdef", &format!("{line}\nifdef")));
+        assert!(error.unwrap().starts_with("line 6: spaces"), "{line}");
+    }
+}
+
+#[test]
+fn one_checker_judges_each_edit_as_a_new_one_would() {
+    let before: String = (0..40).map(|n| format!("def f{n}(é):\n    return [{n}]\n\n")).collect();
+    let (mut checker, mut rng) = (crate::SyntaxChecker::default(), fastrand::Rng::with_seed(1));
+    let mut text = before.clone();
+    for round in 0..60 {
+        let line = format!("return [{}]", rng.usize(..40));
+        let broken = text.replace(&line, "return [(");
+        let sound = text.replace(&line, &format!("x = {round}\n    {line}"));
+        assert!(checker.new_error("a.py".as_ref(), &before, &broken).is_some());
+        assert_eq!(checker.new_error("a.py".as_ref(), &before, &sound), None);
+        text = sound;
+    }
+}

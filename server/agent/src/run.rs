@@ -1,0 +1,202 @@
+//! The loop: ask the model, run its calls, and go on until it makes none or one ends the turn.
+
+use std::sync::atomic::Ordering;
+
+use config::Budget;
+use futures::future::BoxFuture;
+use model::{Reply, ToolResult};
+use parking_lot::Mutex;
+use workspace::View;
+
+use crate::builder::Builder;
+use crate::calls::{Dispatcher, Results};
+use crate::chat::Chat;
+use crate::error::Error;
+use crate::event::Event;
+use crate::guided::Guided;
+use crate::job::{Job, Objection};
+use crate::memory::Memory;
+use crate::message::{Message, paragraph};
+use crate::planner::{PlanPage, Planner};
+use crate::stage::{Assignment, Passed, Stage};
+use crate::strategy::{News, Strategy};
+use crate::stuck::Watch;
+use crate::sub_agent::Listener;
+use crate::thread::Thread;
+use crate::turn::Turn;
+
+const CUT_OFF: &str = "Your reply was cut off at the output limit, so nothing in it was run. Send it again in smaller parts.";
+const SUB_AGENT_TURNS: u32 = 30;
+
+#[derive(Clone, Debug)]
+pub struct Planned {
+    /// What the model said last.
+    pub reply: String,
+    /// Whether the model wrote the plan or offered it.
+    pub offered: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Built {
+    /// What the model said last.
+    pub reply: String,
+    pub passed: Passed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Critique {
+    /// What the model said last.
+    pub reply: String,
+    pub objections: Vec<Objection>,
+}
+
+impl Turn<'_> {
+    /// `base` is the text against which `page` will merge the first revision.
+    pub async fn plan(
+        mut self,
+        page: &dyn PlanPage,
+        base: &str,
+        message: Message,
+    ) -> Result<Planned, Error> {
+        let mut planner = Planner::new(page, base, &message, self.is_guided());
+        let reply = run(&mut self, Job::Plan(&mut planner), message).await?;
+        match planner.written {
+            Some(plan) => self.memory.lock().summary = Some((plan, reply.clone())),
+            None if reply.is_empty() => {}
+            None => self.memory.lock().conclusions.push(reply.clone()),
+        }
+        Ok(Planned { reply, offered: planner.offered })
+    }
+
+    pub async fn build(
+        mut self,
+        assignment: &Assignment,
+        stage: &mut Stage,
+        message: Message,
+    ) -> Result<Built, Error> {
+        let mut builder = Builder::new(assignment, stage, self.user.view(), self.is_guided());
+        let reply = run(&mut self, Job::Build(&mut builder), message).await;
+        let passed = builder.close();
+        Ok(Built { reply: reply?, passed })
+    }
+
+    /// Answers a side question, with only the tools that read.
+    pub async fn answer(mut self, plan: &str, message: Message) -> Result<String, Error> {
+        run(&mut self, Job::Answer(plan), message).await
+    }
+
+    /// Like [`Self::answer`], with a tool that marks faults in the plan.
+    pub async fn critique(mut self, plan: &str, message: Message) -> Result<Critique, Error> {
+        let mut objections = Vec::new();
+        let reply = run(&mut self, Job::Critique(plan, &mut objections), message).await?;
+        Ok(Critique { reply, objections })
+    }
+
+    fn is_guided(&self) -> bool {
+        self.model.strategy() == config::Strategy::Guided
+    }
+}
+
+/// Gives what the model said last.
+async fn run(turn: &mut Turn<'_>, mut job: Job<'_, '_>, message: Message) -> Result<String, Error> {
+    let mut strategy: Box<dyn Strategy> = match job {
+        Job::Explore => Box::new(Chat::default()),
+        _ if turn.is_guided() => Box::new(Guided::default()),
+        _ => Box::new(Chat::default()),
+    };
+    let mut dispatcher = Dispatcher::new(turn, &job, &message, explore);
+    turn.memory.lock().note_said(&message.words);
+    let mut news = News { results: Vec::new(), message };
+    let mut watch = Watch::default();
+    for requests in 1.. {
+        let reply = strategy.next(turn, &job, std::mem::take(&mut news)).await?;
+        turn.user.tell(Event::Usage(reply.usage));
+        let fresh = reply.usage.input.saturating_sub(reply.usage.cached);
+        turn.spent.fetch_add(fresh + reply.usage.output, Ordering::Relaxed);
+
+        let Results { results, closing } = if reply.cut_off {
+            job.stream(None);
+            cut_off(&reply)
+        } else {
+            dispatcher.run(turn, &mut job, &reply.calls).await
+        };
+        news.results = results;
+        let ends = closing.is_some() || reply.calls.is_empty() && !reply.cut_off;
+        let said = said(turn, &reply, closing);
+        let stuck = if ends { None } else { watch.check(&reply.calls, &mut news.results).err() };
+        if let Some(error) = stuck.map(Error::Stuck).or_else(|| over_budget(turn, requests)) {
+            strategy.record(turn.thread, &mut news);
+            return if ends { Ok(said) } else { Err(error) };
+        }
+
+        for message in turn.user.messages() {
+            turn.memory.lock().note_said(&message.words);
+            news.message.join(&message);
+            watch = Watch::default();
+        }
+        if reply.cut_off && reply.calls.is_empty() {
+            news.message.add_context(CUT_OFF);
+        } else if ends && news.message.is_empty() {
+            let reminder = match &mut job {
+                Job::Plan(planner) => planner.reminder(&said),
+                _ => None,
+            };
+            let Some(reminder) = reminder else {
+                strategy.record(turn.thread, &mut news);
+                return Ok(said);
+            };
+            news.message.add_context(reminder);
+        }
+    }
+    unreachable!("the budget ends the loop")
+}
+
+fn cut_off(reply: &Reply) -> Results {
+    let refusal = |id| ToolResult { id, content: CUT_OFF.to_owned(), is_error: true };
+    let results = reply.calls.iter().map(|call| refusal(call.id.clone())).collect();
+    Results { results, closing: None }
+}
+
+/// The reply's text, and then that of the call that ended the turn, which has not been shown yet.
+fn said(turn: &Turn<'_>, reply: &Reply, closing: Option<String>) -> String {
+    let mut said = reply.text.clone();
+    if let Some(closing) = closing.filter(|closing| !said.contains(closing.trim())) {
+        paragraph(&mut said, &closing);
+        turn.user.tell(Event::Text(&said[reply.text.len()..]));
+    }
+    said
+}
+
+fn over_budget(turn: &Turn<'_>, requests: u32) -> Option<Error> {
+    if requests >= turn.budget.turns {
+        return Some(Error::Budget(format!("{requests} model turns")));
+    }
+    let is_spent = turn.spent.load(Ordering::Relaxed) >= turn.budget.tokens;
+    is_spent.then(|| Error::Budget(format!("{} tokens", turn.budget.tokens)))
+}
+
+/// Runs a sub-agent in a conversation of its own. Boxed, because a turn awaits this and this awaits a turn.
+fn explore<'a>(
+    parent: &'a Turn<'a>,
+    task: String,
+    view: View,
+) -> BoxFuture<'a, Result<String, String>> {
+    Box::pin(async move {
+        let listener = Listener::new(parent.user, view);
+        let memory = Mutex::new(Memory::default());
+        let mut turn = Turn {
+            model: parent.explorer.unwrap_or(parent.model),
+            budget: &Budget { turns: SUB_AGENT_TURNS, ..*parent.budget },
+            thread: &mut Thread::default(),
+            memory: &memory,
+            user: &listener,
+            ..*parent
+        };
+        let summary = run(&mut turn, Job::Explore, Message::new(&task)).await;
+        let summary = summary.map_err(|error| format!("The sub-agent failed: {error}"));
+        parent.memory.lock().absorb(memory.into_inner());
+        let (Ok(said) | Err(said)) = &summary;
+        listener.report(&task, said);
+        summary
+    })
+}
