@@ -54,7 +54,14 @@ impl Bounds {
 
     /// Whether the file that the workspace calls `name` may be touched.
     pub fn allows(&self, name: &str, facts: &dyn Facts) -> bool {
-        self.0.iter().rev().find_map(|statement| statement.decides(name, facts)) == Some(true)
+        // Its accents may be stated composed where the disk has them apart, or the reverse.
+        let means_it = |it: &String| it != name && facts.relative(it).is_some_and(|it| it == name);
+        let others: Vec<_> = text::spellings(name).into_iter().filter(means_it).collect();
+        let decides = |statement: &Statement| {
+            let spellings = others.iter().map(String::as_str).chain([name]);
+            spellings.filter_map(|it| statement.decides(it, facts)).min()
+        };
+        self.0.iter().rev().find_map(decides) == Some(true)
     }
 }
 
