@@ -15,11 +15,12 @@ pub struct Job {
     pub limits: Limits,
     /// Whether to forget the source files that earlier commands created. Build output stays.
     pub fresh: bool,
+    pub stdin: Option<String>,
 }
 
 impl Job {
     pub fn new(words: Vec<String>, view: View, config: &Config, fresh: bool) -> Self {
-        Self { words, view, read_roots: config.read_roots.clone(), limits: config.limits, fresh }
+        Self { words, view, read_roots: config.read_roots.clone(), limits: config.limits, fresh, stdin: None }
     }
 }
 

@@ -98,7 +98,7 @@ impl Sandbox {
         arguments.overlay(&lower, &layers);
         let words = ["test", "!", "-e", "hidden"].map(String::from);
         let limits = Limits { seconds: 30, ..Limits::default() };
-        let ran = sandbox.start(&arguments, &lower, &words, limits, &mut |_| {}).await;
+        let ran = sandbox.start(&arguments, &lower, &words, None, limits, &mut |_| {}).await;
         match ran {
             Ok(Ran { ending: Ending::Exit(0), .. }) => Ok(Self { folder, ..sandbox }),
             Ok(Ran { ending, output }) => Err(format!("its trial ended in {ending:?}: {output}")),
@@ -118,7 +118,7 @@ impl Sandbox {
         let prepared = Arc::new(prepared.map_err(|error| self.unusable(error))?);
         let Prepared { job, arguments, .. } = &*prepared;
         let mut ran =
-            self.start(arguments, job.view.root(), &job.words, job.limits, on_line).await?;
+            self.start(arguments, job.view.root(), &job.words, job.stdin.clone(), job.limits, on_line).await?;
 
         let folder = self.folder.clone();
         let swept = blocking(move || {
@@ -152,11 +152,14 @@ impl Sandbox {
         arguments: &Arguments,
         inside: &Path,
         words: &[String],
+        input: Option<String>,
         limits: Limits,
         on_line: OnLine<'_>,
     ) -> Result<Ran, String> {
         let mut command = Command::new(&self.bwrap);
-        command.env_clear().stdin(Stdio::null()).args(&arguments.0);
+        let (stdin, mut feed) = io::pipe().map_err(|error| error.to_string())?;
+        std::thread::spawn(move || io::Write::write_all(&mut feed, input.unwrap_or_default().as_bytes()));
+        command.env_clear().stdin(Stdio::from(stdin)).args(&arguments.0);
         command.args(["--remount-ro", "/", "--chdir"]).arg(inside);
         // The kernel's own limits hold between two looks of ours.
         command.args(["--", "/usr/bin/prlimit", "--core=0"]);
