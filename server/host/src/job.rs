@@ -20,7 +20,14 @@ pub struct Job {
 
 impl Job {
     pub fn new(words: Vec<String>, view: View, config: &Config, fresh: bool) -> Self {
-        Self { words, view, read_roots: config.read_roots.clone(), limits: config.limits, fresh, stdin: None }
+        Self {
+            words,
+            view,
+            read_roots: config.read_roots.clone(),
+            limits: config.limits,
+            fresh,
+            stdin: None,
+        }
     }
 }
 

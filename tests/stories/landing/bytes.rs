@@ -33,12 +33,15 @@ fn cases() -> Vec<Case> {
         ),
         case(
             &[("first.md", "\u{feff}one\n"), ("whole.md", "\u{feff}one\r\n")],
-            &[edit("first.md", "one", "zero\none"), write("whole.md", "\u{feff}two\nthree\n")],
+            &[
+                edit("first.md", "one", "zero\none"),
+                read("whole.md").and(write("whole.md", "\u{feff}two\nthree\n")),
+            ],
             &[("first.md", "\u{feff}zero\none\n"), ("whole.md", "\u{feff}two\r\nthree\r\n")],
         ),
         case(
             &[("wide.md", "μ a\n😀 b\n\u{c} c\n\u{2028} d\n")],
-            &[write("wide.md", "μ A\n😀 B😁\n\u{c} C\n\u{2028} D\n")],
+            &[read("wide.md").and(write("wide.md", "μ A\n😀 B😁\n\u{c} C\n\u{2028} D\n"))],
             &[("wide.md", "μ A\n😀 B😁\n\u{c} C\n\u{2028} D\n")],
         ),
         case(
@@ -49,7 +52,7 @@ fn cases() -> Vec<Case> {
                 ("cut.md", "a\nb\nc\n"),
             ],
             &[
-                write("emptied.md", ""),
+                read("emptied.md").and(write("emptied.md", "")),
                 write("filled.md", "a\n\n"),
                 edit("open.md", "b", "b\nc"),
                 edit("cut.md", "b\nc\n", ""),

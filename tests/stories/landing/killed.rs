@@ -35,7 +35,7 @@ impl Shuffle {
             let new = format!("{number} {}", ["new", &"much longer ".repeat(9)][number / 4 % 2]);
             story.write(&from, &old);
             let (call, left) = match number % 4 {
-                0 => (write(&from, &new), vec![(from, new)]),
+                0 => (read(&from).and(write(&from, &new)), vec![(from, new)]),
                 1 => (move_file(&from, &to), vec![(to, old)]),
                 2 => (delete(&from), vec![]),
                 _ => (write(&to, &new), vec![(from, old), (to, new)]),

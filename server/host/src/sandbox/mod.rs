@@ -117,8 +117,9 @@ impl Sandbox {
         let prepared = blocking(move || prepare(job, &folder, lock)).await;
         let prepared = Arc::new(prepared.map_err(|error| self.unusable(error))?);
         let Prepared { job, arguments, .. } = &*prepared;
-        let mut ran =
-            self.start(arguments, job.view.root(), &job.words, job.stdin.clone(), job.limits, on_line).await?;
+        let mut ran = self
+            .start(arguments, job.view.root(), &job.words, job.stdin.clone(), job.limits, on_line)
+            .await?;
 
         let folder = self.folder.clone();
         let swept = blocking(move || {
@@ -158,7 +159,9 @@ impl Sandbox {
     ) -> Result<Ran, String> {
         let mut command = Command::new(&self.bwrap);
         let (stdin, mut feed) = io::pipe().map_err(|error| error.to_string())?;
-        std::thread::spawn(move || io::Write::write_all(&mut feed, input.unwrap_or_default().as_bytes()));
+        std::thread::spawn(move || {
+            io::Write::write_all(&mut feed, input.unwrap_or_default().as_bytes())
+        });
         command.env_clear().stdin(Stdio::from(stdin)).args(&arguments.0);
         command.args(["--remount-ro", "/", "--chdir"]).arg(inside);
         // The kernel's own limits hold between two looks of ours.
