@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use session::ApplyError;
-use text::BYTE_ORDER_MARK;
+use text::{BYTE_ORDER_MARK, Utf16, transcoded};
 
 /// `None` for whatever is not a readable text file.
 pub fn text(path: &Path) -> Option<String> {
@@ -23,7 +23,7 @@ pub fn deletes_opaque(change: &text::Change) -> bool {
 
 /// Whether `text` is what stands in a change for this file, which is not text.
 pub fn is_opaque(path: &Path, text: &str) -> bool {
-    text.is_empty() && std::fs::read(path).is_ok_and(|bytes| !text::is_text(&bytes))
+    text.is_empty() && std::fs::read(path).is_ok_and(|bytes| !text::is_text(&transcoded(bytes)))
 }
 
 /// Whether anything has this name, a link that leads nowhere included.
@@ -31,15 +31,24 @@ pub fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// The text of a file that is about to be changed, and whether it has a byte order mark.
-pub fn text_to_change(path: &Path) -> Result<(String, bool), ApplyError> {
+/// How a file's text is saved.
+pub struct Form {
+    /// It has a byte order mark.
+    pub marked: bool,
+    pub utf16: Option<Utf16>,
+}
+
+/// The text of a file that is about to be changed.
+pub fn text_to_change(path: &Path) -> Result<(String, Form), ApplyError> {
     let refuse = |why: &str| ApplyError::Failed(format!("{} {why}", path.display()));
-    match std::fs::read(path).map(String::from_utf8) {
-        Ok(Ok(text)) => Ok(match text.strip_prefix(BYTE_ORDER_MARK) {
-            Some(unmarked) => (unmarked.to_owned(), true),
-            None => (text, false),
+    let decode =
+        |bytes: Vec<u8>| (Utf16::of(&bytes), String::from_utf8(transcoded(bytes).into_owned()));
+    match std::fs::read(path).map(decode) {
+        Ok((utf16, Ok(text))) => Ok(match text.strip_prefix(BYTE_ORDER_MARK) {
+            Some(unmarked) => (unmarked.to_owned(), Form { marked: true, utf16 }),
+            None => (text, Form { marked: false, utf16 }),
         }),
-        Ok(Err(_)) => Err(refuse(
+        Ok((_, Err(_))) => Err(refuse(
             "is not valid UTF-8, so editing it could damage it. Nothing was changed. \
              Open it in your editor first, then try again.",
         )),

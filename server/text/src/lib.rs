@@ -14,6 +14,7 @@ mod position;
 mod printable;
 mod rebase;
 mod split;
+mod utf16;
 mod words;
 
 pub use change::{Change, ChangeSet, File, NOT_TEXT, Overlap, compose, invert, is_text};
@@ -28,4 +29,5 @@ pub use placeholder::{is_comment, placeholder, placeholder_over};
 pub use position::{Encoding, Position};
 pub use printable::printable;
 pub use rebase::{Sorted, overrule, rebase, sort_out};
+pub use utf16::{Utf16, transcoded};
 pub use words::{fence, find_word, is_word, one_line, words};

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, OpenOptions};
+use text::{Utf16, transcoded};
 
 use crate::Error;
 pub(crate) use crate::error::MAX_FILE_BYTES;
@@ -24,7 +25,7 @@ pub(crate) fn open(folder: &Dir, name: &Path) -> io::Result<File> {
     folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))
 }
 
-/// All the bytes of one file.
+/// All the bytes of one file; in UTF-8 if it is in UTF-16.
 pub(crate) fn read(allowed: &Allowed, name: &str) -> Result<Vec<u8>, Error> {
     let failed = |error| Error::io(name, &error);
     let metadata = allowed.path().metadata().map_err(failed)?;
@@ -45,7 +46,7 @@ pub(crate) fn read(allowed: &Allowed, name: &str) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
         .map_err(failed)?;
-    Ok(bytes)
+    Ok(transcoded(bytes).into_owned())
 }
 
 pub(crate) fn is_binary(content: &[u8]) -> bool {
@@ -77,12 +78,21 @@ impl Reader {
                 self.0.resize(size.max(filled) + SNIFFED_BYTES, 0);
             }
             let count = file.read(&mut self.0[filled..])?;
-            if filled == 0 && is_binary(&self.0[..count]) {
+            if filled == 0 && is_binary(&self.0[..count]) && Utf16::of(&self.0[..count]).is_none() {
                 return Ok(&[]);
             }
             filled += count;
             if filled > limit {
                 return Err(io::ErrorKind::FileTooLarge.into());
+            } else if count == 0 && Utf16::of(&self.0[..filled]).is_some() {
+                let text = transcoded(&self.0[..filled]).into_owned();
+                self.0.resize(self.0.len().max(text.len()), 0);
+                self.0[..text.len()].copy_from_slice(&text);
+                return Ok(if is_binary(&text) {
+                    &[]
+                } else {
+                    without_mark(&self.0[..text.len()])
+                });
             } else if count == 0 {
                 return Ok(without_mark(&self.0[..filled]));
             }
@@ -90,7 +100,8 @@ impl Reader {
     }
 }
 
-/// A file that is read through once. A binary one comes out empty.
+/// A file that is read through once. A binary one comes out empty, and one in UTF-16 is an
+/// error, since it must be read whole.
 pub(crate) struct Stream {
     file: File,
     /// On a local disk a short read is the last, which spares most files a second.
@@ -108,6 +119,9 @@ impl Stream {
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = if self.has_ended { 0 } else { self.file.read(buffer)? };
+        if self.is_first && Utf16::of(&buffer[..count]).is_some() {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
         let is_binary = std::mem::take(&mut self.is_first) && is_binary(&buffer[..count]);
         self.has_ended |= is_binary || (self.is_local && count < buffer.len());
         Ok(if is_binary { 0 } else { count })

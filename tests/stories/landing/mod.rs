@@ -9,3 +9,4 @@ mod refusals;
 mod replay;
 mod undo;
 mod user;
+mod utf16;

@@ -39,7 +39,7 @@ pub fn convert(path: &Path) -> io::Result<(Vec<Step>, usize)> {
     let (mut steps, mut placing) = (Vec::new(), Vec::new());
     for Entry { from, to, parked, old, new } in entries {
         if let Some(path) = from.clone().filter(|_| to.is_some() && old != new) {
-            steps.push(Step::Write { path, old, new: new.clone() });
+            steps.push(Step::Write { path, old, new: new.clone(), utf16: None });
         }
         if let Some((path, spare)) = from.clone().zip(parked.clone()) {
             steps.push(Step::Park { path, spare, deleted_as_of: None });

@@ -60,7 +60,7 @@ fn write(change: &Change) -> Result<Option<Step>, ApplyError> {
     if change.only_moves() && before.path.is_file() || files::deletes_opaque(change) {
         return Ok(None);
     }
-    let (text, marked) = files::text_to_change(&before.path)?;
+    let (text, files::Form { marked, utf16 }) = files::text_to_change(&before.path)?;
     if text != *before.text {
         return Err(ApplyError::Stale);
     }
@@ -70,6 +70,7 @@ fn write(change: &Change) -> Result<Option<Step>, ApplyError> {
         path: before.path.clone(),
         old: on_disk(&before.text),
         new: on_disk(&after.text),
+        utf16,
     };
     Ok(change.after.as_ref().filter(|after| after.text != before.text).map(step))
 }

@@ -1,6 +1,7 @@
 //! One operation on the disk: how to make it, and how to take it back without touching what is not
 //! ours. Each is flushed to the device before it returns.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use session::flush_name;
+use text::Utf16;
 
 use super::copies::Copies;
 use crate::files::exists;
@@ -20,6 +22,7 @@ pub enum Step {
         path: PathBuf,
         old: String,
         new: String,
+        utf16: Option<Utf16>,
     },
     Create {
         path: PathBuf,
@@ -75,7 +78,7 @@ impl Step {
     pub fn make(&self) -> io::Result<()> {
         let make = || match self {
             Self::Write { .. } if self.content(Progress::NotBegun)? != Content::Old => Err(stale()),
-            Self::Write { path, new, .. } => overwrite(path, new),
+            Self::Write { path, new, .. } => overwrite(path, &self.bytes(new)),
             Self::Create { path, new } => {
                 let mut file = File::create_new(path)?;
                 file.write_all(new.as_bytes())?;
@@ -114,7 +117,7 @@ impl Step {
                 Content::New | Content::Torn => {
                     copies.keep(path, path)?;
                     match self {
-                        Self::Write { old, .. } => overwrite(path, old).map(|()| true),
+                        Self::Write { old, .. } => overwrite(path, &self.bytes(old)).map(|()| true),
                         _ => remove(path).map(|()| true),
                     }
                 }
@@ -149,12 +152,21 @@ impl Step {
         }
     }
 
+    /// One of this step's texts, as it is on disk.
+    fn bytes<'a>(&self, text: &'a str) -> Cow<'a, [u8]> {
+        match self {
+            Self::Write { utf16: Some(order), .. } => order.encode(text).into(),
+            _ => text.as_bytes().into(),
+        }
+    }
+
     fn content(&self, progress: Progress) -> io::Result<Content> {
         let (old, new) = match self {
-            Self::Write { old, new, .. } => (Some(old.as_bytes()), new.as_bytes()),
-            Self::Create { new, .. } => (None, new.as_bytes()),
+            Self::Write { old, new, .. } => (Some(self.bytes(old)), self.bytes(new)),
+            Self::Create { new, .. } => (None, self.bytes(new)),
             _ => return Ok(Content::Other),
         };
+        let (old, new) = (old.as_deref(), &*new);
         if !self.path().is_file() {
             return Ok(if old.is_none() { Content::Old } else { Content::Other });
         }
@@ -183,13 +195,13 @@ impl Step {
 
 /// The file is at its greater length until all is written. So a write that is cut short never looks
 /// like a file that the user shortened, and a full disk has room for the old text.
-fn overwrite(path: &Path, text: &str) -> io::Result<()> {
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
-    let length = text.len() as u64;
+    let length = bytes.len() as u64;
     if file.metadata()?.len() < length {
         file.set_len(length)?;
     }
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     file.set_len(length)?;
     file.sync_data()
 }

@@ -28,7 +28,7 @@ impl Original {
             bytes => bytes?,
         };
         // An editor may have decoded it, and then its text can hold typing that the bytes lack.
-        let is_saved = || plain(&bytes).eq(plain(file.text.as_bytes()));
+        let is_saved = || plain(&text::transcoded(&bytes[..])).eq(plain(file.text.as_bytes()));
         let copies = !text::is_text(&bytes) && (file.text.is_empty() || is_saved());
         Ok(Self {
             mode: mode(&file.path),

@@ -60,7 +60,14 @@ impl SegmentBuilder {
         for piece in 0.. {
             self.text.clear();
             (&mut file).take(search::MAX_BYTES as u64 + 1).read_to_end(&mut self.text)?;
-            let is_last = self.text.len() <= search::MAX_BYTES;
+            let mut is_last = self.text.len() <= search::MAX_BYTES;
+            let is_ranked = piece == 0 && is_last && entry.prior > 0.0;
+            if piece == 0 && text::Utf16::of(&self.text).is_some() {
+                file.read_to_end(&mut self.text)?;
+                let decoded = text::transcoded(&self.text[..]).into_owned();
+                self.text.clone_from(&decoded);
+                is_last = true;
+            }
             if piece == 0 && disk::is_binary(&self.text) {
                 break;
             } else if !is_last {
@@ -71,7 +78,7 @@ impl SegmentBuilder {
                 if piece == 0 { disk::without_mark(&self.text) } else { &self.text },
             );
             grams::each_gram(&text, |gram| column[grams::row(gram, rows)] |= bit);
-            if piece == 0 && is_last && entry.prior > 0.0 {
+            if is_ranked {
                 search::each_key(&text, |key| {
                     self.words.entry(key).or_default().0 += 1;
                     entry.words += 1;
