@@ -278,3 +278,24 @@ fn a_review_links_to_lines_in_an_editor_and_prints_in_a_terminal() {
         "src/a.rs:2"
     );
 }
+
+#[test]
+fn status_sees_a_submodules_edits_without_running_its_filters() {
+    let story = repository();
+    story.write("../lib/b.rs", "one\n");
+    story.write("../lib/.gitattributes", "*.rs filter=mark\n");
+    for line in ["init -q", "add -A", "commit -qm Begin"] {
+        user(&story, &format!("-C ../lib {line}"));
+    }
+    user(&story, "-c protocol.file.allow=always submodule add -q ../lib lib");
+    commit(&story, "Nest");
+    user(&story, "-C lib config filter.mark.clean >ran");
+    story.write("lib/b.rs", "two\n");
+
+    let commands = ["status", "status lib", "status lib/b.rs", "status src"];
+    let found = ask_git(&story, &story.open(HELIX), &commands);
+
+    found[..3].iter().for_each(|status| assert_has!(status, " M lib/b.rs"));
+    assert_has!(found[3], "Nothing has changed");
+    assert!(!story.path("lib/ran").exists());
+}

@@ -40,15 +40,20 @@ impl View {
             other => return Err(Error::Git(format!("`{other}` is not available. {COMMANDS}"))),
         };
         let folder = self.resolve(&words.value(&["-C"]).unwrap_or_default())?;
+        let mut output = Output::new(words.number(&["--offset"])?.unwrap_or(0));
+        let ran = run(&self.repository(folder)?, words, &mut output);
+        self.check_cancel().and(ran)?;
+        Ok(output.into_text())
+    }
+
+    /// The innermost one that holds a folder.
+    fn repository(&self, folder: PathBuf) -> Result<Repository<'_>, Error> {
         let top = folder.ancestors().take_while(|it| self.allow(it).is_ok());
         let top = top.into_iter().find(|it| it.join(".git").exists()).ok_or_else(|| {
             Error::Git(format!("`{}` is not in a git repository", self.name(&folder)))
         })?;
-        let mut output = Output::new(words.number(&["--offset"])?.unwrap_or(0));
         let git = Git::open(self, top, &self.git_folder(top)?)?;
-        let ran = run(&Repository { view: self, folder, git }, words, &mut output);
-        self.check_cancel().and(ran)?;
-        Ok(output.into_text())
+        Ok(Repository { view: self, folder, git })
     }
 
     /// A `.git` that is a file or a link could name any repository on the machine.

@@ -9,7 +9,7 @@ use super::repository::Repository;
 use crate::{Buffers, Error, disk, mask, secret};
 
 const LINK: &str = "120000";
-const SUBMODULE: &str = "160000";
+pub(super) const SUBMODULE: &str = "160000";
 
 /// Masked text, or why there is none.
 pub(super) type Text = Result<String, String>;
@@ -49,6 +49,7 @@ impl<'a> Texts<'a> {
                 }
             }
         };
+        let content = text::transcoded(content);
         if secret::holds_private_key(&content) {
             return withheld(secret::HOLDS_KEY);
         } else if disk::is_binary(&content) {
