@@ -61,7 +61,7 @@ pub use outline::Definition;
 pub use policy::Settings;
 pub use read::{Excerpt, holds_remark};
 pub use scan::note_typing;
-pub use search::Hit;
+pub use search::{Hit, Lead, Leads, Quote};
 pub use secret::holds_private_key;
 pub use survey::Survey;
 pub use syntax::{SyntaxChecker, new_syntax_error};

@@ -1,7 +1,7 @@
 //! `read_file`: numbered lines of a file, or the entries of a folder.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::page::{Page, clip};
 use crate::policy::Allowed;
@@ -12,7 +12,7 @@ const LINE_BYTES: usize = 2000;
 /// A line that is asked for alone may fill the page.
 const SINGLE_LINE_BYTES: usize = 29_000;
 const CLIPPED: &str = "Long lines are cut. Read one with limit=1, or grep for a part of it.";
-const MASKED: &str = "Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.";
+pub(crate) const MASKED: &str = "Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.";
 const LOSSY: &str = "This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.";
 
 #[derive(Debug, Clone)]
@@ -50,7 +50,7 @@ impl View {
         let allowed = self.allow_name(name)?;
         let is_folder = self.existing(&allowed, name)? == Kind::Folder;
         let (whole, lossy) = if is_folder {
-            (self.listing(&allowed).into(), false)
+            (self.entries(allowed.path()).join("\n").into(), false)
         } else {
             self.content(&allowed, name).map(|content| (content.text, content.lossy))?
         };
@@ -104,11 +104,13 @@ impl View {
         self.kind_of(allowed).ok_or_else(missing)
     }
 
-    fn listing(&self, folder: &Allowed) -> String {
-        let line = |(path, kind): &(PathBuf, Kind)| {
-            self.name(path) + if *kind == Kind::Folder { "/\n" } else { "\n" }
+    /// The names of what a folder holds, those of folders with a final slash.
+    pub fn entries(&self, folder: &Path) -> Vec<String> {
+        let name = |(path, kind): &(PathBuf, Kind)| {
+            self.name(path) + if *kind == Kind::Folder { "/" } else { "" }
         };
-        Walk::list(self, folder).iter().map(line).collect()
+        let entries = self.allow(folder).map(|folder| Walk::list(self, &folder));
+        entries.unwrap_or_default().iter().map(name).collect()
     }
 }
 

@@ -21,6 +21,7 @@ const SIDE_FOLDERS: &[&str] = &[
     "third_party",
     "vendor",
 ];
+pub(super) const TEST_PRIOR: f32 = 0.4;
 /// Files that stand for their folder.
 pub(super) const FOLDER_FILES: &[&str] = &["__init__", "index", "mod"];
 
@@ -39,10 +40,24 @@ pub(crate) fn prior(name: &str) -> Option<f32> {
     });
     Some(match content {
         Content::Prose => 0.3,
-        _ if is_test => 0.4,
+        _ if is_test => TEST_PRIOR,
         _ if is_in(SIDE_FOLDERS) => 0.5,
         _ => 1.0,
     })
+}
+
+/// Whether a test file is named after some code: `test_a.py`, `a_test.go` or `a.spec.ts` after `a`.
+pub(super) fn is_test_of(test: &str, code: &str) -> bool {
+    let tested = module(test);
+    let tested = tested.strip_prefix("test_").or(tested.strip_suffix("_test")).unwrap_or(tested);
+    test != code && tested == module(code)
+}
+
+/// The last part of the name by which code imports a file.
+fn module(name: &str) -> &str {
+    let mut parts = name.rsplit('/').map(|part| part.split('.').next().unwrap_or(part));
+    let own = parts.next().unwrap_or(name);
+    parts.next().filter(|_| FOLDER_FILES.contains(&own)).unwrap_or(own)
 }
 
 /// The part of a file's name whose words count.

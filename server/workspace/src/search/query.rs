@@ -1,10 +1,11 @@
 //! A task's text as the things that it gives away: words, symbols, phrases and paths.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::terms::{Phrase, each_word, forms, key};
 use crate::keyed::Keyed;
-use crate::language::is_word_byte;
+use crate::language::{self, is_word_byte};
 
 /// A pasted log can be any length; what a task is about is said before this.
 const MAX_BYTES: usize = 32 << 10;
@@ -17,6 +18,7 @@ const STOP_WORDS: &str = "a about after also am an and any are as at be because 
     who why will with would you your";
 
 pub(super) struct Query<'a> {
+    text: &'a str,
     /// How much each term matters to the task.
     pub weights: Vec<f32>,
     /// Terms are numbered as they come, so those of the first line are those below this.
@@ -39,6 +41,7 @@ impl<'a> Query<'a> {
         let title = text.find('\n').unwrap_or(text.len());
         let stops: Vec<_> = STOP_WORDS.split(' ').map(|word| key(word.as_bytes())).collect();
         let mut query = Self {
+            text,
             weights: Vec::new(),
             title_terms: 0,
             terms: Keyed::default(),
@@ -98,6 +101,46 @@ impl<'a> Query<'a> {
         let mut keys = vec![Vec::new(); self.weights.len()];
         self.terms.iter().for_each(|(&key, &term)| keys[term].push(key));
         keys
+    }
+
+    /// The identifier that means this name, which may be written without its leading underscores,
+    /// and how surely it is one.
+    pub(super) fn symbol(&self, name: &str) -> Option<(&'a str, f32)> {
+        let found = |name| self.symbols.get_key_value(name);
+        found(name)
+            .or_else(|| found(name.trim_start_matches('_')))
+            .map(|(name, sure)| (*name, *sure))
+    }
+
+    /// The words that are surely identifiers, sorted. The parts of a file's name are not.
+    pub(super) fn names(&self) -> Vec<String> {
+        let files = self.file_names().map(|(name, _)| Path::new(name));
+        let files: Vec<_> = files.filter(|name| language::content(name).is_some()).collect();
+        let is_in_file_name = |word: &str| {
+            files
+                .iter()
+                .any(|name| name.to_string_lossy().split(['/', '.', '-']).any(|it| it == word))
+        };
+        let sure = self.symbols.iter().filter(|(word, sure)| **sure >= 1.0 && word.len() > 2);
+        // Capitals alone are more often a placeholder, as in `--jobs COUNT`.
+        let sure = sure
+            .map(|(word, _)| *word)
+            .filter(|word| !word.bytes().all(|it| it.is_ascii_uppercase()));
+        let mut names: Vec<_> =
+            sure.filter(|word| !is_in_file_name(word)).map(str::to_owned).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The words that end like a file's name, each with the line in `a.rs:12`.
+    pub(super) fn file_names(&self) -> impl Iterator<Item = (&'a str, Option<usize>)> {
+        let words = self.text.split(|c: char| c.is_whitespace() || "`'\"(),;<>".contains(c));
+        words.filter_map(|word| {
+            let word = word.trim_start_matches('@').trim_end_matches(['.', '?', '!']);
+            let (name, place) = word.split_once(':').unwrap_or((word, ""));
+            let line = place.split([':', '-']).next().and_then(|line| line.parse().ok());
+            Path::new(name).extension().map(|_| (name, line))
+        })
     }
 
     pub(super) fn has_pair(&self, pair: u64) -> bool {

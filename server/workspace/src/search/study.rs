@@ -1,23 +1,23 @@
 //! The second look, at one of the best files: what it defines, where the terms gather, and what
 //! the task quotes from it.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::count::Tally;
+use super::passage::passages;
 use super::query::Query;
 use super::survey::bm25;
 use super::terms::{Phrase, each_word};
 use crate::outline;
 
-/// A passage starts at each definition, and after this many lines without one.
-const PASSAGE_LINES: usize = 60;
 const USUAL_PASSAGE_WORDS: f32 = 150.0;
-const BEST_LINES: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Study<'a> {
-    /// BM25 of its best passage.
-    pub passage: f32,
+    /// Those that hold a term, the highest `words` first.
+    pub passages: Vec<Signals>,
+    pub definitions: usize,
     /// The weight of the terms in the best name that it defines.
     pub name_words: f32,
     /// The task's identifiers that it defines.
@@ -26,31 +26,55 @@ pub(super) struct Study<'a> {
     pub phrases: Vec<u64>,
     /// The pairs of words from the task's first line that it holds.
     pub pairs: Vec<u64>,
-    /// The best line of each of its best passages.
-    pub lines: Vec<usize>,
 }
 
+impl Study<'_> {
+    /// BM25 of its best passage.
+    pub(super) fn passage(&self) -> f32 {
+        self.passages.first().map_or(0.0, |best| best.words)
+    }
+}
+
+/// What speaks for one passage.
+pub(super) struct Signals {
+    pub lines: Range<usize>,
+    pub best_line: usize,
+    pub bytes: usize,
+    /// Of what it defines; empty between definitions.
+    pub name: String,
+    /// Whether it lies in a module of tests, as Rust keeps them beside the code.
+    pub is_test: bool,
+    /// BM25.
+    pub words: f32,
+    /// The same for the task's first line.
+    pub title_words: f32,
+    pub name_words: f32,
+    /// How surely the task names it, and what holds it.
+    pub symbol: f32,
+    pub outer_symbol: f32,
+    pub phrases: Vec<u64>,
+}
+
+/// `text` is masked.
 pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f32]) -> Study<'a> {
-    let mut study = Study::default();
-    let mut tally = Tally::new(query);
     let definitions = outline::scan(path, text);
+    let mut study = Study { definitions: definitions.len(), ..Study::default() };
+    let mut tally = Tally::new(query);
+    let name_words = |tally: &mut Tally, name: &str| {
+        tally.add_text(query, name.as_bytes());
+        tally.take().map(|(term, _)| weights[term as usize]).sum()
+    };
     for definition in &definitions {
-        tally.add_text(query, definition.name.as_bytes());
-        let held = tally.take().map(|(term, _)| weights[term as usize]).sum();
-        study.name_words = study.name_words.max(held);
-        study.symbols.extend(query.symbols.get_key_value(definition.name.as_str()).map(|it| it.0));
+        study.name_words = study.name_words.max(name_words(&mut tally, &definition.name));
+        study.symbols.extend(query.symbol(&definition.name).map(|it| it.0));
     }
 
-    let mut starts = definitions.iter().map(|definition| definition.line).peekable();
-    let mut lines = text.lines().zip(1..).peekable();
+    let lines: Vec<_> = text.lines().collect();
     let mut phrase = Phrase::default();
-    let mut passages = Vec::new();
-    while let Some(&(_, first)) = lines.peek() {
-        starts.next_if_eq(&first);
-        let end = starts.peek().map_or(usize::MAX, |&next| next).min(first + PASSAGE_LINES);
-        let (mut length, mut best) = (0.0, (0.0, first));
-        while let Some((line, number)) = lines.next_if(|&(_, number)| number < end) {
-            let mut score = 0.0;
+    for passage in passages(&lines, &definitions) {
+        let (mut length, mut bytes, mut best, mut phrases) = (0.0, 0, (0.0, 0), Vec::new());
+        for number in passage.lines.clone() {
+            let (line, mut score) = (lines[number - 1], 0.0);
             each_word(line.as_bytes(), |_, word, is_part| {
                 length += 1.0;
                 let quoted = is_part.then(|| phrase.ending_in(word));
@@ -59,25 +83,46 @@ pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f
                     score += weights[term];
                     study.pairs.extend(Some(phrase.pair()).filter(|&pair| query.has_pair(pair)));
                 }
-                study.phrases.extend(quoted.filter(|&quoted| query.has_phrase(quoted)));
+                phrases.extend(quoted.filter(|&quoted| query.has_phrase(quoted)));
             });
+            bytes += line.len() + 1;
             if score > best.0 {
                 best = (score, number);
             }
         }
-        let score = bm25(tally.take(), weights, length / USUAL_PASSAGE_WORDS);
-        if score > 0.0 {
-            passages.push((score, best.1));
+        study.phrases.extend(&phrases);
+        let (counts, length) = (tally.take().collect::<Vec<_>>(), length / USUAL_PASSAGE_WORDS);
+        if best.0 == 0.0 {
+            continue;
         }
+        let name = |depth: usize| passage.within.get(depth).map_or("", |it| &it.name);
+        let symbol = |depth| query.symbol(name(depth)).map_or(0.0, |it| it.1);
+        let of_title = counts.iter().copied().filter(|(term, _)| *term < query.title_terms);
+        study.passages.push(Signals {
+            best_line: best.1,
+            bytes,
+            name: name(0).to_owned(),
+            is_test: passage.within.iter().any(|it| it.name == "tests"),
+            words: bm25(counts.iter().copied(), weights, length),
+            title_words: bm25(of_title, weights, length),
+            name_words: name_words(&mut tally, name(0)),
+            symbol: symbol(0),
+            outer_symbol: symbol(1),
+            phrases: distinct(phrases),
+            lines: passage.lines,
+        });
     }
-    passages.sort_by(|a, b| b.0.total_cmp(&a.0));
-    study.passage = passages.first().map_or(0.0, |best| best.0);
-    study.lines = passages.iter().take(BEST_LINES).map(|passage| passage.1).collect();
-    study.symbols.sort_unstable();
-    study.symbols.dedup();
-    study.phrases.sort_unstable();
-    study.phrases.dedup();
-    study.pairs.sort_unstable();
-    study.pairs.dedup();
-    study
+    study.passages.sort_by(|a, b| b.words.total_cmp(&a.words));
+    Study {
+        symbols: distinct(study.symbols),
+        phrases: distinct(study.phrases),
+        pairs: distinct(study.pairs),
+        ..study
+    }
+}
+
+fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
 }

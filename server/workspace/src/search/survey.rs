@@ -19,13 +19,17 @@ const LENGTH_EFFECT: f32 = 0.6;
 /// How many terms' postings are in memory at once.
 const TERMS_AT_ONCE: usize = 12;
 
+#[derive(Clone)]
 pub(super) struct Candidate {
     pub spot: FileRef,
     pub prior: f32,
+    pub is_test: bool,
     /// BM25 of its text.
     pub words: f32,
-    /// The weight of the task's first line that it holds.
+    /// The same for the task's first line.
     pub title_words: f32,
+    /// The weight of the task's first line that it holds.
+    pub title_share: f32,
     /// The weight of the terms in its path.
     pub path_words: f32,
     pub mentioned: f32,
@@ -36,6 +40,13 @@ pub(super) struct Survey {
     pub candidates: Vec<Candidate>,
     /// For each term, its weight in the query times its rarity in the workspace.
     pub weights: Vec<f32>,
+    /// How many files were counted.
+    pub total: usize,
+}
+
+/// Of a term that `count` of `total` texts hold.
+pub(super) fn rarity(count: f32, total: f32) -> f32 {
+    ((total + 1.0) / (count + 0.5)).ln()
 }
 
 /// `length` is relative to the average.
@@ -71,7 +82,16 @@ fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Optio
             }
         }
         lengths.push(length as f32 / average);
-        Candidate { spot, prior, words: 0.0, title_words: 0.0, path_words: 0.0, mentioned: 0.0 }
+        Candidate {
+            spot,
+            prior,
+            is_test: prior == place::TEST_PRIOR,
+            words: 0.0,
+            title_words: 0.0,
+            title_share: 0.0,
+            path_words: 0.0,
+            mentioned: 0.0,
+        }
     };
     let mut candidates: Vec<_> = counted.into_iter().zip(0..).map(candidate).collect();
 
@@ -88,22 +108,24 @@ fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Optio
             let (holders, term) = (holders?, weights.len() as u32);
             let weigh = |holds: fn(&&Posting) -> bool| {
                 let count = holders.iter().filter(holds).count() as f32;
-                query.weights[term as usize] * ((total + 1.0) / (count + 0.5)).ln()
+                query.weights[term as usize] * rarity(count, total)
             };
             let (weight, path_weight) = (weigh(|it| it.count > 0), weigh(|it| it.in_path));
             weights.push(weight);
             for Posting { file, count, in_path } in holders {
                 let (candidate, length) = (&mut candidates[file as usize], lengths[file as usize]);
-                candidate.words +=
-                    bm25([(term, count.min(MAX_COUNT))].into_iter(), &weights, length);
-                candidate.title_words +=
-                    if count > 0 && term < query.title_terms { weight } else { 0.0 };
+                let words = bm25([(term, count.min(MAX_COUNT))].into_iter(), &weights, length);
+                candidate.words += words;
+                if count > 0 && term < query.title_terms {
+                    candidate.title_words += words;
+                    candidate.title_share += weight;
+                }
                 candidate.path_words += if in_path { path_weight } else { 0.0 };
             }
         }
     }
     candidates.retain(|file| file.words > 0.0 || file.path_words > 0.0);
-    Some(Survey { candidates, weights })
+    Some(Survey { candidates, weights, total: lengths.len() })
 }
 
 /// One posting for each file that has any form of a term. `places` is scratch, and left as found.

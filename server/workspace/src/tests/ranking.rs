@@ -73,3 +73,27 @@ fn words_that_stand_together_as_in_the_title_count_for_more() {
     let hits = fixture.view().search("wrong under --import-mode", 2, None);
     assert!(hits[0].path.ends_with("b.rs") && hits[0].score > hits[1].score);
 }
+
+#[test]
+fn a_matching_test_votes_for_its_code() {
+    let files = "=== a.py\nlease\n=== b.py\nlease\n=== tests/test_b.py\nlease expires\n";
+    assert_eq!(ranked(files, "the lease expires")[0], "b.py");
+}
+
+#[test]
+fn a_long_class_is_cut_into_members_that_keep_their_comments() {
+    let members: String =
+        (0..20).map(|n| format!("    /// Of {n}.\n    fn get{n}() {{\n    }}\n\n")).collect();
+    let fixture = Fixture::new(&format!("=== a.rs\nuse b;\n\nimpl Store {{\n{members}}}\n"));
+    let view = fixture.view();
+    let mut quote = view.quote(&view.root().join("a.rs")).unwrap();
+
+    let lines = quote.around(9).unwrap();
+    assert!(!quote.add(lines.clone(), &mut 20));
+    assert!(quote.add(lines, &mut 100));
+
+    assert_eq!(
+        quote.excerpt().text,
+        "…\n3|impl Store {\n…\n8|    /// Of 1.\n9|    fn get1() {\n10|    }\n…\n"
+    );
+}
