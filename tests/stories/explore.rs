@@ -38,7 +38,7 @@ fn sub_agents_run_side_by_side_and_return_only_their_summaries() {
     editor.settle().is("plan", "idle");
 
     assert_eq!(story.model.results(), ["Forty-odd visitors.", "The docs are short."]);
-    assert!(!story.model.heard("It says hello.") && !cheap.heard(TASK));
+    assert!(!story.model.heard("pub fn visitors") && !cheap.heard(TASK));
     assert_has!(editor.text(&editor.conversation()), "Sub-agent: Reading src/count.rs");
     assert!(story.stored("# Count them") && story.stored("# Weigh the docs"));
 }

@@ -58,3 +58,56 @@ fn an_instruction_file_is_no_way_to_a_secret() {
     assert!(story.model.heard("Rule behind a link."));
     assert!(!story.model.heard("dummy-"));
 }
+
+#[test]
+fn claude_codes_other_files_and_imports_reach_the_model() {
+    let story = Story::new(PROJECT);
+    story.write(
+        "CLAUDE.md",
+        "See @docs/house_rules.md. Not `@docs/span.md`.\n```\n@docs/block.md\n```\n",
+    );
+    story.write("docs/house_rules.md", "Rule imported.\n- @deeper.md\n- @../CLAUDE.md\n");
+    story.write("docs/deeper.md", "Rule imported twice. @house_rules.md");
+    story.write("docs/span.md", "Rule in code.");
+    story.write("docs/block.md", "Rule in code.");
+    story.write(".claude/CLAUDE.md", "Rule in the folder.");
+    story.write("CLAUDE.local.md", "Rule of this clone.");
+
+    planned(&story, HELIX);
+
+    let first = story.model.request(0).text();
+    for rule in ["imported.", "imported twice.", "in the folder.", "of this clone."] {
+        assert_eq!(first.matches(&format!("Rule {rule}")).count(), 1, "{rule}");
+    }
+    assert_lacks!(first, "Rule in code.");
+}
+
+#[test]
+fn an_import_is_no_way_to_a_secret() {
+    let story = Story::new(PROJECT);
+    story.write(".env", "KEY=dummy-secret");
+    story.write("../outside.md", "dummy-outside");
+    story.write(story.home.join("notes.md"), "dummy-home");
+    story.write("CLAUDE.md", "Rule. @.env @../outside.md @~/notes.md @missing.md @src");
+
+    planned(&story, HELIX);
+
+    assert!(story.model.heard("Rule."));
+    assert!(!story.model.heard("dummy-"));
+}
+
+#[test]
+fn the_builder_gets_the_instructions_for_a_file_that_it_will_create() {
+    for file in ["s/new.py", "s/deep/er/new.py"] {
+        let story = Story::new("//- s/AGENTS.md\nRule of s.\n");
+        story.model.will([write_plan(&format!("# Add\n\n## Steps\n1. `{file}`: create it.\n"))]);
+        story.model.otherwise(|_| done());
+        let editor = story.open(HELIX);
+        editor.run("plan.enter", ["Add a module"]);
+        let first = story.model.asked();
+
+        editor.run("plan.exit", ());
+
+        assert_has!(story.model.request(first).text(), "Rule of s.");
+    }
+}

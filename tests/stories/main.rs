@@ -33,6 +33,7 @@ mod mcp;
 mod neovim;
 mod neovim_draft;
 mod never_lost;
+mod opening;
 mod profiles;
 mod providers;
 mod questions;

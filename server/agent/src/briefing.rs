@@ -1,29 +1,24 @@
 //! The first message of a conversation. The same text starts a plan, hands research to the
 //! builder, and carries on after a compaction or a change of model.
 
-use std::time::Duration;
+mod code;
+mod steps;
+mod task;
 
-use workspace::{Excerpt, Grep, Hit, View};
+use workspace::{Kind, View};
 
+use self::code::{Code, with_up_to};
 use crate::blocking::blocking;
 use crate::event::Notice;
 use crate::job::{Goal, Job};
-use crate::memory::{FilePart, Memory};
+use crate::memory::FilePart;
 use crate::message::{Message, paragraph, section};
 use crate::pattern::pattern;
 use crate::stage::Assignment;
-use crate::tools::search::outlines;
 use crate::turn::{Role, Turn};
 
-const LIKELY_FILES: usize = 6;
-/// On a huge tree the model starts with the best files found in this time.
-const RANKING_BUDGET: Duration = Duration::from_millis(90);
-const QUOTED_FILES: usize = 3;
-const PART_LINES: usize = 40;
-const PARTS_BYTES: usize = 6000;
-/// The top of a larger file is seldom where the change is.
-const WHOLE_FILE_BYTES: usize = 24_000;
-const MATCHES_BYTES: usize = 8000;
+/// Of what research read, beyond what the steps need. Most of it was only looked through.
+const BUILD_READS_BYTES: usize = 6000;
 const CONCLUSIONS: usize = 3;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
 
@@ -32,7 +27,7 @@ pub(crate) async fn opening(
     turn: &mut Turn<'_>,
     job: &Job<'_, '_>,
     message: &Message,
-    room: usize,
+    mut room: usize,
 ) -> String {
     let view = job.view(turn.user);
     let goal = job.goal();
@@ -44,27 +39,26 @@ pub(crate) async fn opening(
     if memory.said.last() == Some(&message.words) {
         memory.said.pop();
     }
-    let planned = match &goal {
-        Goal::Plan(_) => Vec::new(),
-        Goal::Build(assignment, _) => assignment.files.clone(),
+    let assignment = match &goal {
+        Goal::Plan(_) => None,
+        Goal::Build(assignment, _) => Some((*assignment).clone()),
     };
     // An approved plan says where to work, and a branch's diff says what to review.
-    let rank = room > 0 && planned.is_empty() && !is_branch_review(&message.words);
-    let (likely, parts, excerpts, matches) = {
-        let (view, memory) = (view.clone(), memory.clone());
+    let is_placed = assignment.as_ref().is_some_and(|assignment| !assignment.files.is_empty());
+    let rank = room > 0 && !is_placed && !is_branch_review(&message.words);
+    let code = {
+        let (view, memory, request) = (view.clone(), memory.clone(), message.words.clone());
         blocking(move || {
-            let hits = if rank {
-                view.search(&query, LIKELY_FILES, Some(RANKING_BUDGET))
-            } else {
-                Vec::new()
-            };
-            let excerpts = excerpts(&view, &planned, &memory, room);
-            let left = room - excerpts.iter().map(|(_, excerpt)| excerpt.text.len()).sum::<usize>();
-            let matches = matches(&view, &planned, &memory, &excerpts, left.min(MATCHES_BYTES));
-            let is_new = |hit: &&Hit| excerpts.iter().all(|(_, excerpt)| excerpt.path != hit.path);
-            let parts =
-                parts(&view, hits.iter().take(QUOTED_FILES).filter(is_new), left.min(PARTS_BYTES));
-            (outlines(&view, &hits), parts, excerpts, matches)
+            let mut code = Code::default();
+            if let Some(assignment) = &assignment {
+                steps::add(&mut code, &view, assignment, &request, &memory, &mut room);
+            }
+            let most = if assignment.is_some() { BUILD_READS_BYTES } else { room };
+            with_up_to(most, &mut room, |room| code.add_reads(&view, &memory, room));
+            if rank {
+                task::add(&mut code, &view, &query, &mut room);
+            }
+            code
         })
         .await
     };
@@ -82,18 +76,7 @@ pub(crate) async fn opening(
     let concluded: Vec<_> =
         memory.conclusions[recent..].iter().map(String::as_str).chain(summary).collect();
     section(&mut text, "What research concluded", &concluded.join("\n\n"));
-    section(&mut text, "Likely files, best first", &likely);
-    for (name, part) in parts {
-        turn.user.notify(Notice::Skimmed { file: name.clone() });
-        turn.memory.lock().found(&name, None);
-        section(&mut text, &format!("The likeliest part of {name}"), &part);
-    }
-    for (read, excerpt) in excerpts {
-        turn.show(&view, &read, &excerpt);
-        section(&mut text, &format!("{}, as it is now", read.path), &excerpt.text);
-        turn.instruct(&view, excerpt.path.parent().unwrap_or(view.root()), &mut text);
-    }
-    section(&mut text, "Lines that research found in files not given whole", &matches);
+    present(turn, &view, code, &goal, &mut text);
     match &goal {
         Goal::Plan(plan) => {
             section(&mut text, "The plan as it stands", plan);
@@ -102,6 +85,10 @@ pub(crate) async fn opening(
             }
         }
         Goal::Build(assignment, stage) => {
+            for path in assignment.files.iter().filter_map(|name| view.resolve(name).ok()) {
+                let folder = path.parent().filter(|_| view.kind(&path) != Some(Kind::Folder));
+                turn.instruct(&view, folder.unwrap_or(&path), &mut text);
+            }
             assignment_sections(&mut text, assignment);
             let staged: Vec<_> =
                 stage.changes.net().iter().map(|change| view.name(change.path())).collect();
@@ -110,6 +97,38 @@ pub(crate) async fn opening(
     }
     section(&mut text, "The user's message", &follow_up(&goal, message));
     text
+}
+
+/// Puts the code into words, and notes what the model has then seen.
+fn present(turn: &mut Turn<'_>, view: &View, code: Code, goal: &Goal<'_>, text: &mut String) {
+    code.lists.iter().for_each(|(title, list)| section(text, title, list));
+    for quote in code.quotes.iter().filter(|quote| !quote.is_empty()) {
+        let name = view.name(&quote.path);
+        let was_read = turn.memory.lock().reads.iter().any(|read| read.name == name);
+        let whole = quote.is_whole().then(|| view.read(&name, None, None).ok()).flatten();
+        let title = match whole {
+            Some(_) => format!("{name}, whole, as it is now"),
+            None => format!("{name}, parts of its {} lines, as they are now", quote.all().len()),
+        };
+        let excerpt = whole.clone().unwrap_or_else(|| quote.excerpt());
+        if matches!(goal, Goal::Plan(_)) && !was_read {
+            // It is our guess, which the builder is not to be given as something that research chose.
+            turn.user.notify(Notice::Skimmed { file: name.clone() });
+            turn.memory.lock().found(&name, None);
+        } else if whole.is_some() {
+            turn.show(view, &FilePart { path: name, offset: None, limit: None }, &excerpt);
+        } else {
+            turn.thread.send(&excerpt);
+        }
+        section(text, &title, &excerpt.text);
+        turn.instruct(view, quote.path.parent().unwrap_or(view.root()), text);
+    }
+    for (grep, found) in &code.matches {
+        found.files.iter().for_each(|name| turn.memory.lock().found(name, None));
+        let place =
+            grep.glob.as_ref().or(grep.path.as_ref()).map_or("the workspace", String::as_str);
+        section(text, &format!("Every match of {} in {place}", grep.pattern), &found.text);
+    }
 }
 
 /// A message in a conversation that is under way.
@@ -138,100 +157,4 @@ fn assignment_sections(text: &mut String, assignment: &Assignment) {
         "The latest plan, for reference only: build just what the message asks for"
     };
     section(text, title, &assignment.plan);
-}
-
-/// The lines around each file's best one, as far as they fit. A short file has no part that stands
-/// out, and its outline says most of what is in it.
-fn parts<'a>(
-    view: &View,
-    hits: impl Iterator<Item = &'a Hit>,
-    mut room: usize,
-) -> Vec<(String, String)> {
-    let part = |hit: &Hit| {
-        view.text(&hit.path).ok()?.lines().nth(PART_LINES)?;
-        let (name, first) =
-            (view.name(&hit.path), hit.lines.first()?.saturating_sub(PART_LINES / 4));
-        let excerpt = view.read(&name, Some(first), Some(PART_LINES)).ok()?;
-        room = room.checked_sub(excerpt.text.len())?;
-        Some((name, excerpt.text))
-    };
-    hits.filter_map(part).collect()
-}
-
-/// Fresh text of the planned files, then of what research read, latest first, as far as it fits.
-fn excerpts(
-    view: &View,
-    planned: &[String],
-    memory: &Memory,
-    mut room: usize,
-) -> Vec<(FilePart, Excerpt)> {
-    let has_known_parts = |name: &String| {
-        memory.reads.iter().any(|read| read.name == *name)
-            || memory.searched.get(name).is_some_and(|patterns| !patterns.is_empty())
-    };
-    let is_large = |name: &String| {
-        let text = view.resolve(name).and_then(|path| view.text(&path));
-        text.is_ok_and(|text| text.len() > WHOLE_FILE_BYTES)
-    };
-    let whole = planned
-        .iter()
-        .filter(|name| !(has_known_parts(name) && is_large(name)))
-        .map(|name| FilePart { path: name.clone(), offset: None, limit: None });
-    let (own, other): (Vec<_>, Vec<_>) = memory
-        .reads
-        .iter()
-        .rev()
-        .map(|read| FilePart { path: read.name.clone(), offset: read.offset, limit: read.limit })
-        .partition(|read| planned.contains(&read.path));
-    let mut excerpts: Vec<(FilePart, Excerpt)> = Vec::new();
-    for read in whole.chain(own).chain(other) {
-        if room == 0 {
-            break;
-        }
-        let Ok(excerpt) = view.read(&read.path, read.offset, read.limit) else { continue };
-        let given = |(_, earlier): &(FilePart, Excerpt)| {
-            earlier.path == excerpt.path && covers(earlier, &excerpt)
-        };
-        if excerpt.text.len() <= room && !excerpts.iter().any(given) {
-            room -= excerpt.text.len();
-            excerpts.push((read, excerpt));
-        }
-    }
-    excerpts
-}
-
-/// Research's searches, made again in the planned files that are not quoted whole.
-fn matches(
-    view: &View,
-    planned: &[String],
-    memory: &Memory,
-    excerpts: &[(FilePart, Excerpt)],
-    mut room: usize,
-) -> String {
-    let is_quoted = |name: &String| {
-        excerpts.iter().any(|(read, excerpt)| {
-            read.path == *name
-                && view.text(&excerpt.path).is_ok_and(|all| excerpt.text.len() >= all.len())
-        })
-    };
-    let search = |name: &String| {
-        let patterns = memory.searched.get(name).filter(|patterns| !patterns.is_empty())?;
-        let pattern = patterns.iter().cloned().collect::<Vec<_>>().join("|");
-        let found =
-            view.grep(&Grep { pattern, path: Some(name.clone()), ..Grep::default() }).ok()?;
-        found.files.first()?;
-        room = room.checked_sub(found.text.len())?;
-        Some(found.text)
-    };
-    planned.iter().filter(|name| !is_quoted(name)).filter_map(search).collect()
-}
-
-/// Lines are numbered, so an excerpt that holds another's first and last line holds all of it.
-fn covers(outer: &Excerpt, inner: &Excerpt) -> bool {
-    let numbered = |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit());
-    let mut lines = inner.text.lines().filter(numbered);
-    [lines.next(), lines.next_back()]
-        .into_iter()
-        .flatten()
-        .all(|line| outer.text.lines().any(|own| own == line))
 }

@@ -12,7 +12,8 @@ const LINE_BYTES: usize = 2000;
 /// A line that is asked for alone may fill the page.
 const SINGLE_LINE_BYTES: usize = 29_000;
 const CLIPPED: &str = "Long lines are cut. Read one with limit=1, or grep for a part of it.";
-pub(crate) const MASKED: &str = "Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.";
+pub(crate) const MASKED: &str =
+    "Each MASKED_TOKEN hides a secret. In an edit, copy it as it stands.";
 const LOSSY: &str = "This file is not UTF-8: \u{fffd} stands for bytes that cannot be shown.";
 
 #[derive(Debug, Clone)]

@@ -1,0 +1,77 @@
+//! The code that an opening shows, before it is put into words.
+
+use std::path::Path;
+
+use workspace::{Grep, Matches, Quote, View};
+
+use crate::memory::Memory;
+
+#[derive(Default)]
+pub(super) struct Code {
+    /// Titles and texts, which come before the quotes.
+    pub lists: Vec<(String, String)>,
+    pub quotes: Vec<Quote>,
+    /// Patterns, each with what `grep` gave for it.
+    pub matches: Vec<(Grep, Matches)>,
+}
+
+impl Code {
+    /// The one quote of a file. `None` for what cannot be read.
+    pub fn quote(&mut self, view: &View, path: &Path) -> Option<&mut Quote> {
+        let place = self.quotes.iter().position(|quote| quote.path == path).or_else(|| {
+            self.quotes.push(view.quote(path)?);
+            Some(self.quotes.len() - 1)
+        })?;
+        Some(&mut self.quotes[place])
+    }
+
+    /// Fresh text of what the model read: in the files that are quoted already, then in others,
+    /// and the latest first.
+    pub fn add_reads(&mut self, view: &View, memory: &Memory, room: &mut usize) {
+        let reads = memory.reads.iter().rev();
+        let mut reads: Vec<_> =
+            reads.filter_map(|it| Some((view.resolve(&it.name).ok()?, it))).collect();
+        reads.sort_by_key(|(path, _)| {
+            !self.quotes.iter().any(|it| it.path == *path && !it.is_empty())
+        });
+        for (path, read) in reads {
+            let first = read.offset.unwrap_or(1).max(1);
+            let end =
+                first.saturating_add(read.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX));
+            if *room > 0
+                && let Some(quote) = self.quote(view, &path)
+            {
+                quote.add(first..end, room);
+            }
+        }
+    }
+
+    /// Adds every match of a search, or none: the model would take some for all.
+    pub fn grep(&mut self, view: &View, grep: Grep, most: usize, room: &mut usize) {
+        if let Some(found) =
+            view.grep(&grep).ok().filter(|found| found.text.len() <= most.min(*room))
+        {
+            *room -= found.text.len();
+            self.matches.push((grep, found));
+        }
+    }
+}
+
+/// A pattern for any of these as a whole word.
+pub(super) fn whole_words(names: &[&str]) -> String {
+    let names: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
+    format!(r"\b({})\b", names.join("|"))
+}
+
+/// Lets `spend` use up to `most` of `room`.
+pub(super) fn with_up_to<T>(
+    most: usize,
+    room: &mut usize,
+    spend: impl FnOnce(&mut usize) -> T,
+) -> T {
+    let given = most.min(*room);
+    let mut left = given;
+    let result = spend(&mut left);
+    *room -= given - left;
+    result
+}

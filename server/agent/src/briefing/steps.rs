@@ -1,0 +1,206 @@
+//! What a build starts with: the definitions that its steps change, the lines that hold the names
+//! in them, and what research found that bears on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
+
+use plan::{Plan, Role, Step, Target};
+use regex::Regex;
+use workspace::{Grep, Kind, Quote, View};
+
+use super::code::{Code, whole_words, with_up_to};
+use crate::memory::Memory;
+use crate::stage::Assignment;
+
+/// A step with more files than this makes one small change in many places.
+const FEW_FILES: usize = 3;
+/// Up to here a file is given whole: if no research says where in it to look,
+const UNSEEN_FILE_BYTES: usize = 24_000;
+/// if some does,
+const FILE_BYTES: usize = 4000;
+/// and if it only moves, or is one of many in which a name is to change.
+const LOCATED_FILE_BYTES: usize = 500;
+const DEFINITION_BYTES: usize = 9000;
+const IMPORTS_BYTES: usize = 1500;
+/// Of the lines that hold one name or pattern in one file.
+const LINES_BYTES: usize = 3000;
+const GLOB_BYTES: usize = 12_000;
+/// Of the definitions in other files that the plan points to.
+const EXAMPLES_BYTES: usize = 4000;
+const SEEN_FILES: usize = 30;
+
+/// One step, or else the whole request.
+struct Work<'a> {
+    words: &'a str,
+    names: Vec<&'a str>,
+    files: Vec<&'a str>,
+    /// Files that go elsewhere, whole or in part.
+    moved: Vec<&'a str>,
+    /// As in `a.rs:12`.
+    lines: Vec<(&'a str, usize)>,
+}
+
+struct Research<'a> {
+    task: &'a str,
+    /// Whether a planner has looked at the code for this work.
+    is_done: bool,
+    memory: &'a Memory,
+    /// Of its searches, by their text.
+    patterns: BTreeMap<&'a String, Regex>,
+}
+
+impl<'a> Research<'a> {
+    fn new(memory: &'a Memory, is_planned: bool) -> Self {
+        let patterns: BTreeSet<_> = memory.searched.values().flatten().collect();
+        Self {
+            task: memory.said.first().map_or("", String::as_str),
+            is_done: is_planned && !(memory.reads.is_empty() && memory.searched.is_empty()),
+            memory,
+            patterns: patterns
+                .into_iter()
+                .filter_map(|it| Some((it, Regex::new(it).ok()?)))
+                .collect(),
+        }
+    }
+
+    /// For each search that found something in a file, the lines that match now.
+    fn matches(&self, quote: &Quote, name: &str) -> Vec<Vec<usize>> {
+        let own = self.memory.searched.get(name).into_iter().flatten();
+        let own = own.filter_map(|pattern| self.patterns.get(pattern));
+        own.map(|pattern| quote.matching(|line| pattern.is_match(line))).collect()
+    }
+}
+
+pub(super) fn add(
+    code: &mut Code,
+    view: &View,
+    assignment: &Assignment,
+    request: &str,
+    memory: &Memory,
+    room: &mut usize,
+) {
+    let text = if assignment.approved { &assignment.plan } else { request };
+    let plan = plan::parse(text);
+    let chosen: BTreeSet<_> = assignment.steps.iter().collect();
+    let steps =
+        plan.steps.iter().filter(|step| assignment.approved && chosen.contains(&step.number));
+    let mut works: Vec<_> = steps.map(|step| Work::of_step(&plan, text, step)).collect();
+    if works.iter().all(|work| work.files.is_empty()) {
+        works = vec![Work::new(
+            &plan,
+            text,
+            None,
+            assignment.files.iter().map(String::as_str).collect(),
+        )];
+    }
+    let research = Research::new(memory, assignment.approved);
+
+    for work in &works {
+        for name in &work.files {
+            if *room < LOCATED_FILE_BYTES {
+                return;
+            }
+            let Ok(path) = view.resolve(name) else { continue };
+            if view.kind(&path) != Some(Kind::File) {
+                work.add_uses(code, view, name, room);
+            } else if let Some(quote) = code.quote(view, &path) {
+                work.choose(quote, name, &research, room);
+            }
+        }
+    }
+    with_up_to(EXAMPLES_BYTES, room, |room| add_examples(code, view, &plan, memory, room));
+}
+
+impl<'a> Work<'a> {
+    fn new(plan: &'a Plan, words: &'a str, step: Option<usize>, files: Vec<&'a str>) -> Self {
+        let mentions = || plan.mentions.iter().filter(|it| step.is_none() || it.step == step);
+        let symbols = mentions().filter(|it| it.target == Target::Symbol);
+        let names: BTreeSet<_> = symbols.map(|it| it.identifier()).collect();
+        let lines = mentions().filter_map(|it| Some((&*it.name, it.line?))).collect();
+        Self { words, names: Vec::from_iter(names), files, moved: Vec::new(), lines }
+    }
+
+    fn of_step(plan: &'a Plan, text: &'a str, step: &'a Step) -> Self {
+        let files = step.files.iter().map(String::as_str).collect();
+        let mut work = Self::new(plan, &text[step.words..step.range.end], Some(step.number), files);
+        let moved = step.paths.iter().filter(|path| path.role == Role::MovedFrom);
+        work.moved = moved.map(|path| &*path.name).collect();
+        // Any step may hold the users of a module that moves.
+        let moved = plan.mentions.iter().filter(|it| it.role == Some(Role::MovedFrom));
+        work.names.extend(
+            moved.filter_map(|it| Path::new(&it.name).file_stem()?.to_str()).take(FEW_FILES),
+        );
+        work
+    }
+
+    fn choose(&self, quote: &mut Quote, name: &str, research: &Research<'_>, room: &mut usize) {
+        let holding: Vec<_> = self.names.iter().map(|name| quote.holding(name)).collect();
+        let is_located = self.moved.contains(&name)
+            || self.files.len() > FEW_FILES && holding.iter().any(|lines| !lines.is_empty());
+        let whole = match (is_located, research.is_done) {
+            (true, _) => LOCATED_FILE_BYTES,
+            (false, true) => FILE_BYTES,
+            (false, false) => UNSEEN_FILE_BYTES,
+        };
+        if quote.bytes() <= whole && quote.add(quote.all(), room) {
+            return;
+        }
+        let mut parts: Vec<_> = self.names.iter().flat_map(|name| quote.defining(name)).collect();
+        // A class that is named along with its member only says where that is.
+        let all = parts.clone();
+        parts.retain(|outer| !all.iter().any(|it| outer.start < it.start && it.end <= outer.end));
+        let lines = self.lines.iter().filter(|(file, _)| *file == name);
+        parts.extend(lines.filter_map(|(_, line)| quote.around(*line)));
+        let mut is_found = false;
+        for lines in parts {
+            is_found |= with_up_to(DEFINITION_BYTES, room, |room| quote.add(lines, room));
+        }
+        let matches = research.matches(quote, name);
+        if !is_found && !is_located {
+            let words = format!("{}\n{}", self.words.replace('\n', " "), research.task);
+            let was_found = |lines: &Range<usize>| {
+                matches.is_empty() || matches.iter().flatten().any(|line| lines.contains(line))
+            };
+            for lines in quote.best_for(&words).into_iter().filter(was_found).take(2) {
+                is_found |= with_up_to(FILE_BYTES, room, |room| quote.add(lines, room));
+            }
+        }
+        if is_found {
+            with_up_to(IMPORTS_BYTES, room, |room| quote.add(quote.head(), room));
+        }
+        for lines in holding.into_iter().chain(matches) {
+            with_up_to(LINES_BYTES, room, |room| quote.add_lines(lines, room));
+        }
+    }
+
+    /// For a folder or a glob. A file that is yet to be made is neither.
+    fn add_uses(&self, code: &mut Code, view: &View, stated: &str, room: &mut usize) {
+        let is_folder = view.resolve(stated).is_ok_and(|path| view.kind(&path).is_some());
+        if self.names.is_empty() || !is_folder && !stated.contains(['*', '?', '{']) {
+            return;
+        }
+        let (path, glob) =
+            if is_folder { (Some(stated.into()), None) } else { (None, Some(stated.into())) };
+        let grep = Grep { pattern: whole_words(&self.names), path, glob, ..Grep::default() };
+        code.grep(view, grep, GLOB_BYTES, room);
+    }
+}
+
+/// The definitions that the plan names, in the files that research saw and no step changes.
+fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room: &mut usize) {
+    let names =
+        plan.mentions.iter().filter(|it| it.target == Target::Symbol).map(|it| it.identifier());
+    let names: BTreeSet<_> = names.collect();
+    let planned = code.quotes.len();
+    let seen = memory.reads.iter().map(|read| &read.name).chain(memory.searched.keys());
+    let seen = BTreeSet::from_iter(seen).into_iter().filter_map(|name| view.resolve(name).ok());
+    for path in seen.take(SEEN_FILES) {
+        code.quote(view, &path);
+    }
+    for quote in &mut code.quotes[planned..] {
+        for lines in names.iter().flat_map(|name| quote.defining(name)).collect::<Vec<_>>() {
+            quote.add(lines, room);
+        }
+    }
+}

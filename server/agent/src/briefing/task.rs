@@ -1,0 +1,91 @@
+//! What research starts with: the files and names that the task gives, and the definitions that it
+//! most likely changes.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use workspace::{Grep, Lead, Quote, View};
+
+use super::code::{Code, whole_words, with_up_to};
+
+/// On a huge tree the model starts with the best files found in this time.
+const RANKING_BUDGET: Duration = Duration::from_millis(90);
+const PASSAGES_BYTES: usize = 8000;
+/// Up to here, a file that the task names is given whole.
+const NAMED_FILE_BYTES: usize = 4000;
+/// The same for a file of which some part is likely.
+const LIKELY_FILE_BYTES: usize = 1500;
+/// A name with more uses than fit in this is better searched with a purpose.
+const USES_BYTES: usize = 1600;
+const OTHER_DEFINITIONS: usize = 3;
+const OUTLINE_DEFINITIONS: usize = 40;
+const TOP_ENTRIES: usize = 50;
+const SAMPLE_ENTRIES: usize = 5;
+
+pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
+    let leads = view.leads(task, PASSAGES_BYTES.min(*room), Some(RANKING_BUDGET));
+    let mut files = String::new();
+    for lead in &leads.files {
+        let _ = write!(files, "{}", view.name(&lead.path));
+        let is_wanted = lead.is_named || !lead.passages.is_empty();
+        let quote = is_wanted.then(|| code.quote(view, &lead.path)).flatten();
+        let outline = quote.and_then(|quote| choose(quote, lead, room));
+        let others = || {
+            let others = lead.others.iter().take(OTHER_DEFINITIONS);
+            others.map(|(name, line)| format!("{name} {line}")).collect()
+        };
+        match outline.unwrap_or_else(others).join(", ") {
+            none if none.is_empty() => files.push('\n'),
+            some => files.extend([": ", &some, "\n"]),
+        }
+    }
+    code.lists.push(("The workspace's top folder".into(), layout(view, task)));
+    code.lists.push(("Likely files, best first, with definitions and their lines".into(), files));
+    for name in &leads.names {
+        code.grep(
+            view,
+            Grep { pattern: whole_words(&[name]), ..Grep::default() },
+            USES_BYTES,
+            room,
+        );
+    }
+}
+
+/// Chooses a file's lines. Gives the definitions to list, unless those are the likeliest others.
+fn choose(quote: &mut Quote, lead: &Lead, room: &mut usize) -> Option<Vec<String>> {
+    let whole = if lead.is_named { NAMED_FILE_BYTES } else { LIKELY_FILE_BYTES };
+    if quote.bytes() <= whole && quote.add(quote.all(), room) {
+        return Some(Vec::new());
+    }
+    if let Some(lines) = lead.named_line.and_then(|line| quote.around(line)) {
+        with_up_to(PASSAGES_BYTES, room, |room| quote.add(lines, room));
+    }
+    for lines in &lead.passages {
+        quote.add(lines.clone(), room);
+    }
+    let outline = quote.outermost().map(|it| format!("{} {}-{}", it.name, it.line, it.end_line));
+    Some(outline.collect::<Vec<_>>())
+        .filter(|all| lead.is_named && all.len() <= OUTLINE_DEFINITIONS)
+}
+
+/// The top folder says how the project is built and tested. Of a folder in it that the task names,
+/// such as `changelog`, some entries show how a new one is named.
+fn layout(view: &View, task: &str) -> String {
+    let top = view.entries(view.root());
+    let line = |names: &[String], most: usize| {
+        let some = names.iter().step_by(names.len().div_ceil(most).max(1));
+        let more = if names.len() > most {
+            format!(" … ({} in all)", names.len())
+        } else {
+            String::new()
+        };
+        some.map(String::as_str).collect::<Vec<_>>().join(" ") + &more + "\n"
+    };
+    let is_named = |folder: &&str| {
+        task.split_whitespace().any(|word| word.trim_matches(['`', '/', ',', '.']) == *folder)
+    };
+    let named = top.iter().filter_map(|name| name.strip_suffix('/')).filter(is_named);
+    let samples =
+        named.map(|folder| line(&view.entries(&view.root().join(folder)), SAMPLE_ENTRIES));
+    line(&top, TOP_ENTRIES) + &samples.collect::<String>()
+}

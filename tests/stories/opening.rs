@@ -1,0 +1,159 @@
+//! What the first request of a plan, and of a build, holds of the code.
+
+use crate::sample::*;
+use plan_ls_tests::*;
+
+/// Definitions that no task is about, enough that a file is not given whole.
+fn filler(name: &str) -> String {
+    (0..150)
+        .map(|n| format!("def {name}_{n}(value):\n    return value + {n}  # padding\n\n"))
+        .collect()
+}
+
+fn shop() -> Story {
+    let story = Story::new("");
+    let steps: String = (0..60).map(|n| format!("    amount += {n}\n")).collect();
+    let total = format!(
+        "# Sums it.\n@cached\ndef cart_total(cart):\n    amount = discount(cart)\n{steps}    return amount\n\n"
+    );
+    story.write("shop/cart.py", format!("import decimal\n\n{}{total}{}", filler("a"), filler("b")));
+    story.write("shop/tax.py", format!("{}def levy():\n    return cart_total(0)\n", filler("c")));
+    let test = "def test_discount():\n    assert cart_total(discounted) == 9\n\n";
+    story.write("tests/test_cart.py", format!("{}{test}{}", filler("test_d"), filler("test_e")));
+    story
+}
+
+fn opening_of(story: &Story, task: &str) -> String {
+    story.model.will([done()]);
+    story.open(HELIX).run("plan.enter", [task]);
+    story.model.request(0).text()
+}
+
+/// Research makes these calls, and then writes these steps.
+fn build_opening(story: &Story, research: Turn, steps: &str) -> String {
+    let plan = format!("# Change\n\n## Steps\n{steps}\n");
+    story.model.will([research, write_plan(&plan)]);
+    story.model.otherwise(|_| done());
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", ["Tidy up"]);
+    let first = story.model.asked();
+    editor.run("plan.exit", ());
+    story.model.request(first).text()
+}
+
+#[test]
+fn research_starts_with_the_whole_definition_and_its_test() {
+    let opening = opening_of(&shop(), "The discount is missing from the total of a cart");
+
+    for part in [
+        "|# Sums it.",
+        "|@cached",
+        "|def cart_total(cart):",
+        "|    return amount",
+        "|def test_discount",
+    ] {
+        assert_has!(opening, part);
+    }
+    assert_lacks!(opening, "padding");
+}
+
+#[test]
+fn a_file_that_the_task_names_comes_first_whatever_its_words() {
+    let story = shop();
+    story.write("data/rates.csv", "north,7\n");
+
+    let opening = opening_of(&story, "The cart total ignores the discount in `data/rates.csv`.");
+
+    assert_has!(opening, "===\ndata/rates.csv\nshop/cart.py");
+    assert_has!(opening, "1|north,7");
+}
+
+#[test]
+fn a_named_line_brings_its_definition() {
+    assert_has!(opening_of(&shop(), "Simplify tax.py:101"), "100|def c_33(value):\n101|");
+}
+
+#[test]
+fn a_named_symbol_brings_its_uses() {
+    assert_has!(
+        opening_of(&shop(), "Rename cart_total"),
+        "shop/tax.py\n452|    return cart_total(0)"
+    );
+}
+
+#[test]
+fn little_is_quoted_when_nothing_stands_out() {
+    let opening = opening_of(&shop(), "Why the padding?");
+
+    assert!((1..10).contains(&opening.matches("# padding").count()), "{opening}");
+}
+
+#[test]
+fn a_named_secret_file_is_not_quoted() {
+    let story = shop();
+    story.write("deploy/.env.local", "KEY=dummy-secret\n");
+
+    assert_lacks!(opening_of(&story, "Read the key from deploy/.env.local"), "dummy-secret");
+}
+
+#[test]
+fn a_build_starts_with_the_definitions_to_change_and_not_their_files() {
+    let steps = "1. `shop/cart.py`: round in `cart_total`, as `levy` does.\n2. `tests/test_cart.py`: test the discount.";
+
+    let opening = build_opening(&shop(), read("shop/cart.py").and(read("shop/tax.py")), steps);
+
+    for part in [
+        "1|import decimal",
+        "|def cart_total",
+        "|    return amount",
+        "|def test_discount",
+        "|def levy",
+    ] {
+        assert_has!(opening, part);
+    }
+    assert!(opening.matches("# padding").count() < 5, "{opening}");
+}
+
+#[test]
+fn a_build_starts_with_every_hit_of_a_rename() {
+    let listed = "`shop/cart.py`, `shop/tax.py`, `shop/more.py`, `tests/test_cart.py`";
+    for files in [listed, "`**/*.py`", "`shop/`, `tests/`"] {
+        let story = shop();
+        story.write("shop/more.py", format!("{}LAST = cart_total\n", filler("f")));
+        let steps = format!("1. {files}: rename `cart_total` to `total_of`.");
+
+        let opening = build_opening(&story, glob("*.py"), &steps);
+
+        for hit in [
+            "|def cart_total",
+            "|    return cart_total(0)",
+            "|LAST = cart_total",
+            "assert cart_total(",
+        ] {
+            assert_has!(opening, hit);
+        }
+        assert_lacks!(opening, "padding");
+    }
+}
+
+#[test]
+fn a_file_that_only_moves_is_not_quoted_but_its_users_are() {
+    let story = shop();
+    story.write("shop/till.py", format!("{}from shop.tax import levy\n", filler("g")));
+    let steps = "1. `shop/tax.py` → `shop/duty.py`: move it.\n2. `shop/till.py`: follow.";
+
+    let opening = build_opening(&story, read("shop/tax.py"), steps);
+
+    assert_has!(opening, "451|from shop.tax import levy");
+    assert_lacks!(opening, "def c_");
+}
+
+#[test]
+fn a_build_is_given_what_research_picked_out() {
+    let research = read("shop/tax.py").with("offset", 4).with("limit", 2).and(grep("def b_7\\("));
+
+    let opening = build_opening(&shop(), research, "1. `shop/cart.py`: round in `cart_total`.");
+
+    assert_has!(opening, "4|def c_1(value):");
+    assert_has!(opening, "|def b_7(value):");
+}
