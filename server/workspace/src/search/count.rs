@@ -15,7 +15,7 @@ use crate::{View, secret};
 /// Larger files are generated, or data.
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 /// Read whatever the budget, so that a small tree ranks the same on a busy machine.
-const SURE_FILES: usize = 300;
+const SURE_FILES: usize = 1000;
 
 /// How often each term came up, cheap to empty when the query is long and the text short.
 pub(super) struct Tally {

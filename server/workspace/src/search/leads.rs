@@ -20,10 +20,10 @@ const SMALL_TREE: usize = 2000;
 /// A passage is quoted if its chance of being the one, per kilobyte, is at least this. About here,
 /// the turns that it saves pay for its tokens.
 const LEAST_WORTH: f32 = 0.02;
-const TEST_BYTES: usize = 2000;
-/// What numbers and titles add to a quoted line, and to a passage.
+const TEST_BYTES: usize = 2200;
+/// What its number adds to a line, and what a passage costs besides: a title, and attention.
 const LINE_BYTES: usize = 5;
-const PASSAGE_BYTES: usize = 100;
+const PASSAGE_BYTES: usize = 300;
 
 // What each signal adds to the log-odds that a fix changes a passage. Fitted like those of `rank`.
 const FILE: f32 = 0.6;
@@ -108,7 +108,10 @@ impl View {
             let named = leads.files.iter().filter(|lead| lead.is_named);
             let modules =
                 named.filter_map(|lead| lead.path.file_stem()?.to_str().map(str::to_owned));
-            leads.names = names.into_iter().chain(modules).take(NAMES).collect();
+            let is_defined =
+                |name: &str| ranking.files.iter().any(|file| file.study.symbols.contains(&name));
+            let names = names.iter().filter(|name| name.contains('_') || is_defined(name));
+            leads.names = names.cloned().chain(modules).take(NAMES).collect();
         }
         leads
     }
@@ -194,7 +197,7 @@ fn best_test<'a>(
         all.filter(|(file, it)| (file.file.is_test || it.is_test) && size(it) <= TEST_BYTES);
     let score = |(file, test): &(&Ranked<'_>, &Signals)| {
         let is_own = file.path == code.path || place::is_test_of(&file.name, &code.name);
-        test.words * if is_own { 1.3 } else { 1.0 }
+        file.score * test.words * if is_own { 1.3 } else { 1.0 }
     };
     tests.max_by(|a, b| score(a).total_cmp(&score(b)))
 }

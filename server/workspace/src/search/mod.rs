@@ -39,7 +39,7 @@ pub struct Hit {
 
 impl View {
     /// The best files of the open folders, best first. With a budget, ranks what it reached,
-    /// which is never less than the first few hundred files.
+    /// which is never less than the first thousand files.
     pub fn search(&self, query: &str, limit: usize, budget: Option<Duration>) -> Vec<Hit> {
         let hit = |Ranked { path, score, study, .. }| {
             let lines = study.passages.iter().take(BEST_LINES).map(|it| it.best_line).collect();

@@ -60,7 +60,7 @@ fn a_hit_gives_its_best_lines() {
 #[test]
 fn a_spent_budget_ranks_the_files_nearest_the_top() {
     let fixture = Fixture::new("=== a/deep/er.py\ntoken\n=== top.py\ntoken\n");
-    (0..800).for_each(|n| fixture.write(&format!("b/{n}.py"), "filler"));
+    (0..2000).for_each(|n| fixture.write(&format!("b/{n}.py"), "filler"));
     let view = fixture.view();
     assert_eq!(view.search("token", 5, None).len(), 2);
     let hurried = view.search("token", 5, Some(Duration::ZERO));
