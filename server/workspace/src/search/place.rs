@@ -50,7 +50,7 @@ pub(crate) fn prior(name: &str) -> Option<f32> {
 pub(super) fn is_test_of(test: &str, code: &str) -> bool {
     let tested = module(test);
     let tested = tested.strip_prefix("test_").or(tested.strip_suffix("_test")).unwrap_or(tested);
-    test != code && tested == module(code)
+    tested == module(code)
 }
 
 /// The last part of the name by which code imports a file.

@@ -108,11 +108,12 @@ fn second_scores(files: &[Ranked<'_>], query: &Query<'_>) -> Vec<f32> {
     let definers = counts(files.iter().flat_map(|it| &it.study.symbols));
     let holders = counts(files.iter().flat_map(|it| &it.study.phrases));
     let pairers = counts(files.iter().flat_map(|it| &it.study.pairs));
-    let added = |Ranked { name, study, .. }: &Ranked<'_>| {
+    let added = |Ranked { name, file, study, .. }: &Ranked<'_>| {
         let symbols: f32 = study.symbols.iter().map(|it| query.symbols[it] / definers[it]).sum();
         let phrases: f32 = study.phrases.iter().map(|it| 1.0 / holders[it]).sum();
         let pairs: f32 = study.pairs.iter().map(|it| 1.0 / pairers[it]).sum();
-        let own_tests = tests.iter().filter(|test| place::is_test_of(&test.name, name));
+        let own_tests =
+            tests.iter().filter(|test| !file.is_test && place::is_test_of(&test.name, name));
         let vote = own_tests.map(|test| test.file.words / test_words).fold(0.0, f32::max);
         PASSAGE * study.passage() / passage
             + NAME_WORDS * study.name_words / name_words

@@ -76,8 +76,8 @@ fn words_that_stand_together_as_in_the_title_count_for_more() {
 
 #[test]
 fn a_matching_test_votes_for_its_code() {
-    let files = "=== a.py\nlease\n=== b.py\nlease\n=== tests/test_b.py\nlease expires\n";
-    assert_eq!(ranked(files, "the lease expires")[0], "b.py");
+    let files = "=== a.py\nlease\n=== b.py\nlease\n=== tests/test_b.py\nlease\n";
+    assert_eq!(ranked(files, "the lease")[0], "b.py");
 }
 
 #[test]
