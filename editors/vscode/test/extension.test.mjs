@@ -134,7 +134,8 @@ stage('the answer leads to a plan beside the code', async () => {
 });
 
 stage('a note is sent from the title bar', async () => {
-  model.will('Doubling is what the plan does.');
+  const content = PLAN.replace('backoff loop', 'doubling loop');
+  model.will([call('plan_write', { content })], 'Doubling is what the plan does.');
   await window.typeAfter(PLAN_PAGE, 'create it', '\n>> Does the wait grow?');
   await window.editor(PLAN_PAGE).locator('.detected-link').first().waitFor();
   await window.screenshot('note');
@@ -223,7 +224,7 @@ stage('one key cycles the modes, and builds nothing', async () => {
 stage('in pair mode a change waits in review', async () => {
   model.will([edit(SETTINGS, '10.0', '30.0')], 'Done.');
   await window.command('Plan: Make a Small Change');
-  await window.fill('Make a Small Change', `Wait 30 s in ${SETTINGS}`);
+  await window.fill('Make a Small Change', `\`${SETTINGS}\`: wait 30 s`);
   await window.status('Pair: review');
   await window.page.locator('.multiDiffEntry .view-line', { hasText: '30.0' }).first().waitFor();
   await window.screenshot('review');
@@ -233,18 +234,18 @@ stage('in pair mode a change waits in review', async () => {
   await window.status('Pair');
 });
 
-stage('a file that the request does not name can be rejected alone', async () => {
+stage('a file that the request does not state can be rejected alone', async () => {
   model.will(
     [edit(SETTINGS, '30.0', '45.0'), call('write_file', { path: 'x.py', content: 'x = 1\n' })],
     'Done.',
   );
   await window.tab(CONVERSATION).click();
   await window.keyboard.press('ControlOrMeta+End');
-  await window.keyboard.insertText(`Make it 45 s in ${SETTINGS}`);
+  await window.keyboard.insertText(`\`${SETTINGS}\`: make it 45 s`);
   await window.keyboard.press('ControlOrMeta+Enter');
   await window.tab('Plan review (2 files)').waitFor();
   await window.titleButton('Reject with a Reason');
-  await window.page.locator('.quick-input-widget').getByText('does not name it').waitFor();
+  await window.page.locator('.quick-input-widget').getByText('does not state it').waitFor();
   await window.screenshot('held');
   await window.pick('x.py');
   await window.fill('Why?', '');
