@@ -101,12 +101,7 @@ stage('a task leads to research and a question', async () => {
   await window.command('View: Toggle Primary Side Bar Visibility');
   await window.openFile('client.py');
 
-  model.will(
-    RESEARCH,
-    [QUESTION],
-    [call('plan_write', { content: PLAN })],
-    'The plan is ready.',
-  );
+  model.will(RESEARCH, [QUESTION], [call('plan_write', { content: PLAN })], 'The plan is ready.');
   await window.keyboard.press('Shift+Alt+P');
   await window.prompted('New Plan');
   await window.screenshot('task');
