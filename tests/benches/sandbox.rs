@@ -10,20 +10,32 @@ const REHEARSALS: usize = 9;
 const MODULES: usize = 25;
 
 pub fn run(table: &mut Table) {
-    if cfg!(target_os = "linux") {
-        command(table, &tree::story(), "250 files", Some(50.0));
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    for (backend, is_copy) in [("overlay", false), ("copy", true)] {
+        let mut measure = |story: Story, name: &str, target| {
+            if is_copy {
+                story.set_env("PATH", "/no/bubblewrap/here");
+            }
+            command(table, &story, &format!("{name}, on the {backend}"), target);
+        };
+        measure(tree::story(), "250 files", Some(50.0));
+        let larger = Story::new("");
+        (0..5000).for_each(|number| larger.write(tree::name(number), tree::source(number, 3)));
+        measure(larger, "5,000 files", Some(100.0));
         for folder in tree::given() {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            command(table, &tree::story_in(folder), &name, None);
+            measure(tree::story_in(folder), &name, None);
         }
-        rehearsal(table);
     }
+    rehearsal(table);
 }
 
 /// The whole turn is counted, with the search for secrets and the sweep afterwards.
 fn command(table: &mut Table, story: &Story, name: &str, target: Option<f64>) {
-    story.configure("plan.allow_commands = ['true']");
-    let runs = (0..=COMMANDS).map(|number| plan_ls_tests::run(&format!("true {number}")));
+    story.configure("plan.allow_commands = ['/bin/true']");
+    let runs = (0..=COMMANDS).map(|number| plan_ls_tests::run(&format!("/bin/true {number}")));
     story.model.will(runs.chain([say("Done.")]));
     story.open(VS_CODE).run("plan.enter", [tree::TASK]).is("plan", "idle");
     for result in story.model.results() {
@@ -32,7 +44,7 @@ fn command(table: &mut Table, story: &Story, name: &str, target: Option<f64>) {
     let turn = |index| story.model.request(index + 1).arrived - story.model.request(index).arrived;
     let bare = median((0..COMMANDS).map(|_| {
         let start = Instant::now();
-        assert!(story.command("true").status().unwrap().success());
+        assert!(story.command("/bin/true").status().unwrap().success());
         start.elapsed()
     }));
     table.time(

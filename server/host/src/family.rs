@@ -58,6 +58,20 @@ impl Family {
     }
 }
 
+#[cfg(unix)]
+pub(crate) fn children(parent: u32) -> impl Iterator<Item = u32> {
+    let is_child =
+        move |id: &u32| status(*id).is_some_and(|it| field(&it, "PPid:") == u64::from(parent));
+    alive().into_iter().filter(is_child)
+}
+
+/// How many processes and threads the whole machine has.
+#[cfg(unix)]
+pub(crate) fn machine_threads() -> Option<u64> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    load.split_once('/')?.1.split(' ').next()?.parse().ok()
+}
+
 fn alive() -> BTreeSet<u32> {
     let listed = fs::read_dir("/proc").into_iter().flatten().flatten();
     listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()

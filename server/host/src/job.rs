@@ -16,17 +16,30 @@ pub struct Job {
     /// Whether to forget the source files that earlier commands created. Build output stays.
     pub fresh: bool,
     pub stdin: Option<String>,
+    /// The secret files that the user lets commands read.
+    pub shown: Vec<PathBuf>,
+    pub network: bool,
+    /// The plan whose installs the command is to see. With `network`, it adds to them.
+    pub plan: Option<String>,
 }
 
 impl Job {
     pub fn new(words: Vec<String>, view: View, config: &Config, fresh: bool) -> Self {
+        let read_roots = config.read_roots.clone();
+        Self { read_roots, limits: config.limits, fresh, ..Self::plain(words, view) }
+    }
+
+    pub(crate) fn plain(words: Vec<String>, view: View) -> Self {
         Self {
             words,
             view,
-            read_roots: config.read_roots.clone(),
-            limits: config.limits,
-            fresh,
+            read_roots: Vec::new(),
+            limits: Limits::default(),
+            fresh: true,
             stdin: None,
+            shown: Vec::new(),
+            network: false,
+            plan: None,
         }
     }
 }
@@ -35,6 +48,6 @@ pub struct Rehearsed {
     pub ran: Ran,
     /// The source files that the command changed, each with its new text or `None` if it is gone.
     pub changed: Vec<(PathBuf, Option<String>)>,
-    /// The file names of what was hidden from it.
-    pub hidden: Vec<String>,
+    /// The project's secret files, which were hidden from it.
+    pub hidden: Vec<PathBuf>,
 }

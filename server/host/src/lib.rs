@@ -1,5 +1,5 @@
 //! What reaches outside: commands, MCP, hooks and the web. Each is off until the user's own config
-//! turns it on. Errors are sentences for the model or the user.
+//! or consent turns it on. Errors are sentences for the model or the user.
 
 mod command_line;
 mod family;
@@ -8,8 +8,9 @@ mod job;
 mod mcp;
 mod output;
 mod process;
+mod project;
 mod real;
-#[cfg_attr(not(target_os = "linux"), path = "absent.rs")]
+#[cfg_attr(not(unix), path = "absent.rs")]
 mod sandbox;
 mod watch;
 mod web;
@@ -18,9 +19,10 @@ pub use command_line::{allows, in_shell, split};
 pub use hooks::Hooks;
 pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};
-pub use output::{Obstacle, digest, fails_alike, obstacle};
+pub use output::{digest, obstacle, passed};
+pub use project::project_tools;
 pub use real::run_for_real;
-pub use sandbox::Sandbox;
+pub use sandbox::{Sandbox, serve_sandbox};
 pub use watch::{Ending, Limit, OnLine, Ran};
 pub use web::fetch;
 

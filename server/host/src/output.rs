@@ -1,7 +1,8 @@
-//! Reads a command's output: what matters in it, whether two failures are the same one, and
-//! whether the sandbox was in the way.
+//! Reads a command's output: what matters in it, how many tests passed, and
+//! whether the sandbox may have been in the way.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -68,32 +69,34 @@ pub fn digest(output: &str, room: usize) -> String {
     text.trim_end().to_owned()
 }
 
-/// Whether `after` tells of no failure that `before` does not. Numbers do not count, since times,
-/// addresses and line numbers change from run to run.
-pub fn fails_alike(before: &str, after: &str) -> bool {
-    let signs = |output: &str, all: bool| -> BTreeSet<String> {
-        let lines = output.lines().filter(|line| all || tells_of_failure(line));
-        let varying = pattern!(r"/tmp/\S+|0x[0-9a-f]+|(?-u:\b)[0-9][0-9.]* ?m?s?|[\s=_-]+");
-        lines.map(|line| varying.replace_all(line, "").into_owned()).collect()
+/// How many tests passed, where the output of a common test runner says so.
+pub fn passed(output: &str) -> Option<u64> {
+    let summaries = [
+        // Cargo prints one for each binary; then pytest and nextest; Jest and Vitest; Mocha and AVA.
+        pattern!(r"(?m-u)^test result: ok\. (\d+) passed"),
+        pattern!(r"(?m)^(?:=+ | *Summary .* run: )?([0-9]+) passed.*(?: in [0-9.]+s|skipped)"),
+        pattern!(r"(?m-u)^\s*Tests:? +(?:\d+ \w+[,| ]+)*?(\d+) passed"),
+        pattern!(r"(?m-u)^\s*(\d+) (?:passing|tests? passed)\b"),
+        // Node's runner and tape; unittest.
+        pattern!(r"(?m)^[#ℹ] pass +([0-9]+)$"),
+        pattern!(r"(?m)^Ran ([0-9]+) tests? in .*\n\nOK$"),
+    ];
+    let sum = |summary: &&Regex| {
+        let counts = summary.captures_iter(output).filter_map(|found| found[1].parse().ok());
+        counts.reduce(u64::saturating_add)
     };
-    match signs(after, false) {
-        found if found.is_empty() => signs(after, true).is_subset(&signs(before, true)),
-        found => found.is_subset(&signs(before, false)),
-    }
+    // Go names each test, if it is asked to.
+    let named = output.lines().filter(|line| line.starts_with("--- PASS")).count() as u64;
+    summaries
+        .iter()
+        .filter_map(sum)
+        .reduce(u64::saturating_add)
+        .or(Some(named).filter(|it| *it > 0))
 }
 
-/// Something that a failed command lacked.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Obstacle {
-    /// Such as "the network".
-    pub needs: String,
-    /// False if faulty code could give the same words.
-    pub certain: bool,
-}
-
-/// What the sandbox lacks, by the words with which common tools say so. `hidden` are the names of
+/// What the sandbox lacks, by the words with which common tools say so. `hidden` are
 /// the workspace's secret files.
-pub fn obstacle(code: i32, output: &str, hidden: &[String]) -> Option<Obstacle> {
+pub fn obstacle(output: &str, hidden: &[PathBuf]) -> Option<String> {
     let network = pattern!(
         r"(?i-u)could(n't| not) resolve host|failure in name resolution|failed to lookup address|name or service not known|network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENOTCACHED)\b|UnknownHostException|offline mode|--offline was specified|GOPROXY=off|network (connectivity is|was) disabled"
     );
@@ -107,26 +110,24 @@ pub fn obstacle(code: i32, output: &str, hidden: &[String]) -> Option<Obstacle> 
     let secret = || {
         output.lines().filter(|line| missing.is_match(line)).find_map(|line| {
             let words = line.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-            let file = words.into_iter().find(|word| hidden.iter().any(|name| name == word));
+            let file = words
+                .into_iter()
+                .find(|word| hidden.iter().any(|file| file.file_name() == Some(word.as_ref())));
             file.or_else(|| Some(variable.find(line)?.as_str()))
         })
     };
-    let likely = |needs: &str| Some(Obstacle { needs: needs.to_owned(), certain: false });
-    if network.is_match(output) {
-        Some(Obstacle { needs: "the network".to_owned(), certain: true })
+    let needs = if network.is_match(output) {
+        "the network"
     } else if service.is_match(output) {
-        likely("a service")
-    } else if pattern!("(?i-u)not a git repository").is_match(output) {
-        likely("`.git`")
+        "a service"
     } else if let Some(name) = secret() {
-        likely(&format!("a secret ({name})"))
+        return Some(format!("a secret ({name})"));
     } else if pattern!("(?i-u)read-only file system").is_match(output) {
-        likely("to write outside the workspace")
-    } else if code == 127 {
-        likely("a program")
+        "to write outside the workspace"
     } else {
-        None
-    }
+        return None;
+    };
+    Some(needs.to_owned())
 }
 
 #[cfg(test)]
@@ -143,17 +144,26 @@ mod tests {
     }
 
     #[test]
-    fn a_failure_is_the_same_whatever_its_numbers() {
-        let before = "FAILED t.py::test_1 - at line 10\n=== 1 failed, 7 passed in 0.31s ===";
-        let same = "FAILED t.py::test_1 - at line 12\n== 1 failed, 8 passed in 10.2s ==";
-        assert!(fails_alike(before, same));
-        assert!(!fails_alike(before, &format!("FAILED t.py::test_2 - at line 10\n{same}")));
-        assert!(fails_alike("", "") && !fails_alike("expected a", "expected b"));
+    fn a_pass_is_counted_where_the_runner_counts() {
+        for (output, count) in [
+            ("test result: ok. 3 passed; 0 failed\ntest result: ok. 4 passed; 0 failed", Some(7)),
+            ("===== 12 passed, 1 skipped in 0.31s =====", Some(12)),
+            ("....\n12 passed in 0.31s", Some(12)),
+            (" Test Files  2 passed (2)\n      Tests  9 passed | 1 skipped (10)", Some(9)),
+            ("Test Suites: 2 passed, 2 total\nTests:       1 skipped, 9 passed, 10 total", Some(9)),
+            ("  21 passing (9ms)", Some(21)),
+            ("ℹ tests 5\nℹ pass 5\nℹ fail 0", Some(5)),
+            ("Ran 2 tests in 0.001s\n\nOK", Some(2)),
+            ("--- PASS: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nok", Some(1)),
+            ("ok  \texample.invalid/a\t0.002s", None),
+        ] {
+            assert_eq!(passed(output), count, "{output}");
+        }
     }
 
     #[test]
     fn obstacles_are_told_from_faults() {
-        let needs = |output| obstacle(1, output, &[".env".into()]).map(|found| found.needs);
+        let needs = |output| obstacle(output, &[".env".into()]);
         assert_eq!(needs("curl: (6) Could not resolve host: a.invalid").unwrap(), "the network");
         assert_eq!(needs("cat: ./.env: No such file or directory").unwrap(), "a secret (.env)");
         assert_eq!(needs("KeyError: 'STRIPE_KEY'").unwrap(), "a secret (STRIPE_KEY)");

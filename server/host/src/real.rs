@@ -27,7 +27,7 @@ pub async fn run_for_real(
     for name in withheld {
         command.env_remove(name);
     }
-    command.current_dir(folder);
+    command.current_dir(folder).kill_on_drop(true);
     let (folder, before) = (folder.to_owned(), free_bytes(folder));
     let disk = move || {
         let (before, now) = (before?, free_bytes(&folder)?);

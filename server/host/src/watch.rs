@@ -40,6 +40,8 @@ pub enum Limit {
     Processes(u64),
     /// The disk itself is nearly full.
     FreeSpace,
+    /// It ended, but what it left in the sandbox cannot be read.
+    Unswept,
 }
 
 /// A command may not take the last of a disk, on which the user's own work must still be saved.
@@ -53,6 +55,7 @@ impl fmt::Display for Limit {
             Self::Memory { mb } => (mb, "MB of memory", "memory_mb"),
             Self::Disk { mb } => (mb, "MB of disk", "disk_mb"),
             Self::Processes(count) => (count, "processes and threads", "processes"),
+            Self::Unswept => return f.write_str("because what it left cannot be read"),
             Self::FreeSpace => {
                 return write!(f, "because the disk has under {} MB left", SPARE_BYTES >> 20);
             }
@@ -71,8 +74,8 @@ pub struct Ran {
 /// Sees each line of output as it comes.
 pub type OnLine<'a> = &'a mut (dyn FnMut(&str) + Send);
 
-/// `command` must end its own children when it is killed, or when its standard input closes.
-/// Dropping the future does both. `disk` says whether the command has written too much.
+/// `command` must end its own children when its standard input closes, or when it is killed if it
+/// is set to be killed on drop. Dropping the future does both. `disk` says whether the command has written too much.
 pub(crate) async fn watch(
     mut command: Command,
     limits: Limits,
@@ -80,7 +83,8 @@ pub(crate) async fn watch(
     on_line: OnLine<'_>,
 ) -> io::Result<Ran> {
     let (reader, writer) = io::pipe()?;
-    command.stdout(writer.try_clone()?).stderr(Stdio::from(writer)).kill_on_drop(true);
+    command.stdout(writer.try_clone()?).stderr(Stdio::from(writer));
+    let ends_by_itself = !command.get_kill_on_drop();
     let family = crate::family::Family::unborn();
     let mut child = command.spawn()?;
     // It holds the pipe's writing end, which must close for the output to end.
@@ -117,6 +121,9 @@ pub(crate) async fn watch(
         }
     };
     drop((lifeline, strained));
+    if ends_by_itself {
+        let _ = tokio::time::timeout(LINGER, child.wait()).await;
+    }
     let _ = child.kill().await;
     let rest = async {
         while let Some(chunk) = chunks.recv().await {

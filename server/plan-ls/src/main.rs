@@ -13,6 +13,9 @@ use clap::Parser;
 use tracing::Level;
 
 fn main() -> anyhow::Result<ExitCode> {
+    if let Some(code) = host::serve_sandbox() {
+        return Ok(code);
+    }
     let arguments = cli::Arguments::parse();
     let level = std::env::var("PLAN_LS_LOG").ok().and_then(|level| level.parse().ok());
     tracing_subscriber::fmt()

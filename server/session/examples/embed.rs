@@ -1,6 +1,7 @@
 //! The session in a program of your own: plans a task in the current folder, and prints the diff
 //! that building it would make. Nothing is written there.
 
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use plan_ls_session::{ApplyError, Command, Editor, Guard, Landed, Level, Options, Phase, Session};
@@ -20,7 +21,11 @@ impl Editor for Printer {
 }
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+    // The sandbox starts this program again, to confine a command.
+    if let Some(code) = plan_ls_session::serve_sandbox() {
+        return Ok(code);
+    }
     let task = std::env::args().nth(1).ok_or("give a task")?;
     let folders = vec![dunce::canonicalize(".")?];
     let session = Session::new(Arc::new(Printer), Options { folders, ..Options::default() });
@@ -45,5 +50,5 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
             text::printable(&format!("{}\n{}", file.path, text::unified(&before, &after)))
         );
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }

@@ -44,6 +44,7 @@ pub use context::Options;
 pub use editor::{Editor, Showing};
 pub use event::{Event, Level};
 pub use hold::Hold;
+pub use host::serve_sandbox;
 pub use landing::{ApplyError, Landed, Rewrite};
 pub use owner::OpenPlan;
 pub use page_kind::{PLAN_SUFFIX, PageKind};

@@ -49,6 +49,7 @@ mod walk;
 
 pub use definition::definitions;
 pub use error::Error;
+pub use git::{Tracked, TrackedFile};
 pub use grep::Grep;
 pub use indexer::Indexed;
 pub use language::is_code;
@@ -63,6 +64,6 @@ pub use read::{Excerpt, holds_remark};
 pub use scan::note_typing;
 pub use search::{Hit, Lead, Leads, Quote};
 pub use secret::holds_private_key;
-pub use survey::Survey;
+pub use survey::{Survey, is_settled};
 pub use syntax::{SyntaxChecker, new_syntax_error};
 pub use view::{Buffer, Buffers, Kind, View, Workspace};

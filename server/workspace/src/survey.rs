@@ -97,7 +97,7 @@ impl View {
                 let stamp = stamp(&found);
                 if listing.stamp != Some(stamp) {
                     self.list(&folder, is_foreign, listing)?;
-                    listing.stamp = Some(stamp).filter(|_| is_settled(stamp, now));
+                    listing.stamp = Some(stamp).filter(|_| is_settled(stamp.0, now));
                 }
                 Ok(stamp.0)
             });
@@ -124,7 +124,7 @@ impl View {
                     Holds::PrivateKey => survey.hidden.push(path),
                     Holds::Masked(values) => survey.masked.add(values),
                 }
-                *verdict = Some((stamp, holds)).filter(|_| is_settled(stamp, now));
+                *verdict = Some((stamp, holds)).filter(|_| is_settled(stamp.0, now));
             }
         }
         for (path, held) in self.overlay().filter(|(path, _)| path.starts_with(top)) {
@@ -228,7 +228,7 @@ impl View {
 
 /// File times move in ticks, or on some file systems in seconds. A verdict on something newer than
 /// that could miss its next change.
-fn is_settled((changed, _): Stamp, now: SystemTime) -> bool {
+pub fn is_settled(changed: SystemTime, now: SystemTime) -> bool {
     let is_fine =
         changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() > 0);
     changed + Duration::from_millis(if is_fine { 50 } else { 2000 }) < now

@@ -1,9 +1,13 @@
 //! Commands: the `run` tool, its sandbox, rehearsal and `plan.verify`.
 
+#[cfg(unix)]
+mod copy;
 mod drafts;
 mod editors;
 mod kept;
 mod limits;
+#[cfg(unix)]
+mod own_tools;
 mod rehearsal;
 mod tool;
 mod verdicts;
@@ -16,11 +20,28 @@ use plan_ls_tests::*;
 const CHECK: &str =
     "grep -q -e Hello -e Welcome src/greet.rs || { echo 'FAILED: a wrong word'; exit 1; }";
 
+/// Whether the stories run on the sandbox's copy, rather than its overlay.
+const ON_COPY: bool = false;
+
 /// The sample project, with a `check.sh`.
 fn project(script: &str) -> Story {
     let story = Story::new(PROJECT);
     story.write("check.sh", script);
     story
+}
+
+/// Puts a shell script first on the user's `PATH`.
+#[cfg(unix)]
+fn add_program(story: &Story, name: &str, script: &str) {
+    story.write(format!("../bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+    story.shell(&format!("chmod +x ../bin/{name}"));
+    let path = std::env::var("PATH").unwrap();
+    story.set_env("PATH", format!("{}:{path}", story.path("../bin").display()));
+}
+
+/// No back end can keep its files inside the workspace.
+fn take_the_sandbox_away(story: &Story) {
+    story.set_env("PLAN_LS_STATE_DIR", story.path("state"));
 }
 
 /// The sample plan, verified by these commands.

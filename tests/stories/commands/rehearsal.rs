@@ -48,7 +48,7 @@ fn after_three_rounds_the_set_waits_in_review_with_the_output() {
 #[test]
 fn with_no_sandbox_nothing_runs_until_the_change_is_applied() {
     let story = project("echo > ran");
-    story.set_env("PATH", "/nowhere");
+    take_the_sandbox_away(&story);
     story.configure("build.allow_commands = ['/bin/sh']");
     let editor = planned_as(&story, VS_CODE, &plan_with(&["/bin/sh check.sh"]));
     assert_has!(editor.refused("plan.verify", ()), "no sandbox");

@@ -6,15 +6,13 @@ use super::*;
 fn with_no_sandbox_run_is_not_offered_and_doctor_says_why() {
     let story = project("");
     story.configure("plan.allow_commands = ['touch']");
-    // Neither one that the repository brings, nor none, is a sandbox.
-    story.link("bwrap", "/bin/true");
-    story.set_env("PATH", &story.root);
+    take_the_sandbox_away(&story);
     let editor = story.open(VS_CODE);
     assert_has!(told(&story, &editor, &["touch f"])[0], "blocked by plan mode");
     assert!(!story.exists("f"));
     editor.wait_for_message("no sandbox");
     story.model.will([say("OK")]);
-    assert_has!(story.run(&["doctor"]).exits(0).stdout, "`bwrap` is not on PATH");
+    assert_has!(story.run(&["doctor"]).exits(0).stdout, "Set PLAN_LS_STATE_DIR elsewhere");
 }
 
 #[test]
@@ -33,7 +31,10 @@ fn run_is_offered_only_by_the_users_own_config() {
     assert_has!(results[2], "`ls src`");
     assert!(story.model.last().fixed_bytes() <= 8192);
     story.model.will([say("OK")]);
-    assert_has!(story.run(&["doctor"]).exits(0).stdout, "bubblewrap works");
+    assert_has!(
+        story.run(&["doctor"]).exits(0).stdout,
+        if ON_COPY { "run on a copy" } else { "bubblewrap works" }
+    );
 }
 
 #[test]
@@ -81,13 +82,13 @@ fn a_command_sees_no_secret() {
     story.link("innocent", ".env");
     story.link("away", story.path("../beside"));
     story.set_env("SOME_KEY", "swordfish");
-    story.configure("plan.allow_commands = ['cat', 'env', 'grep']\nsecret_patterns = ['*.vault']\nread_roots = ['../shared']");
+    story.configure("plan.allow_commands = ['cat', 'env', 'grep', 'sh']\nsecret_patterns = ['*.vault']\nread_roots = ['../shared']");
     let editor = story.open(VS_CODE);
     editor.append(".env", "unsaved swordfish");
 
     let all =
         format!("cat {} innocent away ../config/config.toml /proc/1/environ", secrets.join(" "));
-    let control = "cat .env.example ../home/.cargo/registry/src/a.rs ../shared/a.txt token.py";
+    let control = "sh -c 'cat .env.example ~/.cargo/registry/src/a.rs ../shared/a.txt token.py'";
     let results = told(&story, &editor, &[&all, "grep -rh ordfis ..", "env", control]);
     assert!(!story.model.heard("swordfish") && !story.model.heard("a1B2c3a1B2c3a1B2c3"));
     assert_lacks!(results[0], "base_url");
@@ -116,9 +117,9 @@ fn a_command_has_no_network_and_no_privileges() {
         &story.open(VS_CODE),
         &["bash check.sh", "cat /proc/self/status /proc/mounts"],
     );
-    assert_has!(results[0], "Connection refused");
+    assert_has!(results[0], if ON_COPY { "unreachable" } else { "Connection refused" });
     assert_has!(results[1], "CapEff:\t0000000000000000");
-    assert_has!(results[1], "/proc proc ro,");
+    assert_has!(results[1], if ON_COPY { "Seccomp:\t2" } else { "/proc proc ro," });
 }
 
 #[test]

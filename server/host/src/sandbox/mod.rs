@@ -1,240 +1,211 @@
-//! Runs a command under bubblewrap, on a throwaway view of the workspace at the workspace's own path.
+//! Runs a command on a throwaway view of the workspace, with nothing else of the machine but what
+//! `system` lists.
 //!
-//! The view is an overlay of three layers: the user's files, never written; the `front`, with
-//! buffers and staged edits, and a whiteout for each secret; and the `upper`, which takes the
-//! command's writes. Nothing else of the machine is there but what `system` lists.
-#![expect(clippy::disallowed_methods, reason = "it starts the sandbox and keeps its layers")]
+//! There are two back ends. `overlay` mounts the view at the workspace's own path, and needs
+//! bubblewrap and user namespaces. `copy` keeps a synced copy, and needs no privilege at all.
+#![expect(clippy::disallowed_methods, reason = "it starts the sandbox and keeps its files")]
 
-mod front;
+mod advice;
+mod confine;
+mod copy;
+mod git;
+mod install;
+mod launcher;
+#[cfg(target_os = "linux")]
+mod overlay;
+mod probe;
+mod scene;
+mod settings;
 mod system;
 mod tree;
-mod upper;
 
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use config::Limits;
-use tokio::process::Command;
-use workspace::{MaskedValues, Survey};
+use workspace::MaskedValues;
 
+pub use self::launcher::serve_sandbox;
+use self::launcher::{RUNNING, STARTED};
+use self::scene::{Prepared, Scene};
 use crate::real::{free_bytes, nearly_full, over_disk};
 use crate::watch::watch;
 use crate::{Ending, Job, Limit, OnLine, Ran, Rehearsed};
 
-const INSTALL: &str = "Install bubblewrap 0.11 or later";
-
 pub struct Sandbox {
-    bwrap: PathBuf,
-    /// Holds the layers. It outlives the server, so that builds stay incremental.
+    backend: Backend,
+    /// It outlives the server, so that builds stay incremental.
     folder: PathBuf,
+    /// Why the better back end is not in use, and what to do.
+    shortfall: Option<String>,
 }
 
-/// One folder of the user's, and its layers.
-struct Area {
-    path: PathBuf,
-    layers: PathBuf,
-    survey: Survey,
-}
-
-impl Area {
-    fn front(&self) -> PathBuf {
-        self.layers.join("front")
-    }
-
-    fn upper(&self) -> PathBuf {
-        self.layers.join("upper")
-    }
-}
-
-/// The layers, made ready for one command.
-struct Prepared {
-    job: Job,
-    areas: Vec<Area>,
-    arguments: Arguments,
-    /// Keeps other commands and windows out, also while a cancelled run is winding down.
-    _lock: File,
-}
-
-#[derive(Clone, Default)]
-struct Arguments(Vec<OsString>);
-
-impl Arguments {
-    fn add(&mut self, options: &str, values: &[&dyn AsRef<OsStr>]) {
-        self.0.extend(options.split_whitespace().map(OsString::from));
-        self.0.extend(values.iter().map(|value| value.as_ref().to_owned()));
-    }
-
-    fn overlay(&mut self, path: &Path, layers: &Path) {
-        self.add("--overlay-src", &[&path]);
-        self.add("--overlay-src", &[&layers.join("front")]);
-        self.add("--overlay", &[&layers.join("upper"), &layers.join("work"), &path]);
-    }
+#[derive(Clone)]
+enum Backend {
+    #[cfg(target_os = "linux")]
+    Overlay {
+        bwrap: PathBuf,
+    },
+    Copy,
 }
 
 impl Sandbox {
-    /// Proves on a small folder that a sandbox can be had. The error says why not, and what to do.
+    /// The first back end that passes its trial. The error says why none does, and what to do.
     pub async fn probe(folder: PathBuf, workspace: &[PathBuf]) -> Result<Self, String> {
-        let bwrap = os::SearchPath::outside(workspace).find("bwrap", &folder);
-        let bwrap = bwrap.ok_or(format!("`bwrap` is not on PATH. {INSTALL}"))?;
-        let folder = std::path::absolute(folder).map_err(|error| error.to_string())?;
-        // Apart, so that it need not wait for a command in another window.
-        let sandbox = Self { bwrap, folder: folder.join("trial") };
-        let unusable = |error| sandbox.unusable(error);
-        let _lock = sandbox.lock().await.map_err(unusable)?;
-        let (layers, lower) = (sandbox.folder.join("probe"), sandbox.folder.join("probe/lower"));
-        let mut arguments = (|| {
-            make_layers(&layers)?;
-            fs::create_dir_all(&lower)?;
-            fs::write(lower.join("hidden"), "")?;
-            front::white_out(&layers.join("front/hidden"))?;
-            system::arguments(&sandbox.folder, &[], &Limits::default())
-        })()
-        .map_err(unusable)?;
-        arguments.overlay(&lower, &layers);
-        let words = ["test", "!", "-e", "hidden"].map(String::from);
-        let limits = Limits { seconds: 30, ..Limits::default() };
-        let ran = sandbox.start(&arguments, &lower, &words, None, limits, &mut |_| {}).await;
-        match ran {
-            Ok(Ran { ending: Ending::Exit(0), .. }) => Ok(Self { folder, ..sandbox }),
-            Ok(Ran { ending, output }) => Err(format!("its trial ended in {ending:?}: {output}")),
-            Err(said) if said.contains("Unknown option") => Err(format!("{said}. {INSTALL}")),
-            Err(said) if said.contains("prlimit") => Err(format!("{said}. Install util-linux")),
-            Err(said) => Err(format!(
-                "{said}. It needs Linux 5.11 or later with unprivileged user namespaces allowed, and PLAN_LS_STATE_DIR on a local disk"
-            )),
+        let made = os::private_folder(&folder).and_then(|()| folder.canonicalize());
+        let folder = made.map_err(|error| unusable(&folder, error))?;
+        scene::check_apart(&folder, workspace).map_err(|error| unusable(&folder, error))?;
+        #[cfg(target_os = "linux")]
+        let shortfall = {
+            let bwrap = os::SearchPath::outside(workspace).find("bwrap", &folder);
+            let why = match bwrap.map(|bwrap| Backend::Overlay { bwrap }) {
+                None => "`bwrap` is not on PATH".to_owned(),
+                Some(backend) => match probe::trial(&backend, &folder).await {
+                    Ok(()) => return Ok(Self { backend, folder, shortfall: None }),
+                    Err(why) => why,
+                },
+            };
+            Some(format!("no overlay ({why}). {}", advice::for_overlay()))
+        };
+        #[cfg(not(target_os = "linux"))]
+        let shortfall = None::<String>;
+        match probe::trial(&Backend::Copy, &folder).await {
+            Ok(()) => Ok(Self { backend: Backend::Copy, folder, shortfall }),
+            Err(why) => {
+                let besides = shortfall.map(|it| format!(". There is also {it}"));
+                Err(format!("{why}. {}{}", advice::for_copy(), besides.unwrap_or_default()))
+            }
         }
+    }
+
+    /// Which back end this is, and what it cannot do.
+    pub fn describe(&self) -> String {
+        match self.backend {
+            #[cfg(target_os = "linux")]
+            Backend::Overlay { .. } => "bubblewrap works; commands run on an overlay".to_owned(),
+            Backend::Copy => format!(
+                "{} works; commands run on a copy, and cannot start a server{}",
+                confine::NAME,
+                self.shortfall.as_ref().map(|it| format!(". There is {it}")).unwrap_or_default()
+            ),
+        }
+    }
+
+    /// Whether a command can reach a server that it starts itself.
+    pub fn has_loopback(&self) -> bool {
+        !matches!(self.backend, Backend::Copy)
     }
 
     /// An error means that the command was not started.
     pub async fn run(&self, job: Job, on_line: OnLine<'_>) -> Result<Rehearsed, String> {
-        let lock = self.lock().await.map_err(|error| self.unusable(error))?;
-        let folder = self.folder.clone();
-        let prepared = blocking(move || prepare(job, &folder, lock)).await;
-        let prepared = Arc::new(prepared.map_err(|error| self.unusable(error))?);
-        let Prepared { job, arguments, .. } = &*prepared;
-        let mut ran = self
-            .start(arguments, job.view.root(), &job.words, job.stdin.clone(), job.limits, on_line)
-            .await?;
+        let unusable = |error| unusable(&self.folder, error);
+        let lock = lock(&self.folder).await.map_err(unusable)?;
+        let (backend, folder) = (self.backend.clone(), self.folder.clone());
+        let prepared = blocking(move || {
+            // What a cancelled command started may still be dying.
+            os::lock_file(&folder.join(RUNNING))?.lock()?;
+            let scene = Scene::new(job, folder, lock)?;
+            let prepared = match backend {
+                #[cfg(target_os = "linux")]
+                Backend::Overlay { bwrap } => overlay::prepare(&scene, &bwrap)?,
+                Backend::Copy => copy::prepare(&scene)?,
+            };
+            Ok((Arc::new(scene), prepared))
+        });
+        let (scene, prepared) = prepared.await.map_err(unusable)?;
+        let Prepared { command, path_prefix, written, copied_bytes, sweep } = prepared;
+        let guard = disk_guard(&scene, written.clone(), copied_bytes);
+        let mut ran = start(command, &scene, guard, &path_prefix, on_line).await?;
 
-        let folder = self.folder.clone();
-        let swept = blocking(move || {
-            let Prepared { job, areas, .. } = &*prepared;
-            let (mut changed, mut bytes) = (Vec::new(), tree::size(&folder.join("cache")));
+        let finished = blocking(move || {
+            let limits = scene.job.limits;
             let mut masked = MaskedValues::default();
-            areas.iter().for_each(|area| masked.add(&area.survey.masked));
+            scene.areas.iter().for_each(|area| masked.add(&area.survey.masked));
             ran.output = masked.mask(&ran.output).into_owned();
-            for area in areas {
-                let swept = upper::after_run(area, &job.view)?;
-                changed.extend(swept.changed);
-                bytes += swept.bytes;
-            }
-            if bytes >= job.limits.disk_mb << 20 {
-                ran.ending = over_disk(&job.limits);
-            }
-            // Or the next command would find the disk as full.
-            if matches!(ran.ending, Ending::Stopped(Limit::Disk { .. } | Limit::FreeSpace)) {
-                tree::remove(&folder.join("cache"))?;
-                areas.iter().try_for_each(|area| tree::remove(&area.upper()))?;
-            }
-            let hidden = areas.iter().flat_map(|area| &area.survey.hidden);
-            let hidden = hidden.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
-            Ok(Rehearsed { ran, changed, hidden: hidden.collect() })
-        });
-        swept.await.map_err(|error| self.unusable(error))
-    }
-
-    async fn start(
-        &self,
-        arguments: &Arguments,
-        inside: &Path,
-        words: &[String],
-        input: Option<String>,
-        limits: Limits,
-        on_line: OnLine<'_>,
-    ) -> Result<Ran, String> {
-        let mut command = Command::new(&self.bwrap);
-        let (stdin, mut feed) = io::pipe().map_err(|error| error.to_string())?;
-        std::thread::spawn(move || {
-            io::Write::write_all(&mut feed, input.unwrap_or_default().as_bytes())
-        });
-        command.env_clear().stdin(Stdio::from(stdin)).args(&arguments.0);
-        command.args(["--remount-ro", "/", "--chdir"]).arg(inside);
-        // The kernel's own limits hold between two looks of ours.
-        command.args(["--", "/usr/bin/prlimit", "--core=0"]);
-        let most = rustix::process::getrlimit(rustix::process::Resource::Nproc).maximum;
-        command.arg(format!("--nproc={}", (limits.processes * 2).min(most.unwrap_or(u64::MAX))));
-        command.arg(format!("--fsize={}", limits.disk_mb << 20)).arg("--").args(words);
-        let ran = watch(command, limits, self.disk_guard(limits), on_line).await;
-        let ran = ran.map_err(|error| format!("{}: {error}", self.bwrap.display()))?;
-        if ran.ending == Ending::Exit(1) && ran.output.starts_with("bwrap: ") {
-            return Err(ran.output.lines().next().unwrap_or_default().to_owned());
-        }
-        Ok(ran)
-    }
-
-    /// Measures the layers as often as it can while taking a fiftieth of one core.
-    fn disk_guard(&self, limits: Limits) -> impl FnMut() -> Option<Ending> + use<> {
-        let (folder, before) = (self.folder.clone(), free_bytes(&self.folder));
-        let mut due = Instant::now();
-        move || {
-            let started = Instant::now();
-            if started >= due {
-                if tree::size(&folder) > limits.disk_mb << 20 {
-                    return Some(over_disk(&limits));
+            let changed = match sweep(&scene) {
+                Ok(swept) => {
+                    if swept.bytes + tree::size(&scene.cache()) >= limits.disk_mb << 20 {
+                        ran.ending = over_disk(&limits);
+                    }
+                    swept.into_changes()
                 }
-                due = started + started.elapsed() * 50;
+                Err(error) => {
+                    ran.output += &format!("\n{error}");
+                    ran.ending = Ending::Stopped(Limit::Unswept);
+                    Vec::new()
+                }
+            };
+            // Or the next command would meet the same trouble.
+            if let Ending::Stopped(Limit::Disk { .. } | Limit::FreeSpace | Limit::Unswept) =
+                ran.ending
+            {
+                written.iter().for_each(|folder| drop(tree::remove(folder)));
             }
-            nearly_full(before?, free_bytes(&folder)?)
-        }
-    }
-
-    async fn lock(&self) -> io::Result<File> {
-        loop {
-            match os::try_lock(&self.folder.join("lock"))? {
-                Some(lock) => return Ok(lock),
-                None => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
-        }
-    }
-
-    fn unusable(&self, error: io::Error) -> String {
-        format!("its layers in {} cannot be used: {error}", self.folder.display())
+            Ok(Rehearsed { ran, changed, hidden: scene.hidden_files() })
+        });
+        finished.await.map_err(unusable)
     }
 }
 
-fn prepare(job: Job, folder: &Path, lock: File) -> io::Result<Prepared> {
-    let mut paths = job.view.tops();
-    if let Some(top) = paths.iter().find(|top| folder.starts_with(top)) {
-        let why = format!("they are inside {}. Set PLAN_LS_STATE_DIR elsewhere", top.display());
-        return Err(io::Error::other(why));
+/// Only the launcher can tell that the command started: a command could print any complaint of
+/// bubblewrap's, and so have its failure pass for a missing sandbox.
+async fn start(
+    command: tokio::process::Command,
+    scene: &Scene,
+    disk: impl FnMut() -> Option<Ending> + Send + 'static,
+    path_prefix: &str,
+    on_line: OnLine<'_>,
+) -> Result<Ran, String> {
+    let mut has_started = false;
+    let mut on_line = |line: &str| match has_started {
+        true => on_line(&line.replace(path_prefix, "")),
+        false => has_started = line == STARTED,
+    };
+    let ran = watch(command, scene.job.limits, disk, &mut on_line).await;
+    let Ran { ending, output } = ran.map_err(|error| format!("it could not start: {error}"))?;
+    match (output.split_once(&format!("{STARTED}\n")), &ending) {
+        (Some((_, output)), _) => Ok(Ran { ending, output: output.replace(path_prefix, "") }),
+        (None, Ending::Stopped(_)) => Ok(Ran { ending, output }),
+        (None, Ending::Exit(code)) => {
+            Err(output.lines().next().map_or(format!("it ended with code {code}"), str::to_owned))
+        }
     }
-    let usable = |root: &&PathBuf| root.is_dir() && !folder.starts_with(root);
-    paths.extend(job.read_roots.iter().filter(usable).cloned());
-    paths.sort();
-    paths.dedup_by(|inner, outer| inner.starts_with(outer));
-
-    let mut arguments = system::arguments(folder, &paths, &job.limits)?;
-    let mut areas = Vec::new();
-    for path in paths {
-        let layers = folder.join(format!("{:016x}", text::fingerprint(&path.to_string_lossy())));
-        make_layers(&layers)?;
-        let area = Area { survey: job.view.survey(&path)?, path, layers };
-        let wanted = front::wanted(&area, &job);
-        upper::before_run(&area, &job, &wanted)?;
-        front::update(&area, wanted)?;
-        arguments.overlay(&area.path, &area.layers);
-        areas.push(area);
-    }
-    Ok(Prepared { job, areas, arguments, _lock: lock })
 }
 
-fn make_layers(layers: &Path) -> io::Result<()> {
-    ["front", "upper", "work"].iter().try_for_each(|name| fs::create_dir_all(layers.join(name)))
+/// Measures what commands wrote as often as it can while taking a fiftieth of one core.
+fn disk_guard(
+    scene: &Scene,
+    written: Vec<PathBuf>,
+    copied_bytes: u64,
+) -> impl FnMut() -> Option<Ending> + use<> {
+    let (folder, limits) = (scene.folder.clone(), scene.job.limits);
+    let (before, mut due) = (free_bytes(&folder), Instant::now());
+    move || {
+        let started = Instant::now();
+        if started >= due {
+            let bytes: u64 = written.iter().map(|folder| tree::size(folder)).sum();
+            if bytes.saturating_sub(copied_bytes) > limits.disk_mb << 20 {
+                return Some(over_disk(&limits));
+            }
+            due = started + started.elapsed() * 50;
+        }
+        nearly_full(before?, free_bytes(&folder)?)
+    }
+}
+
+async fn lock(folder: &Path) -> io::Result<File> {
+    loop {
+        match os::try_lock(&folder.join("lock"))? {
+            Some(lock) => return Ok(lock),
+            None => tokio::time::sleep(Duration::from_millis(10)).await,
+        }
+    }
+}
+
+fn unusable(folder: &Path, error: io::Error) -> String {
+    format!("its files in {} cannot be used: {error}", folder.display())
 }
 
 async fn blocking<T: Send + 'static>(

@@ -1,17 +1,27 @@
 //! All that a sandbox has besides the workspace: the system's programs, the user's toolchains and
-//! dependency caches, read-only; an empty home and `/tmp`; and a clean environment.
+//! dependency caches, read-only; and a clean environment.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
-use config::Limits;
+use super::install::Install;
+use super::settings;
+use crate::{Job, project};
 
-use super::Arguments;
+/// The name of the folder for tools' caches.
+pub(super) const CACHE: &str = "cache";
 
+#[cfg(not(target_os = "macos"))]
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /home/linuxbrew/.linuxbrew/Cellar /home/linuxbrew/.linuxbrew/opt";
+/// Not all of `/Library`, which holds keychains, nor of `/System`, which holds the data volume.
+#[cfg(target_os = "macos")]
+const SYSTEM: &str = "/usr /bin /sbin /nix/store /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes /Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Library/Perl /Library/Ruby /Library/Preferences/com.apple.dt.Xcode.plist /Applications/Xcode.app /opt/homebrew/Cellar /opt/homebrew/opt /opt/homebrew/share /opt/homebrew/etc/openssl@3 /opt/homebrew/etc/ca-certificates /private/var/db/dyld /private/var/db/timezone /private/var/db/xcode_select_link /private/var/select";
 /// Not all of `/etc`, which holds the machine's secrets. A `*` stands for a version.
-const ETC: &str = "alternatives ld.so.cache ld.so.conf ld.so.conf.d localtime os-release mime.types protocols services fonts ssl/certs ssl/openssl.cnf pki/ca-trust pki/tls/certs crypto-policies java* python* perl php maven/m2.conf maven/logging";
+const ETC: &str = "alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl* localtime timezone os-release lsb-release debian_version locale.alias mime.types apache2/mime.types httpd/mime.types protocols services fonts ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates/extracted pki/ca-trust pki/tls/certs pki/tls/openssl.cnf crypto-policies java* python* perl php maven/m2.conf maven/logging";
+/// What finding a host by its name takes.
+const ETC_FOR_NAMES: &str = "hosts host.conf gai.conf nsswitch.conf resolv.conf";
 /// A tool's variable, where its folder is without that, and the parts of it that hold no keys.
 const TOOLS: &[(&str, &str, &str)] = &[
     ("CARGO_HOME", ".cargo", "bin registry git"),
@@ -40,87 +50,102 @@ const TOOLS: &[(&str, &str, &str)] = &[
 ];
 /// What a program in some `bin` needs from beside it. Not `share`: `~/.local/share` holds keyrings.
 const BESIDE_BIN: &str = "lib lib64 libexec include pyvenv.cfg";
+/// Programs that others start, and that are often links to an install elsewhere.
+const INTERPRETERS: &[&str] = &["python3", "python", "node", "npm", "go"];
 const INHERITED: &str =
     "LANG LC_ALL TZ VIRTUAL_ENV CONDA_PREFIX RUSTUP_TOOLCHAIN PYENV_VERSION RBENV_VERSION";
-/// No colours or watch modes, and no waiting for a network that is not there. Python's bytecode
-/// goes by whole seconds, so it could outlive a quick edit.
-const SET: &str = "CI=1 NO_COLOR=1 TERM=dumb CARGO_NET_OFFLINE=true RUSTUP_AUTO_INSTALL=0 GOPROXY=off UV_OFFLINE=1 PIP_RETRIES=0 npm_config_offline=true npm_config_update_notifier=false PYTHONDONTWRITEBYTECODE=1 XDG_CACHE_HOME=/var/cache/sandbox";
-/// The tables of Cargo's config that decide how a build goes. Others can hold tokens.
-const CARGO_TABLES: &[&str] = &["alias", "build", "profile", "source", "target"];
+/// No colours or prompts. Python's bytecode goes by whole seconds, so it could outlive a quick edit.
+const ALWAYS: &str = "NO_COLOR=1 TERM=dumb RUSTUP_AUTO_INSTALL=0 npm_config_update_notifier=false PYTHONDONTWRITEBYTECODE=1 GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1 GIT_TERMINAL_PROMPT=0";
+/// No watch modes, and no waiting for a network that is not there. With a network there is no `CI`,
+/// under which package managers refuse to change a lock file.
+const OFFLINE: &str = "CI=1 CARGO_NET_OFFLINE=true GOPROXY=off UV_OFFLINE=1 UV_NO_SYNC=1 PIP_RETRIES=0 npm_config_offline=true";
 
-/// `areas` are mounted after this, so nothing inside one may be mounted here.
-pub(super) fn arguments(
-    folder: &Path,
-    areas: &[PathBuf],
-    limits: &Limits,
-) -> io::Result<Arguments> {
-    let mut arguments = Arguments::default();
-    arguments.add("--unshare-all --unshare-user --disable-userns --cap-drop ALL", &[]);
-    arguments.add("--die-with-parent --new-session --hostname sandbox", &[]);
-    // Root needs no capability to write to `/proc/sys`.
-    arguments.add("--proc /proc --remount-ro /proc --dev /dev", &[]);
-    let room = ((limits.memory_mb / 4).min(limits.disk_mb).max(1) << 20).to_string();
-    let scratch = |arguments: &mut Arguments, path: &Path| {
-        arguments.add("--size", &[&room, &"--tmpfs", &path]);
-    };
-    scratch(&mut arguments, "/dev/shm".as_ref());
-    scratch(&mut arguments, "/tmp".as_ref());
-    arguments.add("--remount-ro /dev", &[]);
-    for path in SYSTEM.split(' ').map(Path::new).filter(|path| path.exists()) {
-        match fs::read_link(path) {
-            Ok(target) => arguments.add("--symlink", &[&target, &path]),
-            Err(_) => arguments.add("--ro-bind", &[&path, &path]),
+pub(super) struct System {
+    pub home: PathBuf,
+    pub cargo_home: PathBuf,
+    /// The system's own folders that exist here.
+    pub folders: Vec<PathBuf>,
+    /// Everything else that may be read. None lies inside another, an area or a system folder.
+    pub tools: Vec<PathBuf>,
+    /// Our own config and state, which may lie inside a system folder.
+    pub private: Vec<PathBuf>,
+    /// Tools' settings without their keys, by where the tools look for them.
+    pub settings: Vec<(PathBuf, String)>,
+    pub variables: BTreeMap<OsString, OsString>,
+}
+
+impl System {
+    pub fn new(job: &Job, areas: &[PathBuf], folder: &Path, install: Option<&Install>) -> Self {
+        let home = home();
+        let cargo_home = cargo_home();
+        let users_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .filter(|part| part.is_absolute())
+            .collect();
+        let own_path = project::tool_folders(&job.view);
+
+        let mut variables = BTreeMap::new();
+        let mut set = |name: &str, value: OsString| drop(variables.insert(name.into(), value));
+        for name in INHERITED.split(' ').chain(TOOLS.iter().map(|(name, ..)| *name)) {
+            env::var_os(name).into_iter().for_each(|value| set(name, value));
         }
+        let fixed = ALWAYS.split(' ').chain(OFFLINE.split(' ').filter(|_| !job.network));
+        fixed.filter_map(|it| it.split_once('=')).for_each(|(name, value)| set(name, value.into()));
+        set("HOME", home.clone().into());
+        set("XDG_CACHE_HOME", folder.join(CACHE).into());
+        let path = own_path.iter().chain(&users_path).filter(|it| env::join_paths([it]).is_ok());
+        set("PATH", env::join_paths(path).unwrap_or_default());
+        variables.extend(settings::variables(job.network));
+        variables.extend(install.into_iter().flat_map(|install| install.variables(job.network)));
+
+        let mut tools: Vec<_> = etc().collect();
+        if job.network {
+            tools.extend(name_files().chain(settings::certificates()));
+        }
+        let linked = linked_folders(job, &users_path, &own_path, areas);
+        tools.extend(toolchains(&home, &[users_path, linked].concat()));
+        let private = [config::state_dir(), config::user_file()];
+        let private: Vec<_> = private.iter().filter_map(|it| it.canonicalize().ok()).collect();
+        let folders: Vec<_> =
+            SYSTEM.split(' ').map(PathBuf::from).filter(|it| it.exists()).collect();
+        // A link may lead anywhere, such as to the home folder or into the workspace.
+        let real_home = home.canonicalize().unwrap_or_else(|_| home.clone());
+        let is_safe = |real: PathBuf| {
+            !private.iter().chain(areas).chain([&real_home]).any(|kept| kept.starts_with(&real))
+                && !areas.iter().chain(&private).any(|kept| real.starts_with(kept))
+        };
+        let is_system =
+            |it: &Path| folders.iter().any(|top| it.starts_with(top) && !home.starts_with(top));
+        tools.retain(|tool| {
+            !is_system(tool)
+                && !areas.iter().any(|area| tool.starts_with(area))
+                && tool.canonicalize().is_ok_and(is_safe)
+        });
+        let tools = super::scene::outermost(tools);
+        let settings = settings::files(&home, &cargo_home, job);
+        Self { home, cargo_home, folders, tools, private, settings, variables }
     }
+}
+
+fn home() -> PathBuf {
     let home = env::home_dir().filter(|home| home.is_absolute() && home.parent().is_some());
-    let home = home.unwrap_or_else(|| "/home/user".into());
-    scratch(&mut arguments, &home);
+    home.unwrap_or_else(|| "/home/user".into())
+}
 
-    let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .filter(|part| part.is_absolute())
-        .collect();
-    let private = [config::state_dir(), config::user_file()];
-    let is_system =
-        |it: &Path| SYSTEM.split(' ').any(|top| it.starts_with(top) && !home.starts_with(top));
-    // A link may lead anywhere, such as to the home folder or into the workspace.
-    let is_safe = |real: PathBuf| {
-        !private.iter().chain(areas).chain([&home]).any(|kept| kept.starts_with(&real))
-            && !areas.iter().any(|area| real.starts_with(area))
-    };
-    let mut last: Option<PathBuf> = None;
-    for tool in etc().chain(tools(&home, &path)).collect::<BTreeSet<_>>() {
-        let is_there =
-            is_system(&tool) || last.iter().chain(areas).any(|top| tool.starts_with(top));
-        if !is_there && tool.canonicalize().is_ok_and(is_safe) {
-            arguments.add("--ro-bind", &[&tool, &tool]);
-            last = Some(tool);
-        }
-    }
-    for path in private.iter().filter(|path| is_system(path) && path.exists()) {
-        match path.is_dir() {
-            true => arguments.add("--tmpfs", &[path, &"--remount-ro", path]),
-            false => arguments.add("--ro-bind /dev/null", &[path]),
-        }
-    }
-    for (name, path, text) in stand_ins(&home) {
-        if fs::read_to_string(folder.join(name)).ok().as_ref() != Some(&text) {
-            fs::write(folder.join(name), text)?;
-        }
-        arguments.add("--ro-bind", &[&folder.join(name), &path]);
-    }
-    // Not under the home folder: a command could plant a link where the next mounts are made.
-    fs::create_dir_all(folder.join("cache"))?;
-    arguments.add("--bind", &[&folder.join("cache"), &"/var/cache/sandbox"]);
+pub(super) fn cargo_home() -> PathBuf {
+    set_folder("CARGO_HOME").unwrap_or_else(|| home().join(".cargo"))
+}
 
-    arguments.add("--setenv HOME", &[&home]);
-    arguments.add("--setenv PATH", &[&env::join_paths(path).map_err(io::Error::other)?]);
-    for name in INHERITED.split(' ').chain(TOOLS.iter().map(|(name, ..)| *name)) {
-        env::var_os(name).inspect(|value| arguments.add("--setenv", &[&name, value]));
-    }
-    for (name, value) in SET.split(' ').filter_map(|setting| setting.split_once('=')) {
-        arguments.add("--setenv", &[&name, &value]);
-    }
-    Ok(arguments)
+pub(super) fn go_modules() -> PathBuf {
+    let go = || set_folder("GOPATH").unwrap_or_else(|| home().join("go"));
+    set_folder("GOMODCACHE").unwrap_or_else(|| go().join("pkg/mod"))
+}
+
+fn set_folder(variable: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os(variable)?).next().filter(|path| path.is_absolute())
+}
+
+pub(super) fn name_files() -> impl Iterator<Item = PathBuf> {
+    ETC_FOR_NAMES.split(' ').map(|name| Path::new("/etc").join(name))
 }
 
 fn etc() -> impl Iterator<Item = PathBuf> {
@@ -134,15 +159,11 @@ fn etc() -> impl Iterator<Item = PathBuf> {
         .chain(ETC.split(' ').map(|name| Path::new("/etc").join(name)))
 }
 
-fn tool_folder(home: &Path, variable: &str, usual: &str) -> Option<PathBuf> {
-    let set = env::var_os(variable).and_then(|list| env::split_paths(&list).next());
-    set.filter(|path| path.is_absolute()).or((!usual.is_empty()).then(|| home.join(usual)))
-}
-
-fn tools(home: &Path, path: &[PathBuf]) -> Vec<PathBuf> {
+fn toolchains(home: &Path, path: &[PathBuf]) -> Vec<PathBuf> {
     let mut tools = path.to_vec();
     for (variable, usual, parts) in TOOLS {
-        let Some(folder) = tool_folder(home, variable, usual) else { continue };
+        let usual = (!usual.is_empty()).then(|| home.join(usual));
+        let Some(folder) = set_folder(variable).or(usual) else { continue };
         tools.extend(parts.split(' ').map(|part| folder.join(part).components().collect()));
     }
     let prefixes = path.iter().filter(|part| part.ends_with("bin")).filter_map(|bin| bin.parent());
@@ -156,45 +177,38 @@ fn tools(home: &Path, path: &[PathBuf]) -> Vec<PathBuf> {
     tools
 }
 
-/// Files that programs expect, written so that they tell nothing: a name, a place and a text.
-fn stand_ins(home: &Path) -> Vec<(&'static str, PathBuf, String)> {
-    let (user, group) = (rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw());
-    let mut files = vec![
-        (
-            "passwd",
-            "/etc/passwd".into(),
-            format!("user:x:{user}:{group}::{}:/bin/sh\n", home.display()),
-        ),
-        ("group", "/etc/group".into(), format!("user:x:{group}:\n")),
-        ("hosts", "/etc/hosts".into(), "127.0.0.1 localhost sandbox\n::1 localhost\n".to_owned()),
-    ];
-    let cargo = tool_folder(home, "CARGO_HOME", ".cargo").map(|folder| folder.join("config.toml"));
-    files.extend(cargo.and_then(|path| {
-        let text = cargo_config(&fs::read_to_string(&path).ok()?)?;
-        Some(("cargo.toml", path, text))
-    }));
-    files
+/// The `bin` folders that programs' links lead through. The user's own links are followed anywhere.
+/// A repository could bring a link to any file, so its links count only if they end at a Python.
+fn linked_folders(
+    job: &Job,
+    users_path: &[PathBuf],
+    own_path: &[PathBuf],
+    areas: &[PathBuf],
+) -> Vec<PathBuf> {
+    let is_outside = |bin: &&PathBuf| {
+        bin.canonicalize().is_ok_and(|bin| !areas.iter().any(|area| bin.starts_with(area)))
+    };
+    let first = job.words.first().map(String::as_str).filter(|word| !word.contains('/'));
+    let users = INTERPRETERS.iter().copied().chain(first).filter_map(|name| {
+        users_path.iter().filter(is_outside).map(|bin| bin.join(name)).find(|it| it.is_file())
+    });
+    let own = own_path.iter().chain(users_path).map(|bin| bin.join("python"));
+    let mut folders = Vec::new();
+    for program in users.chain(own.filter(|python| is_python(python))) {
+        let next =
+            |link: &PathBuf| Some(text::normalize(&link.parent()?.join(link.read_link().ok()?)));
+        let hops = std::iter::successors(Some(program), next).take(16);
+        for bin in hops.filter_map(|hop| Some(hop.parent()?.to_owned())) {
+            folders.extend(bin.canonicalize().into_iter().chain([bin]));
+        }
+    }
+    folders.retain(|folder| folder.ends_with("bin"));
+    folders
 }
 
-/// Without its mirrors, Cargo would not find its own cache; without its flags, it would rebuild all.
-fn cargo_config(text: &str) -> Option<String> {
-    let mut config: toml::Table = text.parse().ok()?;
-    // An `@` may follow a password in a URL.
-    config.retain(|name, table| CARGO_TABLES.contains(&name) && !table.to_string().contains('@'));
-    if let Some(toml::Value::Table(build)) = config.get_mut("build") {
-        // These lead outside the sandbox.
-        build.retain(|key, _| !["target-dir", "build-dir", "rustc-wrapper"].contains(&key));
-    }
-    Some(config.to_string())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn cargos_config_loses_its_keys() {
-        let config = super::cargo_config(
-            "registry.token = 'swordfish'\nenv.A = 'swordfish'\nbuild = { jobs = 3, target-dir = '/swordfish' }\nsource.m.registry = 'https://me:swordfish@m.invalid'",
-        );
-        assert_eq!(config.unwrap(), "[build]\njobs = 3\n");
-    }
+fn is_python(program: &Path) -> bool {
+    let Ok(real) = program.canonicalize() else { return false };
+    let versions = real.ancestors().nth(2).and_then(|it| fs::read_dir(it.join("lib")).ok());
+    real.file_name().is_some_and(|name| name.to_string_lossy().starts_with("py"))
+        && versions.into_iter().flatten().flatten().any(|it| it.path().join("os.py").is_file())
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -62,11 +62,6 @@ pub(super) fn open(parent: &Dir, name: &Path) -> io::Result<Dir> {
         parent.set_permissions(name, Permissions::from_mode(0o755))?;
     }
     parent.open_dir(name)
-}
-
-/// How an overlay marks a name as gone from the layers below.
-pub(super) fn is_whiteout(found: &fs::Metadata) -> bool {
-    found.file_type().is_char_device()
 }
 
 /// When a file was last touched in any way. Unlike the time of modification, it cannot be set back.

@@ -109,7 +109,7 @@ async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
 async fn sandbox() -> Result<Check> {
     let folder = config::state_dir().join("sandbox");
     Ok(match host::Sandbox::probe(folder, &[std::env::current_dir()?]).await {
-        Ok(_) => Check::Good("bubblewrap works".into()),
+        Ok(sandbox) => Check::Good(sandbox.describe()),
         Err(why) => Check::Lacking(format!(
             "none, so `run` is not offered and nothing is rehearsed: {why}."
         )),

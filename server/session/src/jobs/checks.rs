@@ -151,15 +151,14 @@ fn judge(
 ) -> (Verdict, String) {
     let (verdict, mut note) = ended(command, &run.ran.ending);
     // A `!` check is meant to fail before the change, and a missing program is explained already.
-    let (Verdict::Failed, Ending::Exit(code @ (1..126 | 128..))) = (verdict, &run.ran.ending)
-    else {
+    let (Verdict::Failed, Ending::Exit(1..126 | 128..)) = (verdict, &run.ran.ending) else {
         return (verdict, note);
     };
     if before.is_some_and(|before| ended(command, &before.ran.ending).0 == Verdict::Failed) {
         note += " (it failed before the change too)";
     }
-    if let Some(found) = host::obstacle(*code, &run.ran.output, &run.hidden) {
-        note += &format!(" (it may need {}, which the sandbox does not give)", found.needs);
+    if let Some(needs) = host::obstacle(&run.ran.output, &run.hidden) {
+        note += &format!(" (it may need {needs}, which the sandbox does not give)");
     }
     (verdict, note)
 }

@@ -15,6 +15,7 @@ mod program;
 mod repository;
 mod status;
 mod texts;
+mod tracked;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use self::arguments::Arguments;
 use self::output::Output;
 use self::program::Git;
 use self::repository::Repository;
+pub use self::tracked::{Tracked, TrackedFile};
 use crate::{Error, View, paths};
 
 const COMMANDS: &str = "Use status, branch, log, show, diff or blame; nothing here can write";

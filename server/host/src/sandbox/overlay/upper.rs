@@ -8,34 +8,24 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use cap_std::fs::Dir;
-use workspace::View;
 
-use super::front::{self, Wanted};
-use super::{Area, tree};
-use crate::Job;
+use super::{Layers, front, is_whiteout};
+use crate::project::is_dependency_folder;
+use crate::sandbox::scene::{Scene, Swept, source_text};
+use crate::sandbox::tree;
 
 /// Marks a folder that was removed and made again, so that it hides the one below.
 const OPAQUE: &str = "user.overlay.opaque";
 /// Written before a command starts, to tell its files by the file system's own clock.
 const STARTED: &str = "started";
-/// A larger file is no source that anybody would review.
-const SOURCE_BYTES: u64 = 2 << 20;
-/// More than this many changes are not a formatter's or a generator's.
-const MOST_CHANGES: usize = 2000;
-
-#[derive(Default)]
-pub(super) struct Swept {
-    pub changed: Vec<(PathBuf, Option<String>)>,
-    pub bytes: u64,
-}
 
 struct Sweep<'a> {
-    area: &'a Area,
-    view: &'a View,
+    layers: &'a Layers<'a>,
+    scene: &'a Scene,
     /// The start of the command whose changes are to be reported.
     since: Option<SystemTime>,
     fresh: bool,
-    swept: Swept,
+    swept: &'a mut Swept,
 }
 
 /// What is known of a folder from those above it.
@@ -48,9 +38,10 @@ struct Place {
     depth: usize,
 }
 
-pub(super) fn before_run(area: &Area, job: &Job, wanted: &Wanted) -> io::Result<()> {
-    let upper = sweep(area, &job.view, None, job.fresh)?.0;
-    for within in wanted.keys() {
+pub(super) fn before_run(layers: &Layers, scene: &Scene) -> io::Result<()> {
+    let (fresh, swept) = (scene.job.fresh, &mut Swept::default());
+    let upper = Sweep { layers, scene, since: None, fresh, swept }.run()?;
+    for within in layers.area.wanted.keys() {
         // What stands at the path, or at a folder above it, would hide it.
         let is_in_the_way = |part: &&Path| {
             upper.symlink_metadata(part).is_ok_and(|found| !found.is_dir() || part == within)
@@ -59,43 +50,42 @@ pub(super) fn before_run(area: &Area, job: &Job, wanted: &Wanted) -> io::Result<
             tree::remove_in(&upper, part)?;
         }
     }
-    fs::write(area.layers.join(STARTED), "\n")
+    fs::write(layers.folder.join(STARTED), "\n")
 }
 
-pub(super) fn after_run(area: &Area, view: &View) -> io::Result<Swept> {
-    let since = tree::touched(&area.layers.join(STARTED).metadata()?);
-    let mut swept = sweep(area, view, Some(since), false)?.1;
-    swept.changed.sort();
-    Ok(swept)
-}
-
-fn sweep(
-    area: &Area,
-    view: &View,
-    since: Option<SystemTime>,
-    fresh: bool,
-) -> io::Result<(Dir, Swept)> {
-    let layers = Dir::open_ambient_dir(&area.layers, cap_std::ambient_authority())?;
-    let upper = tree::open(&layers, "upper".as_ref())?;
-    let mut sweep = Sweep { area, view, since, fresh, swept: Swept::default() };
-    let top = Place { is_output: false, is_below: true, is_remade: false, depth: 0 };
-    sweep.folder(&upper, Path::new(""), top)?;
-    Ok((upper, sweep.swept))
+pub(super) fn after_run(layers: &Layers, scene: &Scene, swept: &mut Swept) -> io::Result<()> {
+    let since = Some(tree::touched(&layers.folder.join(STARTED).metadata()?));
+    Sweep { layers, scene, since, fresh: false, swept }.run().map(drop)
 }
 
 impl Sweep<'_> {
+    fn run(mut self) -> io::Result<Dir> {
+        let layers = Dir::open_ambient_dir(&self.layers.folder, cap_std::ambient_authority())?;
+        let upper = tree::open(&layers, "upper".as_ref())?;
+        let top = Place { is_output: false, is_below: true, is_remade: false, depth: 0 };
+        self.folder(&upper, Path::new(""), top)?;
+        Ok(upper)
+    }
+
     /// Changes go by handle, since a process that is still dying could swap a folder for a link.
     fn folder(&mut self, folder: &Dir, within: &Path, place: Place) -> io::Result<()> {
-        let path = self.area.upper().join(within);
+        let path = self.layers.upper().join(within);
         for entry in fs::read_dir(&path)? {
             let entry = entry?;
             let (name, Ok(found)) = (PathBuf::from(entry.file_name()), entry.metadata()) else {
                 continue;
             };
             let within = within.join(&name);
+            let real = self.layers.area.path.join(&within);
+            let is_installed =
+                || is_dependency_folder(&real) || is_dependency_folder(&entry.path());
+            // An install stays whole, with what it removed.
+            if self.scene.install.is_some() && found.is_dir() && is_installed() {
+                continue;
+            }
             let below = place.is_below.then(|| self.below(&within)).flatten();
             let is_output = place.is_output
-                || self.view.is_output(&self.area.path.join(&within), found.is_dir())
+                || self.scene.job.view.is_output(&real, found.is_dir())
                 || found.is_dir() && entry.path().join("CACHEDIR.TAG").exists();
             let place = Place { is_output, depth: place.depth + 1, ..place };
             let stays = if found.is_dir() {
@@ -146,7 +136,7 @@ impl Sweep<'_> {
         below: Option<Metadata>,
         place: Place,
     ) -> io::Result<bool> {
-        if tree::is_whiteout(found) {
+        if is_whiteout(found) {
             if !place.is_output {
                 self.deleted(within);
             }
@@ -157,9 +147,7 @@ impl Sweep<'_> {
         if place.is_output {
             return Ok(is_newer && !below.is_some_and(|below| below.is_dir()));
         }
-        let is_small = found.is_file() && found.len() <= SOURCE_BYTES;
-        let text = is_small.then(|| folder.read_to_string(name).ok()).flatten();
-        let Some(text) = text.filter(|text| !text.contains('\0')) else {
+        let Some(text) = source_text(folder, name, found) else {
             // An object file or a program beside its sources.
             return Ok(is_newer && found.is_file() || below.is_none());
         };
@@ -167,7 +155,7 @@ impl Sweep<'_> {
             self.report(within, Some(text));
         }
         match below {
-            Some(below) if below.is_file() => front::renew(self.area, within).map(|()| false),
+            Some(below) if below.is_file() => front::renew(self.layers, within).map(|()| false),
             Some(_) => Ok(false),
             None => Ok(!self.fresh),
         }
@@ -176,20 +164,20 @@ impl Sweep<'_> {
     /// What a command would see here, but for this layer.
     fn below(&self, within: &Path) -> Option<Metadata> {
         let found = |layer: &Path| layer.join(within).symlink_metadata().ok();
-        found(&self.area.front())
-            .or_else(|| found(&self.area.path))
-            .filter(|it| !tree::is_whiteout(it))
+        found(&self.layers.front())
+            .or_else(|| found(&self.layers.area.path))
+            .filter(|it| !is_whiteout(it))
     }
 
     fn names_below(&self, within: &Path) -> std::collections::BTreeSet<PathBuf> {
-        let layers = [self.area.front(), self.area.path.clone()];
+        let layers = [self.layers.front(), self.layers.area.path.clone()];
         let entries = layers.iter().flat_map(|layer| fs::read_dir(layer.join(within))).flatten();
         entries.flatten().map(|entry| entry.file_name().into()).collect()
     }
 
     fn deleted(&mut self, within: &Path) {
         let Some(below) = self.since.and_then(|_| self.below(within)) else { return };
-        if self.view.is_output(&self.area.path.join(within), below.is_dir()) {
+        if self.scene.job.view.is_output(&self.layers.area.path.join(within), below.is_dir()) {
         } else if below.is_dir() {
             self.names_below(within).iter().for_each(|name| self.deleted(&within.join(name)));
         } else if below.is_file() {
@@ -198,12 +186,6 @@ impl Sweep<'_> {
     }
 
     fn report(&mut self, within: &Path, text: Option<String>) {
-        let path = self.area.path.join(within);
-        let text = text.map(|text| text.trim_start_matches('\u{feff}').to_owned());
-        if self.swept.changed.len() < MOST_CHANGES
-            && self.view.text(&path).ok().as_deref() != text.as_deref()
-        {
-            self.swept.changed.push((path, text));
-        }
+        self.swept.report(&self.scene.job.view, self.layers.area.path.join(within), text);
     }
 }
