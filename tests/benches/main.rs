@@ -4,6 +4,7 @@
 //! read. docs/performance.md has the options and the method.
 
 mod commands;
+mod edits;
 mod exit;
 mod idle;
 mod instructions;
@@ -31,6 +32,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("idle", idle::run),
     ("typing", typing::run),
     ("instructions", instructions::run),
+    ("edits", edits::run),
     ("exit", exit::run),
     ("keystroke", keystroke::run),
     ("sandbox", sandbox::run),

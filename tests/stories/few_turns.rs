@@ -257,28 +257,63 @@ fn a_script_on_stdin_edits_in_bulk_and_the_model_is_told_what_changed() {
     assert_eq!(status.held_paths(), ["shapes.py"]);
 }
 
+/// Build output stays between commands, so a second run fails.
+fn with_a_check_that_passes_once(story: &Story) -> Editor<'_> {
+    story.write(".gitignore", "target/\n");
+    story.write("check.sh", "mkdir target && touch target/ran");
+    story.configure("build.allow_commands = ['sh check.sh']");
+    let start = PLAN.split("## Verification").next().unwrap();
+    planned_as(story, VS_CODE, &format!("{start}## Verification\n\n```verify\nsh check.sh\n```\n"))
+}
+
 #[test]
 #[ignore = "needs bwrap"]
 fn a_check_that_has_just_passed_on_the_same_files_is_not_run_again() {
-    // Build output stays between commands, so this passes only once.
     let check = || run("sh check.sh");
     for (turn, verdict) in [
         (first_step().and(second_step()).and(check()), "passed"),
         (first_step().and(check()).and(second_step()), "failed"),
     ] {
         let story = Story::new(PROJECT);
-        story.write(".gitignore", "target/\n");
-        story.write("check.sh", "mkdir target && touch target/ran");
-        story.configure("build.allow_commands = ['sh check.sh']");
-        let start = PLAN.split("## Verification").next().unwrap();
-        let editor = planned_as(
-            &story,
-            VS_CODE,
-            &format!("{start}## Verification\n\n```verify\nsh check.sh\n```\n"),
-        );
+        let editor = with_a_check_that_passes_once(&story);
         story.model.will([turn.and(finish())]);
         story.model.otherwise(|_| done());
 
         assert_eq!(editor.run("plan.exit", ()).verdicts(), [verdict]);
+    }
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn exit_repeats_a_previews_checks_only_if_something_has_changed() {
+    let changes: [fn(&Story, &Editor); 3] = [
+        |_, _| {},
+        |story, _| story.write("src/count.rs", "// saved elsewhere\n"),
+        |_, editor| editor.append("src/main.rs", "// unsaved\n"),
+    ];
+    for (change, verdict) in changes.into_iter().zip(["passed", "failed", "failed"]) {
+        let story = Story::new(PROJECT);
+        let editor = with_a_check_that_passes_once(&story);
+        story.model.will(build());
+        assert_eq!(editor.run("plan.preview", ()).verdicts(), ["passed"]);
+
+        change(&story, &editor);
+
+        assert_eq!(editor.run("plan.exit", ()).verdicts(), [verdict]);
+    }
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn instructions_and_schemas_fit_in_8_kb_with_every_tool() {
+    let story = Story::new(PROJECT);
+    story.configure("plan.allow_commands = ['cargo test', 'ls']\nbuild.allow_commands = ['cargo test', 'cargo fmt']\nweb.allow_domains = ['docs.rs']");
+    let editor = planned(&story, VS_CODE);
+    story.model.will(build());
+    editor.run("plan.exit", ());
+
+    for request in story.model.requests() {
+        assert!(request.tools().contains(&"run") && request.tools().contains(&"web_fetch"));
+        assert!(request.fixed_bytes() <= 8192, "{} bytes", request.fixed_bytes());
     }
 }

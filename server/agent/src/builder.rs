@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use plan::{Plan, StepReport};
 use text::Change;
-use workspace::{SyntaxChecker, View, mask};
+use workspace::{SyntaxChecker, View, is_code, mask};
 
 use crate::blocking::blocking;
 use crate::facts::WorkspaceFacts;
@@ -232,9 +232,10 @@ impl<'a> Builder<'a> {
                     .filter(|after| after.text != original)
                     .and_then(|after| syntax.new_error(&after.path, &original, &after.text));
                 let slip = after.filter(|_| is_typed).and_then(|after| {
-                    let before = mask(&after.path, before.map_or("", |file| &file.text));
-                    let is_code = workspace::is_code(&after.path);
-                    Slip::find(&before, &mask(&after.path, &after.text), is_code)
+                    let (path, before) = (&after.path, before.map_or("", |file| &file.text));
+                    // Masking takes two passes, and matters only for the line that a slip quotes.
+                    Slip::find(before, &after.text, is_code(path))?;
+                    Slip::find(&mask(path, before), &mask(path, &after.text), is_code(path))
                 });
                 let gutted = before.zip(after).filter(|(before, after)| {
                     may_lose && Loss::find(before, &after.text, std::iter::empty()).is_some()

@@ -28,7 +28,7 @@ pub enum SlipKind {
 }
 
 impl Slip {
-    /// Both texts are masked. `is_code` says that the file cannot be a table with `|` between its columns.
+    /// `is_code` says that the file cannot be a table with `|` between its columns.
     pub(crate) fn find(before: &str, after: &str, is_code: bool) -> Option<Self> {
         let (old, new) = text::changed_lines(before, after);
         let first = after[..new.start].matches('\n').count() + 1;

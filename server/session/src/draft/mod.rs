@@ -31,6 +31,8 @@ pub(crate) struct Draft {
     /// What the model is told when it next works on this draft.
     pub pending: Message,
     pub checks: Vec<Check>,
+    #[serde(skip)]
+    pub check_inputs: Option<CheckInputs>,
     /// What is known of each file, from the last look at the workspace.
     #[serde(skip)]
     pub files: BTreeMap<PathBuf, Inspected>,
@@ -46,6 +48,16 @@ pub(crate) struct Draft {
     pub landed_files: BTreeSet<String>,
     /// The steps of which a part, or all, was rejected.
     rejected_steps: BTreeSet<usize>,
+}
+
+/// What a draft's checks ran on, besides the disk as it was `at` that time.
+#[derive(Clone)]
+pub(crate) struct CheckInputs {
+    pub at: std::time::SystemTime,
+    /// The commands and their limits, by fingerprint.
+    pub settings: u64,
+    pub unsaved: BTreeMap<PathBuf, Option<std::sync::Arc<str>>>,
+    pub staged: BTreeMap<PathBuf, Option<std::sync::Arc<str>>>,
 }
 
 #[derive(Clone, Default)]

@@ -5,6 +5,7 @@ use agent::Passed;
 use config::Role;
 use plan::Bounds;
 
+use super::check_inputs;
 use super::checks::{self, Baseline};
 use super::inspect::inspect;
 use super::permits;
@@ -40,7 +41,11 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
         if checked.as_ref() == Some(&draft.stage.changes) {
             break;
         }
-        checks::rehearse(worker, draft, &commands, &passed, &mut baseline).await?;
+        let inputs = check_inputs::now(worker, draft, &commands)?;
+        if ask || !check_inputs::have_passed(worker, draft, inputs.as_ref()).await? {
+            checks::rehearse(worker, draft, &commands, &passed, &mut baseline).await?;
+            draft.check_inputs = inputs;
+        }
         checked = Some(draft.stage.changes.clone());
         let failed = crate::checks::for_model(
             draft.checks.iter().filter(|check| check.verdict == Verdict::Failed),

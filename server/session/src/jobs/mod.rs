@@ -4,6 +4,7 @@
 mod apply;
 mod aside;
 mod build;
+mod check_inputs;
 mod checks;
 mod inspect;
 mod outside;
