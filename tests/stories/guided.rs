@@ -301,6 +301,17 @@ fn a_plain_rename_reaches_every_use_without_the_model() {
 }
 
 #[test]
+fn a_plain_rename_that_is_asked_for_directly_needs_no_model_either() {
+    let story = project();
+
+    story.run(&["do", "--yes", "Rename mean to average"]).exits(0);
+
+    assert_has!(story.read("stats.py"), "def average(values)");
+    assert_lacks!(story.read("report.py"), "mean");
+    assert_eq!(story.model.asked(), 0);
+}
+
+#[test]
 fn a_rename_that_is_in_doubt_goes_to_the_model() {
     for (other, task) in [
         ("import numpy\nnumpy.mean([1])\n", "Rename mean to average"),

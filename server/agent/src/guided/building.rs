@@ -136,16 +136,17 @@ async fn locate(
         steps: Vec<Step>,
     }
 
-    let write = |step: Step| {
+    let write = |step: Step, rename: Option<Rename>| {
         let brief = Brief {
             change: step.change.clone(),
             background: brief.words().trim().to_owned(),
+            rename,
             ..brief.clone()
         };
         Work::Write(step.name().to_owned(), brief)
     };
-    if let Some((_, steps)) = Rename::planned(asker, &brief.change).await {
-        return Ok(steps.into_iter().map(write).collect());
+    if let Some((rename, steps)) = Rename::planned(asker, &brief.change).await {
+        return Ok(steps.into_iter().map(|step| write(step, Some(rename.clone()))).collect());
     }
     let files = nearby.into_iter().map(|name| (name, None)).collect();
     let sources = sources::gather(asker, Topic { words: brief.change.clone(), files }).await;
@@ -159,5 +160,5 @@ async fn locate(
     let sound = |located: &Located| located.steps.iter().all(|step| step.is_sound(&sources, &view));
     let located =
         asker.fill(include_str!("../../prompts/guided/locate.md"), &prompt, &schema, sound).await?;
-    Ok(Step::merged(located.steps).into_iter().map(write).collect())
+    Ok(Step::merged(located.steps).into_iter().map(|step| write(step, None)).collect())
 }

@@ -6,6 +6,7 @@ use plan::{Plan, Role, Target, Topic};
 use workspace::{Kind, View};
 
 use super::pieces::Lines;
+use super::rename::Rename;
 use super::sources;
 use super::wording::{self, FileOperation};
 use crate::memory::Memory;
@@ -37,8 +38,8 @@ pub(super) struct Brief {
     pub change: String,
     /// The larger task, or what the plan says outside its steps.
     pub background: String,
-    /// The background ends in the user's reason for rejecting an earlier try.
-    pub is_corrected: bool,
+    /// The change, if the server can make it with no model.
+    pub rename: Option<Rename>,
     /// Files that the words point to without changing them.
     pub references: Vec<String>,
     pub selected: Option<Lines>,
@@ -113,6 +114,9 @@ fn of_steps(
     let (task, drafted) =
         memory.guided_draft.as_ref().map_or(("", ""), |(task, plan)| (task, plan));
     let notes = notes(plan, drafted);
+    // The task's last line is the message that the plan was drafted for.
+    let rename = task.trim().lines().last().and_then(Rename::of_task);
+    let rename = rename.filter(|_| correction.is_empty());
     let mut chores = Vec::new();
     for step in numbers.iter().filter_map(|number| plan.step(*number)) {
         // The user's task says more than a small model's summary of it, but must not overrule an edit to the plan.
@@ -124,7 +128,8 @@ fn of_steps(
         let mut work = of_words(view, plan, &step.range, background);
         for work in &mut work {
             if let Work::Write(_, brief) = work {
-                brief.is_corrected = !correction.is_empty();
+                // A step that the user has reworded is for the model.
+                brief.rename = rename.clone().filter(|it| it.instruction() == brief.change);
             }
         }
         chores.extend(work.into_iter().map(|work| Chore { step: Some(step.number), work }));

@@ -8,6 +8,7 @@ use super::steps::Step;
 use super::wording;
 use crate::pattern::pattern;
 
+#[derive(Clone)]
 pub(super) struct Rename {
     pub old: String,
     pub new: String,
@@ -20,7 +21,7 @@ impl Rename {
         asker.look(move |view| rename.steps(view).map(|steps| (rename, steps))).await
     }
 
-    fn of_task(task: &str) -> Option<Self> {
+    pub fn of_task(task: &str) -> Option<Self> {
         let plain = pattern!(
             r"(?ix-u) ^ (?:please\ )? rename\ (?:the\ )? (?:(?:function|method|class|constant|type|struct)\ )?
             `?([a-z_]\w*)(?:\(\))?`?\ (?:(?:function|method|class|constant|type|struct)\ )?
@@ -33,10 +34,9 @@ impl Rename {
         Some(Self { old: names[1].to_owned(), new: names[2].to_owned() })
     }
 
-    /// The rename that a step of [`Self::planned`] spells out.
-    pub fn of_step(change: &str) -> Option<Self> {
-        let names = pattern!(r"^Replace every use of `(\w+)` with `(\w+)`\.$").captures(change)?;
-        Some(Self { old: names[1].to_owned(), new: names[2].to_owned() })
+    /// The words of each of its steps.
+    pub fn instruction(&self) -> String {
+        format!("Replace every use of `{}` with `{}`.", self.old, self.new)
     }
 
     /// A step for each file that uses the name, or `None` if the name may mean more than one thing.
@@ -61,7 +61,7 @@ impl Rename {
         if !wording::is_odd(&self.old) && lines.any(|line| self.has_other_owner(line, module)) {
             return None;
         }
-        let change = format!("Replace every use of `{}` with `{}`.", self.old, self.new);
+        let change = self.instruction();
         Some(files.iter().map(|(file, ..)| Step::edit(&file.name, &change)).collect())
     }
 

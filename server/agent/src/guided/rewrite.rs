@@ -9,7 +9,6 @@ use workspace::View;
 use super::ask::{Asker, list, object};
 use super::chores::Brief;
 use super::pieces::{Lines, Source, overlap};
-use super::rename::Rename;
 use super::{sources, splice, tidy, wording};
 use crate::error::Error;
 use crate::event::Event;
@@ -21,7 +20,23 @@ const MOST_PARTS: usize = 3;
 const REFERENCE_BYTES: usize = 1200;
 /// How much longer than the old code a reply may grow before it counts as a runaway.
 const GROWTH_BYTES: usize = 4000;
-const UNCHANGED: &str = "it is the same as before";
+
+/// Why a reply cannot stand, in words for the model.
+#[derive(thiserror::Error, Debug)]
+enum Refusal {
+    #[error("it was cut off")]
+    CutOff,
+    #[error("it is the same as before")]
+    Unchanged,
+    #[error("it was empty")]
+    Empty,
+    #[error("it left out code at `{0}`")]
+    Placeholder(String),
+    #[error("it had a syntax error ({0})")]
+    Syntax(String),
+    #[error("it left out `{0}`")]
+    Lost(String),
+}
 
 /// The file's new text, or `None` if the model changed nothing.
 pub(super) async fn file(
@@ -36,7 +51,7 @@ pub(super) async fn file(
         .await
         .map_err(Error::Unbuildable)?;
     let mut changed = source.clone();
-    if let Some(rename) = Rename::of_step(&brief.change).filter(|_| !brief.is_corrected) {
+    if let Some(rename) = brief.rename.clone() {
         changed = asker.look(move |view| rename.applied(view, changed)).await;
     } else {
         let mut imports = Vec::new();
@@ -184,7 +199,7 @@ async fn rewritten(
             if is_whole { (vec![], &*code) } else { tidy::split_imports(&old, &code) };
         let new = splice::indent(&tidy::with_old_spacing(&old, code), &margin);
         let refusal = if !said.whole {
-            Some("it was cut off".to_owned())
+            Some(Refusal::CutOff)
         } else {
             let (source, part, new) = (source.clone(), part.clone(), new.clone());
             asker.look(move |view| refusal(view, source, part, new, may_remove)).await
@@ -194,7 +209,7 @@ async fn rewritten(
                 imports.extend(above.into_iter().map(str::to_owned));
                 return Ok(new);
             }
-            Some(why) if why == UNCHANGED && !above.is_empty() => {
+            Some(Refusal::Unchanged) if !above.is_empty() => {
                 imports.extend(above.into_iter().map(str::to_owned));
                 return Ok(source.lines[part.clone()].to_vec());
             }
@@ -205,7 +220,7 @@ async fn rewritten(
                 prompt += &format!(" Your last try was refused, because {why}.");
                 is_last = true;
             }
-            Some(why) if why == UNCHANGED => return Ok(source.lines[part.clone()].to_vec()),
+            Some(Refusal::Unchanged) => return Ok(source.lines[part.clone()].to_vec()),
             Some(why) => {
                 return Err(Error::Stuck(format!(
                     "twice wrote an edit to {name} that was refused: {why}"
@@ -215,33 +230,29 @@ async fn rewritten(
     }
 }
 
-/// Why these new lines cannot stand, in words for the model.
 fn refusal(
     view: &View,
     mut source: Source,
     part: Lines,
     new: Vec<String>,
     may_remove: bool,
-) -> Option<String> {
+) -> Option<Refusal> {
     let (before, old, code) = (source.text(&source.all()), source.text(&part), new.join("\n"));
     let is_filled =
         |line: &&str| !line.trim().is_empty() && text::placeholder(&before, line).is_none();
     if code.lines().filter(is_filled).eq(old.lines().filter(is_filled)) {
-        return Some(UNCHANGED.to_owned());
+        return Some(Refusal::Unchanged);
     }
     if code.trim().is_empty() && !may_remove {
-        return Some("it was empty".to_owned());
+        return Some(Refusal::Empty);
     }
     if let Some(line) = text::placeholder(&before, &code) {
-        return Some(format!("it left out code at `{}`", line.trim()));
+        return Some(Refusal::Placeholder(line.trim().to_owned()));
     }
     source.lines.splice(part, new);
     let (path, after) = (view.resolve(&source.name).ok()?, source.text(&source.all()));
     if let Some(error) = workspace::new_syntax_error(&path, &before, &after) {
-        return Some(format!(
-            "it had a syntax error ({})",
-            error.lines().next().unwrap_or_default()
-        ));
+        return Some(Refusal::Syntax(error));
     }
     let kept = view
         .clone()
@@ -250,5 +261,5 @@ fn refusal(
     let kept: std::collections::HashSet<_> =
         kept.iter().map(|definition| &definition.name).collect();
     let lost = source.definitions.iter().find(|old| !may_remove && !kept.contains(&old.name))?;
-    Some(format!("it left out `{}`", lost.name))
+    Some(Refusal::Lost(lost.name.clone()))
 }
