@@ -38,7 +38,7 @@ fn with_no_model_the_user_is_told_how_to_get_one() {
 }
 
 #[test]
-fn a_typo_in_the_config_is_named_with_its_file_and_its_mend() {
+fn a_typo_in_the_config_is_named_with_its_file_and_its_fix() {
     let story = Story::new(PROJECT);
     let config = story.read(&story.config);
     story.configure("plan.efort = 'high'");

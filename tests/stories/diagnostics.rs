@@ -13,7 +13,7 @@ fn expect(editor: &Editor, name: &str, codes: &[&str]) -> Vec<Value> {
 }
 
 #[test]
-fn a_mistyped_path_is_marked_and_mended() {
+fn a_mistyped_path_is_marked_and_fixed() {
     for client in EDITORS {
         let story = Story::new(PROJECT);
         let editor = planned(&story, client);
@@ -132,7 +132,7 @@ fn a_hint_marks_the_planned_code_and_leads_to_its_step() {
 
 #[test]
 #[ignore = "needs hx and tmux"]
-fn real_helix_mends_a_path_and_goes_to_the_code_and_back() {
+fn real_helix_fixes_a_path_and_goes_to_the_code_and_back() {
     let story = Story::new(PROJECT);
     story.write("draft.md", PLAN.replace("1. `src/greet.rs`", "1. `src/gret.rs`"));
     let helix = real::Helix::open(&story, "src/main.rs");

@@ -118,21 +118,21 @@ fn bare_dots_are_a_placeholder_only_where_most_of_the_text_is_lost() {
 
 #[test]
 fn a_syntax_error_goes_back_to_the_model_and_holds_the_set_if_it_stays() {
-    for mended in [true, false] {
+    for fixed in [true, false] {
         let story = Story::new(PROJECT);
         let editor = planned(&story, VS_CODE);
         let broken = edit("src/greet.rs", "\"Hello, {name}\")", "\"Welcome, {name}\"");
-        let mend = edit("src/greet.rs", "{name}\"", "{name}\")");
+        let fix = edit("src/greet.rs", "{name}\"", "{name}\")");
 
         let (status, results) = building(
             &story,
             &editor,
-            [broken.and(second_step())].into_iter().chain(mended.then_some(mend)),
+            [broken.and(second_step())].into_iter().chain(fixed.then_some(fix)),
         );
 
         assert_has!(results[0], "syntax error");
-        assert_eq!(built(&editor), [mended, mended]);
-        assert_eq!(status.held_paths(), if mended { vec![] } else { vec!["src/greet.rs"] });
+        assert_eq!(built(&editor), [fixed, fixed]);
+        assert_eq!(status.held_paths(), if fixed { vec![] } else { vec!["src/greet.rs"] });
     }
 }
 

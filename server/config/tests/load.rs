@@ -74,7 +74,7 @@ fn a_profile_goes_on_top_of_everything() {
 }
 
 #[test]
-fn a_mistake_names_the_file_the_key_and_the_mend() {
+fn a_mistake_names_the_file_the_key_and_the_fix() {
     assert_eq!(
         mistake("[plan]\nefort = 'low'"),
         "config.toml:2: `plan.efort`: there is no such key. Did you mean `effort`?"

@@ -20,32 +20,32 @@ async fn main() -> Result<(), Box<dyn Error>> {
         "additionalProperties": false,
     });
 
-    let mut talk = model.converse("Answer briefly.", vec![]);
-    talk.push_user("What is the capital of France?");
-    println!("text: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
-    talk.push_user("Pick a file.");
-    println!("schema: {:?}", model.reply(&mut talk, Some(&path), &mut |_| {}).await);
+    let mut conversation = model.converse("Answer briefly.", vec![]);
+    conversation.push_user("What is the capital of France?");
+    println!("text: {:?}", model.reply(&mut conversation, None, &mut |_| {}).await);
+    conversation.push_user("Pick a file.");
+    println!("schema: {:?}", model.reply(&mut conversation, Some(&path), &mut |_| {}).await);
 
     let tool =
         Tool { name: "read_file".into(), description: "Reads a file.".into(), parameters: path };
-    let mut talk = model.converse("Use your tools.", vec![tool]);
-    talk.push_user("Read the file a.py.");
-    let reply = model.reply(&mut talk, None, &mut |_| {}).await;
+    let mut conversation = model.converse("Use your tools.", vec![tool]);
+    conversation.push_user("Read the file a.py.");
+    let reply = model.reply(&mut conversation, None, &mut |_| {}).await;
     println!("call: {reply:?}");
     for call in reply.map(|reply| reply.calls).unwrap_or_default() {
-        talk.push_results(vec![ToolResult {
+        conversation.push_results(vec![ToolResult {
             id: call.id,
             content: "x = 1".into(),
             is_error: false,
         }]);
     }
-    println!("result: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
+    println!("result: {:?}", model.reply(&mut conversation, None, &mut |_| {}).await);
 
     if std::env::args().any(|argument| argument == "--overflow") {
         let context = model.context_tokens().ok_or("the size of the context is not known")?;
-        let mut talk = model.converse("", vec![]);
-        talk.push_user(&"one two ".repeat(context.try_into()?));
-        println!("overflow: {:?}", model.reply(&mut talk, None, &mut |_| {}).await);
+        let mut conversation = model.converse("", vec![]);
+        conversation.push_user(&"one two ".repeat(context.try_into()?));
+        println!("overflow: {:?}", model.reply(&mut conversation, None, &mut |_| {}).await);
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ mod approval;
 mod checks;
 mod command;
 mod context;
+mod display;
 mod draft;
 mod editor;
 mod event;
@@ -34,7 +35,6 @@ mod status;
 mod store;
 mod surroundings;
 pub mod undo;
-mod wording;
 
 pub use agent::WorkspaceFacts;
 pub use checks::{Check, Verdict};

@@ -124,7 +124,7 @@ impl View {
         unread: &mut usize,
     ) -> Result<Vec<FileMatches>, Error> {
         let selects = self.selector(grep.glob.as_deref(), start)?;
-        let sieve = &self.workspace.index.sieve(&finder.need);
+        let prefilter = &self.workspace.index.prefilter(&finder.need);
         let [count, bytes, failures] = &[0; 3].map(AtomicUsize::new);
         let worker = || {
             let (finder, mut reader) = (finder.clone(), Reader::default());
@@ -135,7 +135,7 @@ impl View {
                 for file in batch
                     .files()
                     .iter()
-                    .filter(|file| selects(&batch, file) && sieve.passes(&batch, file))
+                    .filter(|file| selects(&batch, file) && prefilter.passes(&batch, file))
                 {
                     if batch.open(file).is_some_and(&mut rules_out) {
                         continue;

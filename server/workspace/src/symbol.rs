@@ -133,12 +133,12 @@ impl View {
 
     /// In the walk's order, and at least as far as the first that `is_last`.
     fn holders(&self, walk: Walk<'_>, name: &str, is_last: fn(&Holder) -> bool) -> Vec<Holder> {
-        let sieve = &self.workspace.index.sieve(&Need::text(name.as_bytes()));
+        let prefilter = &self.workspace.index.prefilter(&Need::text(name.as_bytes()));
         let enough = &AtomicBool::new(false);
         let worker = || {
             let mut reader = Reader::default();
             move |batch: Batch<'_>, found: &mut Vec<Holder>| {
-                for file in batch.files().iter().filter(|file| sieve.passes(&batch, file)) {
+                for file in batch.files().iter().filter(|file| prefilter.passes(&batch, file)) {
                     let look = |content: &[u8]| holder(&batch.path(file), content, name);
                     if let Ok(Some(holder)) = batch.read(file, (&mut reader, MAX_FILE_BYTES), look)
                     {

@@ -70,7 +70,7 @@ pub(super) fn serve(stream: TcpStream, script: &Watched<Script>) -> io::Result<(
 
 impl Script {
     fn answer(&mut self, request: Request) -> Turn {
-        let turn = self.turns.pop_front().or_else(|| Some(self.improviser.as_mut()?(&request)));
+        let turn = self.turns.pop_front().or_else(|| Some(self.fallback.as_mut()?(&request)));
         self.requests.push(request);
         turn.unwrap_or_else(|| {
             self.unscripted += 1;

@@ -16,12 +16,12 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 
 type Handler = Box<dyn Fn(&Request) -> Page + Send>;
-type Improviser = Box<dyn FnMut(&Request) -> Turn + Send>;
+type Fallback = Box<dyn FnMut(&Request) -> Turn + Send>;
 
 #[derive(Default)]
 struct Script {
     turns: VecDeque<Turn>,
-    improviser: Option<Improviser>,
+    fallback: Option<Fallback>,
     pages: HashMap<String, Handler>,
     requests: Vec<Request>,
     other_requests: Vec<Request>,
@@ -61,7 +61,7 @@ impl Model {
 
     /// Answers every request that finds the script empty.
     pub fn otherwise(&self, improvise: impl FnMut(&Request) -> Turn + Send + 'static) {
-        self.script.lock().improviser = Some(Box::new(improvise));
+        self.script.lock().fallback = Some(Box::new(improvise));
     }
 
     /// Answers a path such as `/api/tags` with this JSON. Unknown paths are 404.

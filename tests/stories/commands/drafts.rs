@@ -30,7 +30,7 @@ fn a_failure_can_be_fixed_after_a_restart() {
     let story = project(CHECK);
     drop(failing(&story));
 
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     assert_eq!(
         story.open(VS_CODE).run("plan.fix", ()).is("execute", "review").verdicts(),
         ["passed"]
@@ -46,7 +46,7 @@ fn so_can_one_on_the_real_files() {
     assert_eq!(editor.run("plan.verify", ()).verdicts(), ["failed"]);
     editor.restart();
 
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     assert_eq!(editor.run("plan.fix", ()).is("execute", "review").staged_paths(), ["src/greet.rs"]);
 }
 

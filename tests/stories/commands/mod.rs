@@ -68,7 +68,7 @@ fn wrong_step() -> Turn {
     edit("src/greet.rs", "Hello", "Ahoy").step(1)
 }
 
-fn mend() -> Turn {
+fn fix() -> Turn {
     edit("src/greet.rs", "Ahoy", "Welcome").step(1)
 }
 

@@ -9,7 +9,7 @@ fn a_failure_goes_back_to_the_model_and_a_pass_is_applied() {
         let story = project(&format!("seq 20000; {CHECK}"));
         let editor = allowed(&story, client);
         let (before, gate) = (story.snapshot(), Gate::new());
-        story.model.will([wrong_step().and(second_step()), done(), mend().paused(&gate), done()]);
+        story.model.will([wrong_step().and(second_step()), done(), fix().paused(&gate), done()]);
         editor.start("plan.exit", ());
         gate.reached();
         let request = story.model.last();
@@ -40,7 +40,7 @@ fn after_three_rounds_the_set_waits_in_review_with_the_output() {
     assert_has!(editor.text(&editor.diff()), "FAILED: a wrong word");
     assert_no_edits(&editor);
 
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     let status = editor.pick(&editor.actions(&editor.diff(), "Review"), "fix the failed");
     assert_eq!((status.verdicts(), status.held_paths()), (vec!["passed"], vec![]));
 }
@@ -87,14 +87,14 @@ fn verify_while_planning_rehearses_the_preview_after_a_consent() {
 
 #[test]
 #[ignore = "needs bwrap"]
-fn a_preview_that_was_read_is_not_mended_unasked() {
+fn a_preview_that_was_read_is_not_fixed_unasked() {
     let story = project(CHECK);
     let editor = planned_as(&story, VS_CODE, &plan_with(&["sh check.sh"]));
     story.model.will([wrong_step(), done()]);
     assert_eq!(editor.run("plan.preview", ()).verdicts(), ["skipped"]);
     story.configure("build.allow_commands = ['sh']");
     assert_eq!(editor.run("plan.verify", ()).is("plan", "idle").verdicts(), ["failed"]);
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     assert_eq!(editor.run("plan.fix", ()).is("plan", "idle").verdicts(), ["passed"]);
     assert_no_edits(&editor);
 }

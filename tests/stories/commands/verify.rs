@@ -109,7 +109,7 @@ fn a_failure_is_shown_recorded_and_handed_over_without_secrets() {
     editor.wait_for_text(&editor.conversation(), "    FAILED: a wrong word");
     assert_has!(editor.plan_text(), "> - `sh check.sh` failed with exit code 1");
 
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     editor.pick(&editor.actions(&editor.plan(), "Greet"), "fix the failed");
     assert!(
         story.model.heard("FAILED: a wrong word") && story.model.heard("[masked], inherited, []")
@@ -132,7 +132,7 @@ fn the_terminal_verifies_and_fixes() {
     story.model.will(research(&plan_with(&["sh check.sh"])));
     story.run(&["plan", TASK]).exits(0);
     assert_has!(story.run(&["verify"]).exits(1).stdout, "FAILED: a wrong word");
-    story.model.will([mend(), done()]);
+    story.model.will([fix(), done()]);
     story.spawn(&["fix"]).input("y\n").finish().exits(0);
     story.run(&["verify"]).exits(0);
     assert_has!(story.run(&["show"]).stdout, "`sh check.sh` passed");

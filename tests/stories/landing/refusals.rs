@@ -1,4 +1,4 @@
-//! What cannot land exactly does not land at all, and whoever can mend it is told how.
+//! What cannot land exactly does not land at all, and whoever can fix it is told how.
 
 use plan_ls_tests::*;
 

@@ -31,7 +31,7 @@ pub(super) struct Asker<'a> {
 }
 
 /// A reply's text, and whether the model was done with it.
-pub(super) struct Said {
+pub(super) struct Answer {
     pub text: String,
     pub whole: bool,
 }
@@ -73,11 +73,11 @@ impl<'a> Asker<'a> {
             "\n\nAnswer with one short JSON object like the example, and name only the files shown.",
         ] {
             let prompt = format!("{prompt}{again}");
-            let said = self
+            let answer = self
                 .request(system, &prompt, Some(schema), |_, all| all.len() > JSON_BYTES)
                 .await?;
-            let json = splice::block(&said.text).map_or(&*said.text, |block| block.code);
-            let parsed = serde_json::from_str(&said.text).or_else(|_| serde_json::from_str(json));
+            let json = splice::block(&answer.text).map_or(&*answer.text, |block| block.code);
+            let parsed = serde_json::from_str(&answer.text).or_else(|_| serde_json::from_str(json));
             if let Some(filled) = parsed.ok().filter(&sound) {
                 return Ok(filled);
             }
@@ -88,15 +88,15 @@ impl<'a> Asker<'a> {
     }
 
     /// Asks for one block of code. What follows the block is talk, and is not waited for.
-    pub async fn code(&mut self, prompt: &str, limit: usize) -> Result<Said, Error> {
+    pub async fn code(&mut self, prompt: &str, limit: usize) -> Result<Answer, Error> {
         let talks = |all: &str| {
             splice::block(all).and_then(|block| block.after).is_some_and(|after| after.len() > 8)
         };
         let system = include_str!("../../prompts/guided/code.md");
-        let mut said =
+        let mut answer =
             self.request(system, prompt, None, |_, all| all.len() > limit || talks(all)).await?;
-        said.whole |= splice::block(&said.text).is_some_and(|block| block.after.is_some());
-        Ok(said)
+        answer.whole |= splice::block(&answer.text).is_some_and(|block| block.after.is_some());
+        Ok(answer)
     }
 
     /// Shows the reply to the user as it streams.
@@ -106,13 +106,13 @@ impl<'a> Asker<'a> {
             user.tell(Event::Text(new));
             all.len() > ANSWER_BYTES
         };
-        let said = self
+        let answer = self
             .request(include_str!("../../prompts/guided/answer.md"), prompt, None, show)
             .await?;
-        if !said.whole {
+        if !answer.whole {
             user.tell_shortfall("The answer ran on, and was stopped");
         }
-        Ok(said.text)
+        Ok(answer.text)
     }
 
     /// `enough` sees each new piece and the text so far.
@@ -122,7 +122,7 @@ impl<'a> Asker<'a> {
         prompt: &str,
         schema: Option<&Value>,
         enough: impl Fn(&str, &str) -> bool + Send + Sync,
-    ) -> Result<Said, Error> {
+    ) -> Result<Answer, Error> {
         let mut conversation = self.model.converse(system.trim_end(), Vec::new());
         conversation.push_user(prompt);
         let (mut text, stop, user) = (String::new(), Notify::new(), self.user);
@@ -153,10 +153,10 @@ impl<'a> Asker<'a> {
                 output: tokens(text.len()),
                 ..Usage::default()
             };
-            return Ok(Said { text, whole: false });
+            return Ok(Answer { text, whole: false });
         };
         self.usage += reply.usage;
-        Ok(Said { text: reply.text, whole: !reply.cut_off })
+        Ok(Answer { text: reply.text, whole: !reply.cut_off })
     }
 }
 

@@ -1,4 +1,4 @@
-//! A turn of building: works through the chores, one file at a time.
+//! A turn of building: takes the work items in order, one file at a time.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -7,13 +7,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ask::{Asker, object};
-use super::chores::{self, Brief, Chore, Work};
 use super::next::Next;
+use super::phrases::{self, FileOperation};
 use super::rename::Rename;
 use super::rewrite;
 use super::sources::{self, Topic};
 use super::steps::Step;
-use super::wording::{self, FileOperation};
+use super::work::{self, Brief, Work, WorkItem};
 use crate::error::Error;
 use crate::event::Event;
 use crate::stage::{Assignment, Stage};
@@ -22,7 +22,7 @@ use crate::strategy::News;
 #[derive(Default)]
 pub(super) struct Building {
     started: bool,
-    chores: VecDeque<Chore>,
+    items: VecDeque<WorkItem>,
     /// The steps that have changed a file.
     productive: BTreeSet<Option<usize>>,
     /// The files that the step under way should have changed, and has not.
@@ -49,22 +49,22 @@ impl Building {
         if starts || !news.message.words.is_empty() {
             let (assignment, stage, memory) =
                 (assignment.clone(), stage.clone(), asker.memory.lock().clone());
-            let chores = asker.look(move |view| {
-                chores::list(view, &assignment, &stage, &memory, news.message, starts)
+            let items = asker.look(move |view| {
+                work::list(view, &assignment, &stage, &memory, news.message, starts)
             });
-            self.chores.extend(chores.await);
+            self.items.extend(items.await);
         }
         // The report goes alone, so that a failure in the next step cannot lose it.
         if let Some(report) = self.finished.take() {
             return Ok(Next { calls: vec![("report_step", json!(report))], ..Next::default() });
         }
-        while let Some(Chore { step, work }) = self.chores.pop_front() {
+        while let Some(WorkItem { step, work }) = self.items.pop_front() {
             let mut call = self.work(asker, step, work).await?;
             if let Some((_, arguments)) = &mut call {
                 arguments["step"] = json!(step);
                 self.productive.insert(step);
             }
-            if self.chores.front().is_none_or(|next| next.step != step) {
+            if self.items.front().is_none_or(|next| next.step != step) {
                 self.finished = self.report(step);
             }
             if let Some(call) = call.or_else(|| Some(("report_step", json!(self.finished.take()?))))
@@ -102,7 +102,7 @@ impl Building {
             }
             Work::Locate(nearby, brief) => {
                 for work in locate(asker, nearby, brief).await?.into_iter().rev() {
-                    self.chores.push_front(Chore { step, work });
+                    self.items.push_front(WorkItem { step, work });
                 }
                 None
             }
@@ -151,7 +151,7 @@ async fn locate(
     let files = nearby.into_iter().map(|name| (name, None)).collect();
     let sources = sources::gather(asker, Topic { words: brief.change.clone(), files }).await;
     let prompt = format!("{}Task: {}", sources.quoted, brief.change);
-    if wording::is_question(&brief.change) {
+    if phrases::is_question(&brief.change) {
         asker.answer(&prompt).await?;
         return Ok(Vec::new());
     }

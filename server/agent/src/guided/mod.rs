@@ -7,8 +7,9 @@
 
 mod ask;
 mod building;
-mod chores;
+mod cleanup;
 mod next;
+mod phrases;
 mod pieces;
 mod planning;
 mod prose;
@@ -17,8 +18,7 @@ mod rewrite;
 mod sources;
 mod splice;
 mod steps;
-mod tidy;
-mod wording;
+mod work;
 
 use async_trait::async_trait;
 use model::{Call, Reply};

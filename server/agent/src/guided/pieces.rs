@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use workspace::{Definition, View};
 
-use super::wording;
+use super::phrases;
 
 const MOST_LINES: usize = 40;
 const MOST_BYTES: usize = 2000;
@@ -63,7 +63,7 @@ impl Source {
     /// The lines of the innermost definitions that `words` name.
     pub fn named(&self, words: &str) -> Vec<Lines> {
         let named: Vec<Lines> = (self.definitions.iter())
-            .filter(|definition| wording::names(words, &definition.name))
+            .filter(|definition| phrases::names(words, &definition.name))
             .map(|definition| definition.line - 1..definition.end_line.min(self.lines.len()))
             .collect();
         // Definitions come in assignment, so an inner one follows the one that holds it.
@@ -82,10 +82,10 @@ impl Source {
         let is_function = |it: &Definition| {
             it.line - 1 == lines.start
                 && it.signature.contains('(')
-                && !["class", "struct"].iter().any(|kind| wording::has_word(&it.signature, kind))
+                && !["class", "struct"].iter().any(|kind| phrases::has_word(&it.signature, kind))
         };
         let is_alone =
-            self.definitions.iter().all(|it| holds(it) || !wording::has_word(words, &it.name));
+            self.definitions.iter().all(|it| holds(it) || !phrases::has_word(words, &it.name));
         (is_alone && self.definitions.iter().any(is_function)).then(|| lines.clone())
     }
 
@@ -98,10 +98,10 @@ impl Source {
 
     /// The pieces, best for `words` first: the selected ones, those of a named definition, then by rare words.
     pub fn ranked(&self, words: &str, selected: Option<&Lines>) -> Vec<Lines> {
-        let wanted: HashSet<String> = wording::terms(words).collect();
+        let wanted: HashSet<String> = phrases::terms(words).collect();
         let pieces = self.pieces();
         let found = |piece: &Lines| {
-            wording::terms(&self.text(piece)).filter(|term| wanted.contains(term)).collect()
+            phrases::terms(&self.text(piece)).filter(|term| wanted.contains(term)).collect()
         };
         let found: Vec<HashSet<String>> = pieces.iter().map(found).collect();
         let mut scores = vec![0.0_f64; pieces.len()];

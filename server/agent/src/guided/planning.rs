@@ -10,11 +10,11 @@ use workspace::View;
 
 use super::ask::{Asker, list, object, string};
 use super::next::Next;
+use super::phrases::{self, FileOperation};
 use super::prose::{self, Prose};
 use super::rename::Rename;
 use super::sources::{self, Sources, Topic};
 use super::steps::{Step, line};
-use super::wording::{self, FileOperation};
 use crate::error::Error;
 use crate::event::Event;
 use crate::message::Message;
@@ -46,7 +46,7 @@ pub(super) async fn next(
     let said = asker.memory.lock().said.clone();
     let words = said.last().map_or("", String::as_str);
     let plan = plan::parse(plan);
-    if !only_answers && wording::is_assent(words) && !plan.steps.is_empty() {
+    if !only_answers && phrases::is_assent(words) && !plan.steps.is_empty() {
         asker.user.tell(Event::Text(ASSENT));
         return end(ASSENT);
     }
@@ -61,7 +61,7 @@ pub(super) async fn next(
     let sources = sources::gather(asker, Topic { words: recent.clone(), files }).await;
     let context = remarks(&asker.view, &news.message, &plan);
 
-    if only_answers || wording::is_question(words) {
+    if only_answers || phrases::is_question(words) {
         asker.user.tell(Event::Activity("Answering"));
         let prompt = format!("{}{}{context}Question: {words}", sources.quoted, shown(asker, &plan));
         let answer = asker.answer(&prompt).await?;
@@ -95,7 +95,7 @@ fn remarks(view: &View, message: &Message, plan: &Plan) -> String {
             continue;
         };
         let code: Vec<_> = excerpt.text.lines().take(lines.len().min(12)).collect();
-        let _ = writeln!(remarks, "Selected in {name}:\n{}", wording::clip(&code.join("\n"), 600));
+        let _ = writeln!(remarks, "Selected in {name}:\n{}", phrases::clip(&code.join("\n"), 600));
     }
     if remarks.is_empty() { remarks } else { remarks + "\n" }
 }
@@ -103,14 +103,14 @@ fn remarks(view: &View, message: &Message, plan: &Plan) -> String {
 /// The plan's steps, or all that the user wrote if it has none.
 fn shown(asker: &Asker<'_>, plan: &Plan) -> String {
     let step = |step: &plan::Step| {
-        format!("{}. {}\n", step.number, wording::marker(&plan.text()[step.range.clone()]).1.trim())
+        format!("{}. {}\n", step.number, phrases::marker(&plan.text()[step.range.clone()]).1.trim())
     };
     let text = if plan.steps.is_empty() {
         plan.text().to_owned()
     } else {
         plan.steps.iter().map(step).collect()
     };
-    let start = wording::clip(&text, asker.room());
+    let start = phrases::clip(&text, asker.room());
     if start.len() < text.len() {
         asker
             .user
@@ -157,7 +157,7 @@ async fn draft(
     sources: &Sources,
     task: &str,
 ) -> Result<String, Error> {
-    let operations = wording::file_operations(&plan::parse_request(task), &(0..task.len()));
+    let operations = phrases::file_operations(&plan::parse_request(task), &(0..task.len()));
     let least = usize::from(operations.is_empty());
     // The steps come before the approach, which would otherwise talk the model into more of them.
     let schema = object([
@@ -285,13 +285,13 @@ fn with_step(text: &str, number: Option<usize>, step: &Step) -> String {
     let replaced = number.and_then(|number| plan.step(number));
     let Some(anchor) = replaced.or(plan.steps.last()) else { return text.to_owned() };
     let old = text[anchor.range.clone()].trim_end();
-    let (marker, _) = wording::marker(old);
+    let (marker, _) = phrases::marker(old);
     let end = anchor.range.start + old.len();
     let edit = match replaced {
         Some(_) => Edit { range: anchor.range.start + marker.len()..end, new: step.to_string() },
         None => Edit {
             range: end..end,
-            new: format!("\n{}{step}", wording::next_marker(marker, anchor.number + 1)),
+            new: format!("\n{}{step}", phrases::next_marker(marker, anchor.number + 1)),
         },
     };
     text::apply(text, &[edit])

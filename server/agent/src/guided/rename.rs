@@ -3,9 +3,9 @@
 use workspace::View;
 
 use super::ask::Asker;
+use super::phrases;
 use super::pieces::Source;
 use super::steps::Step;
-use super::wording;
 use crate::pattern::pattern;
 
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl Rename {
         let module = home.file_stem()?.to_str()?;
         let mut lines =
             files.iter().flat_map(|(file, uses, _)| uses.iter().map(|use_| &file.lines[use_ - 1]));
-        if !wording::is_odd(&self.old) && lines.any(|line| self.has_other_owner(line, module)) {
+        if !phrases::is_odd(&self.old) && lines.any(|line| self.has_other_owner(line, module)) {
             return None;
         }
         let change = self.instruction();

@@ -7,9 +7,9 @@ use serde_json::json;
 use workspace::View;
 
 use super::ask::{Asker, list, object};
-use super::chores::Brief;
 use super::pieces::{Lines, Source, overlap};
-use super::{sources, splice, tidy, wording};
+use super::work::Brief;
+use super::{cleanup, phrases, sources, splice};
 use crate::error::Error;
 use crate::event::Event;
 
@@ -60,7 +60,7 @@ pub(super) async fn file(
             let lines = rewritten(asker, &changed, &part, brief, &references, &mut imports).await?;
             changed.lines.splice(part, lines);
         }
-        tidy::add_imports(&mut changed, &imports);
+        cleanup::add_imports(&mut changed, &imports);
     }
     Ok((changed.lines != source.lines).then(|| changed.text(&changed.all())))
 }
@@ -115,7 +115,7 @@ async fn parts(asker: &mut Asker<'_>, source: &Source, brief: &Brief) -> Result<
     let mut candidates: Vec<_> = candidates.into_iter().filter(fits).collect();
     candidates.sort_by_key(|part| part.start);
     let label = |part: &Lines| {
-        format!("line {}: {}", part.start + 1, wording::clip(source.lines[part.start].trim(), 60))
+        format!("line {}: {}", part.start + 1, phrases::clip(source.lines[part.start].trim(), 60))
     };
     let labels: Vec<_> = candidates.iter().map(label).collect();
     let quote = |part: &Lines| {
@@ -135,14 +135,14 @@ fn settled(source: &Source, brief: &Brief) -> Result<Vec<Lines>, Vec<Lines>> {
     let words = brief.words();
     if source.lines.len() <= SHORT_LINES && source.fits(&source.all()) {
         // What the model is not shown, it cannot change by the way.
-        let function = source.only_function(&words).filter(|_| !wording::reaches_further(&words));
+        let function = source.only_function(&words).filter(|_| !phrases::reaches_further(&words));
         return Ok(vec![function.unwrap_or(source.all())]);
     }
     let pieces = |keep: &dyn Fn(&Lines) -> bool| {
         source.pieces().into_iter().filter(keep).collect::<Vec<_>>()
     };
-    let certain = match (wording::renamed(&words), &brief.selected) {
-        (Some(old), _) => pieces(&|piece| wording::has_word(&source.text(piece), old)),
+    let certain = match (phrases::renamed(&words), &brief.selected) {
+        (Some(old), _) => pieces(&|piece| phrases::has_word(&source.text(piece), old)),
         (_, Some(selected)) => pieces(&|piece| overlap(piece, selected)),
         _ => {
             let named = Some(source.named(&brief.change)).filter(|named| !named.is_empty());
@@ -187,18 +187,18 @@ async fn rewritten(
     };
     let mut prompt =
         format!("{references}{quote}{}\n\n{order}, in one code block.", request(brief));
-    let may_remove = wording::removes(&brief.words());
+    let may_remove = phrases::removes(&brief.words());
 
     let mut is_last = false;
     loop {
-        let said = asker.code(&prompt, old.len() + GROWTH_BYTES).await?;
-        let code = splice::fit(&old, &said.text, name, may_remove);
-        let code = tidy::without_demo(&code, &format!("{name}\n{old}{}", brief.words()));
+        let answer = asker.code(&prompt, old.len() + GROWTH_BYTES).await?;
+        let code = splice::fit(&old, &answer.text, name, may_remove);
+        let code = cleanup::without_demo(&code, &format!("{name}\n{old}{}", brief.words()));
         let is_whole = *part == source.all();
         let (above, code) =
-            if is_whole { (vec![], &*code) } else { tidy::split_imports(&old, &code) };
-        let new = splice::indent(&tidy::with_old_spacing(&old, code), &margin);
-        let refusal = if !said.whole {
+            if is_whole { (vec![], &*code) } else { cleanup::split_imports(&old, &code) };
+        let new = splice::indent(&cleanup::with_old_spacing(&old, code), &margin);
+        let refusal = if !answer.whole {
             Some(Refusal::CutOff)
         } else {
             let (source, part, new) = (source.clone(), part.clone(), new.clone());

@@ -7,7 +7,7 @@ use workspace::{Kind, View};
 
 use super::ask::Asker;
 use super::pieces::{Lines, Source};
-use super::{splice, wording};
+use super::{phrases, splice};
 use crate::event::{Event, Notice};
 use crate::facts::WorkspaceFacts;
 use crate::memory::Memory;
@@ -114,7 +114,7 @@ fn likely(view: &View, words: &str) -> Vec<String> {
     };
     // A file that defines a name of the request matters, however few other words it shares.
     let is_code =
-        |word: &&str| wording::names(words, word) || wording::renamed(words) == Some(word);
+        |word: &&str| phrases::names(words, word) || phrases::renamed(words) == Some(word);
     let names: Vec<_> = text::words(words).filter(is_code).collect();
     let defines = |path| view.outline(path).iter().any(|it| names.contains(&&*it.name));
     hits.iter()

@@ -66,8 +66,8 @@ impl OpenAi {
         ])
     }
 
-    async fn talk(&self) -> Result<Talk, Error> {
-        self.window().open(&settings(""), Role::Plan).await.map(Talk::new)
+    async fn dialog(&self) -> Result<Dialog, Error> {
+        self.window().open(&settings(""), Role::Plan).await.map(Dialog::new)
     }
 
     fn answers_token(&self, status: u16, answer: Value) {
@@ -161,7 +161,7 @@ async fn a_sign_in_that_does_not_check_out_is_not_kept() {
             }
         };
         assert_eq!(openai.sign_in(change).await.1.unwrap_err().code(), "signed_out", "{pointer}");
-        assert_eq!(openai.talk().await.err().unwrap().code(), "no_model");
+        assert_eq!(openai.dialog().await.err().unwrap().code(), "no_model");
     }
 }
 
@@ -169,12 +169,12 @@ async fn a_sign_in_that_does_not_check_out_is_not_kept() {
 async fn a_plans_model_is_found_and_asked_as_the_plan_requires() {
     let openai = OpenAi::start([says(Api::Responses, "{}")]).await;
     openai.sign_in(|_| {}).await.1.unwrap();
-    let mut talk = openai.talk().await.unwrap();
+    let mut dialog = openai.dialog().await.unwrap();
     assert_eq!(
-        (talk.model.name(), talk.model.context_tokens()),
+        (dialog.model.name(), dialog.model.context_tokens()),
         ("chatgpt/gpt-6.2-sol", Some(272_000))
     );
-    assert_eq!(talk.ask(Some(&json!({}))).await.unwrap().usage.microdollars, None);
+    assert_eq!(dialog.ask(Some(&json!({}))).await.unwrap().usage.microdollars, None);
     assert_eq!(openai.server.requests()[0].headers["authorization"], "Bearer access-1");
     let body = &openai.server.bodies()[0];
     assert_eq!(
@@ -194,7 +194,7 @@ async fn two_windows_renew_a_token_once() {
         openai.sign_in(|answer| answer["expires_in"] = lifetime.into()).await.1.unwrap();
         openai
             .answers_token(200, json!({"access_token": "access-2", "refresh_token": "refresh-2"}));
-        let ask = async || openai.talk().await.unwrap().reply().await;
+        let ask = async || openai.dialog().await.unwrap().reply().await;
         tokio::join!(ask(), ask());
         let forms = openai.forms(TOKEN);
         assert_eq!((forms.len(), &*forms[1]["refresh_token"]), (2, "refresh-1"));
@@ -211,7 +211,7 @@ async fn an_outage_keeps_the_sign_in_and_a_dead_token_ends_it() {
     openai.sign_in(|answer| answer["expires_in"] = 1.into()).await.1.unwrap();
     for (status, code) in [(503, "unreachable"), (400, "signed_out"), (400, "no_model")] {
         openai.answers_token(status, json!({"error": "invalid_grant"}));
-        assert_eq!(openai.talk().await.err().unwrap().code(), code);
+        assert_eq!(openai.dialog().await.err().unwrap().code(), code);
     }
 }
 
@@ -224,13 +224,13 @@ async fn tokens_go_only_where_they_were_issued_and_end_with_the_sign_in() {
         "plan.model = 'chatgpt/m'\nproviders.chatgpt.base_url = '{}'",
         other.url
     ));
-    Talk::new(openai.window().open(&moved, Role::Plan).await.unwrap()).reply().await;
+    Dialog::new(openai.window().open(&moved, Role::Plan).await.unwrap()).reply().await;
     let requests = other.requests();
     let heard = [requests, other.state.lock().probes.clone()].concat();
     assert!(heard.iter().all(|request| !request.headers.contains_key("authorization")));
 
-    let mut talk = openai.talk().await.unwrap();
+    let mut dialog = openai.dialog().await.unwrap();
     assert!(openai.window().account(&settings("")).unwrap().sign_out().await.unwrap());
     assert_eq!(openai.forms("/api/accounts/oauth/revoke")[0]["token"], "refresh-1");
-    assert_says(&talk.failure().await, &["not signed in", "plan-ls login"]);
+    assert_says(&dialog.failure().await, &["not signed in", "plan-ls login"]);
 }

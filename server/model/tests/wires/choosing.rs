@@ -25,7 +25,7 @@ async fn a_key_variable_is_enough_and_comes_before_a_local_server() {
         [("ANTHROPIC_API_KEY", "sk-a"), ("ANTHROPIC_BASE_URL", url), ("OLLAMA_HOST", url)];
     let model = discover("", &variables).await.unwrap();
     assert!(model.discovered() && model.name().starts_with("anthropic/claude-"));
-    Talk::new(model).reply().await;
+    Dialog::new(model).reply().await;
     assert_eq!(server.requests()[0].headers["x-api-key"], "sk-a");
 }
 
@@ -110,7 +110,7 @@ async fn ollama_behind_its_compatible_address_is_spoken_to_on_its_own_wire() {
         .await
         .page("/v1/models", json!({"data": [{"id": "m:latest", "owned_by": "library"}]}))
         .page("/api/show", shown(8e9, &["tools"]));
-    Talk::with(Api::Chat, &server, "").await.reply().await;
+    Dialog::with(Api::Chat, &server, "").await.reply().await;
     assert_eq!(server.requests()[0].target, "/api/chat");
     assert_eq!(server.bodies()[0]["options"]["num_ctx"], 8192);
 }
@@ -122,7 +122,7 @@ async fn llama_cpp_is_guided_over_the_only_wire_on_which_it_obeys_a_schema() {
         let server = Server::start([says(api, "Hi")]).await.page("/v1/models", &list);
         let mut config = provider(Api::Messages, &server.url, "");
         config.planner.strategy = strategy;
-        assert_eq!(Talk::new(open(&config).await.unwrap()).reply().await.text, "Hi");
+        assert_eq!(Dialog::new(open(&config).await.unwrap()).reply().await.text, "Hi");
         assert_eq!(server.bodies()[0]["temperature"] == 0, strategy.is_none());
     }
 }
@@ -133,6 +133,6 @@ async fn llama_cpp_is_given_a_cap_on_responses_where_its_own_would_go_unreported
     let props = json!({"default_generation_settings": {"n_ctx": 4096}});
     let server = Server::start([says(Api::Responses, "Hi")]).await;
     let server = server.page("/v1/models", list).page("/props", props);
-    Talk::with(Api::Responses, &server, "").await.reply().await;
+    Dialog::with(Api::Responses, &server, "").await.reply().await;
     assert_eq!(server.bodies()[0]["max_output_tokens"], 4096);
 }

@@ -31,7 +31,7 @@ async fn anthropics_token_is_sent_as_bearer_and_a_key_comes_first() {
         ("ANTHROPIC_API_KEY", "key"),
     ];
     for set in [&variables[..2], &variables] {
-        Talk::new(open_with("anthropic/m", "", set).await.unwrap()).reply().await;
+        Dialog::new(open_with("anthropic/m", "", set).await.unwrap()).reply().await;
     }
     let sent = |index: usize| {
         ["authorization", "x-api-key"]
@@ -46,9 +46,10 @@ async fn bedrock_gets_a_bearer_token_and_a_cache_marker_on_the_last_block_only()
     let server = Server::start(vec![says(Api::Messages, "Hi"); 2]).await;
     let variables =
         [("ANTHROPIC_BEDROCK_BASE_URL", &*server.url), ("AWS_BEARER_TOKEN_BEDROCK", "token")];
-    let mut talk = Talk::new(open_with("bedrock/us.anthropic.m", "", &variables).await.unwrap());
-    talk.reply().await;
-    talk.reply().await;
+    let mut dialog =
+        Dialog::new(open_with("bedrock/us.anthropic.m", "", &variables).await.unwrap());
+    dialog.reply().await;
+    dialog.reply().await;
     let (request, body) = (&server.requests()[1], &server.bodies()[1]);
     assert_eq!(
         (&*request.target, &*request.headers["authorization"]),
@@ -68,7 +69,7 @@ async fn vertex_gets_gclouds_token_and_a_new_one_within_the_turn() {
     let variables =
         [("ANTHROPIC_VERTEX_BASE_URL", &*server.url), ("PATH", programs.path().to_str().unwrap())];
     let more = "providers.vertex = { project = 'shop', region = 'us-east5' }";
-    Talk::new(open_with("vertex/claude@1", more, &variables).await.unwrap()).reply().await;
+    Dialog::new(open_with("vertex/claude@1", more, &variables).await.unwrap()).reply().await;
     let (requests, body) = (server.requests(), &server.bodies()[1]);
     assert_eq!(
         requests[1].target,
@@ -90,7 +91,7 @@ async fn azure_takes_a_key_or_else_the_token_of_az() {
     let variables = [("PATH", programs.path().to_str().unwrap()), ("AZURE_OPENAI_API_KEY", "key")];
     for (path, set) in [("", &variables[..]), ("/openai/v1/", &variables[..1])] {
         let more = format!("providers.azure.base_url = '{}{path}'", server.url);
-        Talk::new(open_with("azure/mine", &more, set).await.unwrap()).reply().await;
+        Dialog::new(open_with("azure/mine", &more, set).await.unwrap()).reply().await;
     }
     let requests = server.requests();
     assert!(requests.iter().all(|request| request.target == "/openai/v1/responses"));
@@ -116,7 +117,7 @@ async fn a_users_own_provider_keeps_a_name_that_is_now_built_in() {
         let server = Server::start([says(Api::Chat, "Hi")]).await;
         let more =
             format!("providers.{name} = {{ api = 'chat', base_url = '{}/mine' }}", server.url);
-        Talk::new(open_with(&format!("{name}/m"), &more, &[("PATH", "")]).await.unwrap())
+        Dialog::new(open_with(&format!("{name}/m"), &more, &[("PATH", "")]).await.unwrap())
             .reply()
             .await;
         let request = &server.requests()[0];

@@ -25,7 +25,7 @@ async fn a_listed_model_has_its_context_anywhere_and_its_price_only_at_its_provi
             format!("providers.{provider} = {{ api = 'messages', base_url = '{}' }}", server.url);
         let model = open_with(&format!("{provider}/{id}"), &more, &[]).await.unwrap();
         assert_eq!(model.context_tokens(), context);
-        assert_eq!(Talk::new(model).reply().await.usage.microdollars, cost);
+        assert_eq!(Dialog::new(model).reply().await.usage.microdollars, cost);
     }
 }
 
@@ -38,7 +38,8 @@ async fn openrouter_states_its_own_cost() {
     )])
     .await;
     let more = format!("providers.openrouter.base_url = '{}'", server.url);
-    let usage = Talk::new(open_with("openrouter/m", &more, &[]).await.unwrap()).reply().await.usage;
+    let usage =
+        Dialog::new(open_with("openrouter/m", &more, &[]).await.unwrap()).reply().await.usage;
     assert_eq!(usage.to_string(), "9 tokens in (0 cached), 1 out, about $0.25");
 }
 

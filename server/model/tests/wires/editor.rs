@@ -37,17 +37,20 @@ async fn an_editors_model_is_found_and_calls_tools() {
     let editor = Arc::new(Editor::default());
     let models =
         Models::with_environment([("PLAN_LS_DISCOVER", "vscode")]).with_editor(editor.clone());
-    let mut talk = Talk::new(models.open(&settings(""), Role::Plan).await.unwrap());
-    assert_eq!((talk.model.name(), talk.model.context_tokens()), ("vscode/copilot/m", Some(9000)));
-    let reply = talk.reply().await;
-    assert_eq!((&*talk.shown, &*reply.calls[1].arguments), ("Looking", r#"{"path":"b"}"#));
+    let mut dialog = Dialog::new(models.open(&settings(""), Role::Plan).await.unwrap());
+    assert_eq!(
+        (dialog.model.name(), dialog.model.context_tokens()),
+        ("vscode/copilot/m", Some(9000))
+    );
+    let reply = dialog.reply().await;
+    assert_eq!((&*dialog.shown, &*reply.calls[1].arguments), ("Looking", r#"{"path":"b"}"#));
     assert!(reply.usage.input > 0 && reply.usage.microdollars.is_none());
-    talk.conversation.push_results(vec![ToolResult {
+    dialog.conversation.push_results(vec![ToolResult {
         id: "a".into(),
         content: "text".into(),
         is_error: false,
     }]);
-    talk.reply().await;
+    dialog.reply().await;
     let request = editor.0.lock().pop().unwrap();
     assert_eq!(
         (&request["model"], &request["tools"][0]["function"]["name"]),

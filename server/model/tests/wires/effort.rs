@@ -13,7 +13,7 @@ async fn sent(api: Api, effort: Effort, model: Value, complaints: &[&str]) -> Va
         Server::start(answers).await.page("/api/show", &model).page("/v1/models/m", &model);
     let mut config = provider(api, &server.url, "");
     config.planner.effort = effort;
-    Talk::new(open(&config).await.unwrap()).reply().await;
+    Dialog::new(open(&config).await.unwrap()).reply().await;
     server.bodies().pop().unwrap()
 }
 
@@ -39,9 +39,9 @@ async fn a_rejected_level_gives_way_to_the_nearest() {
 async fn a_concession_that_did_not_help_is_forgotten() {
     let unrelated = rejects(400, "reasoning_content is missing");
     let answers = [unrelated.clone(), unrelated, says(Api::Chat, "Hi")];
-    let (mut talk, server) = Talk::scripted(Api::Chat, answers).await;
-    assert_says(&talk.failure().await, &["reasoning_content is missing"]);
-    talk.reply().await;
+    let (mut dialog, server) = Dialog::scripted(Api::Chat, answers).await;
+    assert_says(&dialog.failure().await, &["reasoning_content is missing"]);
+    dialog.reply().await;
     assert_eq!(server.bodies()[2]["reasoning_effort"], "medium");
 }
 
@@ -103,6 +103,6 @@ async fn none_turns_off_the_thinking_in_a_template_of_llama_cpp() {
     let server = Server::start([says(Api::Chat, "Hi")]).await.page("/props", props);
     let mut config = provider(Api::Chat, &server.url, "");
     config.planner.effort = Effort::None;
-    Talk::new(open(&config).await.unwrap()).reply().await;
+    Dialog::new(open(&config).await.unwrap()).reply().await;
     assert_eq!(server.bodies()[0]["chat_template_kwargs"]["enable_thinking"], false);
 }

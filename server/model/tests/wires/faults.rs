@@ -17,11 +17,11 @@ async fn passing_errors_are_retried_after_the_wait_that_the_server_asks_for() {
             rejects(400, "odd").header("x-should-retry", true).header("retry-after", 0),
             says(api, "Hi"),
         ];
-        let (mut talk, _) = Talk::scripted(api, answers).await;
-        assert_eq!(talk.reply().await.text, "Hi");
-        let waits: Vec<_> = talk.retries.iter().map(|(wait, _)| wait.as_millis()).collect();
+        let (mut dialog, _) = Dialog::scripted(api, answers).await;
+        assert_eq!(dialog.reply().await.text, "Hi");
+        let waits: Vec<_> = dialog.retries.iter().map(|(wait, _)| wait.as_millis()).collect();
         assert_eq!(waits, [20, 0, 0]);
-        assert_says(&talk.retries[0].1, &["rate limited", "slow down"]);
+        assert_says(&dialog.retries[0].1, &["rate limited", "slow down"]);
     })
     .await;
 }
@@ -30,15 +30,15 @@ async fn passing_errors_are_retried_after_the_wait_that_the_server_asks_for() {
 async fn retries_end() {
     on_each_wire(async |api| {
         let busy = Answer::new(503, "<html>Busy</html>").header("retry-after", 0);
-        let (mut talk, server) = Talk::scripted(api, vec![busy; 9]).await;
-        assert_says(&talk.failure().await, &["mine/m failed (HTTP 503). Send again"]);
+        let (mut dialog, server) = Dialog::scripted(api, vec![busy; 9]).await;
+        assert_says(&dialog.failure().await, &["mine/m failed (HTTP 503). Send again"]);
         assert_eq!(server.requests().len(), 5);
     })
     .await;
 }
 
 #[tokio::test]
-async fn what_waiting_cannot_mend_is_reported_at_once() {
+async fn what_waiting_cannot_fix_is_reported_at_once() {
     let spent = json!({"error": {"message": "Over quota", "code": "insufficient_quota"}});
     on_each_wire(async |api| {
         for (answer, words) in [
@@ -55,8 +55,8 @@ async fn what_waiting_cannot_mend_is_reported_at_once() {
             (Answer::new(200, "{\n  \"choices\": []\n}"), "Check `api`"),
             (Answer::new(200, &spent), "Add credit"),
         ] {
-            let (mut talk, server) = Talk::scripted(api, [answer, says(api, "Hi")]).await;
-            assert_says(&talk.failure().await, &[words]);
+            let (mut dialog, server) = Dialog::scripted(api, [answer, says(api, "Hi")]).await;
+            assert_says(&dialog.failure().await, &[words]);
             assert_eq!(server.requests().len(), 1, "{api} {words}");
         }
     })
@@ -75,8 +75,8 @@ async fn an_overflow_is_recognised() {
         ] {
             let error = json!({"error": error});
             for answer in [Answer::new(400, &error), stream(api, [error.clone()])] {
-                let (mut talk, _) = Talk::scripted(api, [answer]).await;
-                assert!(talk.ask(None).await.unwrap_err().is_overflow(), "{api} {error}");
+                let (mut dialog, _) = Dialog::scripted(api, [answer]).await;
+                assert!(dialog.ask(None).await.unwrap_err().is_overflow(), "{api} {error}");
             }
         }
     })
@@ -104,10 +104,10 @@ async fn half_a_reply_is_void_and_asked_for_again() {
             torn,
         ];
         let tries = faults.map(async |fault| {
-            let (mut talk, server) = Talk::scripted(api, [fault, says(api, "Whole")]).await;
-            let reply = talk.reply().await;
-            assert_eq!((&*reply.text, &*talk.shown, reply.calls.len()), ("Whole", "Whole", 0));
-            assert!(talk.retries[0].0 >= Duration::from_millis(375));
+            let (mut dialog, server) = Dialog::scripted(api, [fault, says(api, "Whole")]).await;
+            let reply = dialog.reply().await;
+            assert_eq!((&*reply.text, &*dialog.shown, reply.calls.len()), ("Whole", "Whole", 0));
+            assert!(dialog.retries[0].0 >= Duration::from_millis(375));
             assert_eq!(server.requests()[0].body, server.requests()[1].body);
         });
         futures::future::join_all(tries).await;
@@ -121,9 +121,9 @@ async fn after_a_lasting_error_in_a_stream_sending_again_continues() {
         let error =
             json!({"type": "error", "error": {"type": "invalid_request_error", "message": "No"}});
         let broken = stream(api, [turn(api, "Half", &[]), vec![error]].concat());
-        let (mut talk, server) = Talk::scripted(api, [broken, says(api, "Whole")]).await;
-        assert_says(&talk.failure().await, &["rejected the request (HTTP 400): No"]);
-        assert_eq!(talk.reply().await.text, "Whole");
+        let (mut dialog, server) = Dialog::scripted(api, [broken, says(api, "Whole")]).await;
+        assert_says(&dialog.failure().await, &["rejected the request (HTTP 400): No"]);
+        assert_eq!(dialog.reply().await.text, "Whole");
         assert!(!server.requests()[1].body.contains("Half"));
     })
     .await;
@@ -133,13 +133,13 @@ async fn after_a_lasting_error_in_a_stream_sending_again_continues() {
 async fn a_cut_off_is_marked_even_when_its_call_parses() {
     on_each_wire(async |api| {
         let cut = |text, calls| stream(api, [turn(api, text, calls), end(api, true)].concat());
-        let (mut talk, _) = Talk::scripted(api, [cut("", &[]), cut("So", &["{}"])]).await;
-        assert_says(&talk.failure().await, &["cut off before it answered", "max_output_tokens"]);
-        assert!(talk.reply().await.cut_off, "{api}");
+        let (mut dialog, _) = Dialog::scripted(api, [cut("", &[]), cut("So", &["{}"])]).await;
+        assert_says(&dialog.failure().await, &["cut off before it answered", "max_output_tokens"]);
+        assert!(dialog.reply().await.cut_off, "{api}");
 
         let server = Server::start([cut("", &[])]).await;
-        let mut talk = Talk::with(api, &server, "context_tokens = 107").await;
-        assert!(talk.ask(None).await.unwrap_err().is_overflow());
+        let mut dialog = Dialog::with(api, &server, "context_tokens = 107").await;
+        assert!(dialog.ask(None).await.unwrap_err().is_overflow());
     })
     .await;
 }
@@ -148,9 +148,9 @@ async fn a_cut_off_is_marked_even_when_its_call_parses() {
 async fn an_empty_reply_is_asked_for_once_more() {
     on_each_wire(async |api| {
         let answers = [says(api, ""), says(api, " \n"), says(api, ""), says(api, "Hi")];
-        let (mut talk, _) = Talk::scripted(api, answers).await;
-        assert!(talk.ask(None).await.unwrap_err().is_empty_reply());
-        let reply = talk.reply().await;
+        let (mut dialog, _) = Dialog::scripted(api, answers).await;
+        assert!(dialog.ask(None).await.unwrap_err().is_empty_reply());
+        let reply = dialog.reply().await;
         assert_eq!((&*reply.text, reply.usage.input), ("Hi", 200));
     })
     .await;
@@ -179,8 +179,8 @@ async fn a_refusal_is_an_error_and_not_half_an_answer() {
         ),
     ] {
         let answer = stream(api, [turn(api, "Half", &["{}"]), ending].concat());
-        let (mut talk, _) = Talk::scripted(api, [answer]).await;
-        assert_says(&talk.failure().await, &["refused to answer", "Reword"]);
+        let (mut dialog, _) = Dialog::scripted(api, [answer]).await;
+        assert_says(&dialog.failure().await, &["refused to answer", "Reword"]);
     }
 }
 
@@ -189,8 +189,8 @@ async fn silence_has_a_limit() {
     on_each_wire(async |api| {
         let server =
             Server::start([stream(api, turn(api, "Half", &[])).ending(Ending::Stall)]).await;
-        let mut talk = Talk::with(api, &server, "silence_seconds = 1").await;
-        assert_says(&talk.failure().await, &["sent nothing for 1 s", "`silence_seconds`"]);
+        let mut dialog = Dialog::with(api, &server, "silence_seconds = 1").await;
+        assert_says(&dialog.failure().await, &["sent nothing for 1 s", "`silence_seconds`"]);
     })
     .await;
 }
@@ -199,14 +199,14 @@ async fn silence_has_a_limit() {
 async fn a_cancelled_reply_leaves_no_trace() {
     on_each_wire(async |api| {
         let stalled = stream(api, turn(api, "Half", &[])).ending(Ending::Stall);
-        let (mut talk, server) = Talk::scripted(api, [stalled, says(api, "Whole")]).await;
+        let (mut dialog, server) = Dialog::scripted(api, [stalled, says(api, "Whole")]).await;
         let streaming = tokio::sync::Notify::new();
         let mut on = |_: plan_ls_model::Event<'_>| streaming.notify_one();
         tokio::select! {
-            _ = talk.model.reply(&mut talk.conversation, None, &mut on) => panic!("it stalls"),
+            _ = dialog.model.reply(&mut dialog.conversation, None, &mut on) => panic!("it stalls"),
             () = streaming.notified() => {}
         }
-        assert_eq!(talk.reply().await.text, "Whole");
+        assert_eq!(dialog.reply().await.text, "Whole");
         assert_eq!(server.requests()[0].body, server.requests()[1].body);
     })
     .await;
@@ -219,10 +219,10 @@ async fn a_refused_connection_is_reported_after_one_short_wait() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let url = format!("http://{}", socket.local_addr().unwrap());
     on_each_wire(async |api| {
-        let mut talk = Talk::new(open(&provider(api, &url, "")).await.unwrap());
+        let mut dialog = Dialog::new(open(&provider(api, &url, "")).await.unwrap());
         let parts = [&url, "refused", "Start", "`base_url` under [providers.mine] in config.toml"];
-        assert_says(&talk.failure().await, &parts);
-        assert!(matches!(talk.retries[..], [(wait, _)] if wait.as_millis() <= 250));
+        assert_says(&dialog.failure().await, &parts);
+        assert!(matches!(dialog.retries[..], [(wait, _)] if wait.as_millis() <= 250));
     })
     .await;
 }
@@ -232,9 +232,9 @@ async fn an_endless_stream_is_given_up() {
     on_each_wire(async |api| {
         let endless = Answer::new(200, "x".repeat(1 << 20)).ending(Ending::Repeat);
         let many = stream(api, [turn(api, "", &["{}"; 1001]), end(api, false)].concat());
-        let (mut talk, _) = Talk::scripted(api, [endless, many]).await;
-        assert_says(&talk.failure().await, &["over 128 MB"]);
-        assert_says(&talk.failure().await, &["1000 parts"]);
+        let (mut dialog, _) = Dialog::scripted(api, [endless, many]).await;
+        assert_says(&dialog.failure().await, &["over 128 MB"]);
+        assert_says(&dialog.failure().await, &["1000 parts"]);
     })
     .await;
 }
@@ -253,7 +253,7 @@ async fn events_of_any_shape_do_no_harm() {
             json!({"type": "content_block_start", "index": u64::MAX, "content_block": 5}),
         ];
         let answer = stream(api, [odd.to_vec(), turn(api, "Hi", &[]), end(api, false)].concat());
-        let reply = Talk::scripted(api, [answer]).await.0.reply().await;
+        let reply = Dialog::scripted(api, [answer]).await.0.reply().await;
         assert_eq!((&*reply.text, reply.calls.len()), ("Hi", 0), "{api}");
     })
     .await;

@@ -10,14 +10,14 @@ use crate::server::{Answer, Server};
 const ONLY_ON_RESPONSES: &str = "Function tools with reasoning_effort are not supported for m in \
     /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.";
 
-async fn built_in(name: &str, server: &Server) -> Talk {
+async fn built_in(name: &str, server: &Server) -> Dialog {
     let more = format!("providers.{name}.base_url = '{}'", server.url);
-    Talk::new(open_with(&format!("{name}/m"), &more, &[]).await.unwrap())
+    Dialog::new(open_with(&format!("{name}/m"), &more, &[]).await.unwrap())
 }
 
 /// The wait before the first retry, which is not sat out.
 async fn first_wait(api: Api, answer: Answer) -> u128 {
-    let (mut talk, _) = Talk::scripted(api, [answer]).await;
+    let (mut dialog, _) = Dialog::scripted(api, [answer]).await;
     let (sender, mut waits) = tokio::sync::mpsc::unbounded_channel();
     let mut on = |event: Event<'_>| {
         if let Event::Retry { wait, .. } = event {
@@ -25,7 +25,7 @@ async fn first_wait(api: Api, answer: Answer) -> u128 {
         }
     };
     tokio::select! {
-        reply = talk.model.reply(&mut talk.conversation, None, &mut on) => panic!("{reply:?}"),
+        reply = dialog.model.reply(&mut dialog.conversation, None, &mut on) => panic!("{reply:?}"),
         wait = waits.recv() => wait.unwrap(),
     }
 }
@@ -63,10 +63,11 @@ async fn a_choice_at_the_top_of_a_tools_schema_is_merged_into_one_object() {
         if !is_circular {
             parameters["allOf"].as_array_mut().unwrap().pop();
         }
-        let (mut talk, server) = Talk::scripted(Api::Messages, [says(Api::Messages, "Hi")]).await;
+        let (mut dialog, server) =
+            Dialog::scripted(Api::Messages, [says(Api::Messages, "Hi")]).await;
         let tool = Tool { name: "issue".into(), description: "Gets one.".into(), parameters };
-        talk.conversation = talk.model.converse("", vec![tool]);
-        talk.reply().await;
+        dialog.conversation = dialog.model.converse("", vec![tool]);
+        dialog.reply().await;
         let tool = &server.bodies()[0]["tools"][0];
         let schema = &tool["input_schema"];
         assert_eq!(
@@ -92,9 +93,9 @@ async fn a_choice_at_the_top_of_a_tools_schema_is_merged_into_one_object() {
 async fn anthropic_is_asked_to_stream_arguments_unless_a_gateway_objects() {
     let unknown =
         rejects(400, "tools.0.custom.eager_input_streaming: Extra inputs are not permitted");
-    let (mut talk, server) =
-        Talk::scripted(Api::Messages, [unknown, says(Api::Messages, "Hi")]).await;
-    talk.reply().await;
+    let (mut dialog, server) =
+        Dialog::scripted(Api::Messages, [unknown, says(Api::Messages, "Hi")]).await;
+    dialog.reply().await;
     let asked = |body: &Value| body["tools"][0]["eager_input_streaming"].as_bool();
     assert_eq!(server.bodies().iter().map(asked).collect::<Vec<_>>(), [Some(true), None]);
 }
@@ -103,14 +104,14 @@ async fn anthropic_is_asked_to_stream_arguments_unless_a_gateway_objects() {
 async fn an_error_result_is_never_empty() {
     let api = Api::Messages;
     let calling = stream(api, [turn(api, "", &["{}"]), end(api, false)].concat());
-    let (mut talk, server) = Talk::scripted(api, [calling, says(api, "Ok")]).await;
-    talk.reply().await;
-    talk.conversation.push_results(vec![ToolResult {
+    let (mut dialog, server) = Dialog::scripted(api, [calling, says(api, "Ok")]).await;
+    dialog.reply().await;
+    dialog.conversation.push_results(vec![ToolResult {
         id: "call1".into(),
         content: " ".into(),
         is_error: true,
     }]);
-    talk.reply().await;
+    dialog.reply().await;
     assert_eq!(
         server.bodies()[1]["messages"][2]["content"][0]["content"],
         "It failed, with no message."
@@ -132,8 +133,8 @@ async fn each_failure_has_its_code() {
         (rejects(429, "no").header("retry-after", 999), "rate_limited"),
     ] {
         let server = Server::start([answer]).await;
-        let mut talk = Talk::with(Api::Responses, &server, "api_key_env = 'MY_KEY'").await;
-        let error = talk.ask(None).await.unwrap_err();
+        let mut dialog = Dialog::with(Api::Responses, &server, "api_key_env = 'MY_KEY'").await;
+        let error = dialog.ask(None).await.unwrap_err();
         assert_eq!((error.code(), server.requests().len()), (code, 1), "{error}");
         assert_eq!(error.variable().map(|it| it.name()), (code == "bad_key").then_some("MY_KEY"));
     }
@@ -144,10 +145,10 @@ async fn each_failure_has_its_code() {
 #[tokio::test]
 async fn a_model_that_reasons_with_tools_only_on_responses_is_asked_there() {
     let hello = says(Api::Responses, "Hi");
-    let (mut talk, server) =
-        Talk::scripted(Api::Chat, [rejects(400, ONLY_ON_RESPONSES), hello.clone(), hello]).await;
-    talk.reply().await;
-    talk.reply().await;
+    let (mut dialog, server) =
+        Dialog::scripted(Api::Chat, [rejects(400, ONLY_ON_RESPONSES), hello.clone(), hello]).await;
+    dialog.reply().await;
+    dialog.reply().await;
     let targets: Vec<_> = server.requests().into_iter().map(|request| request.target).collect();
     assert_eq!(targets, ["/v1/chat/completions", "/v1/responses", "/v1/responses"]);
     let body = &server.bodies()[1];
@@ -162,19 +163,19 @@ async fn a_model_that_reasons_with_tools_only_on_responses_is_asked_there() {
 async fn a_conversation_that_began_on_chat_must_start_afresh_on_responses() {
     let answers =
         [says(Api::Chat, "Hi"), rejects(400, ONLY_ON_RESPONSES), says(Api::Responses, "Hi")];
-    let (mut talk, _) = Talk::scripted(Api::Chat, answers).await;
-    talk.reply().await;
-    assert_eq!(*talk.ask(None).await.unwrap_err().kind(), ErrorKind::BadHistory);
-    assert_eq!(Talk::new(talk.model).reply().await.text, "Hi");
+    let (mut dialog, _) = Dialog::scripted(Api::Chat, answers).await;
+    dialog.reply().await;
+    assert_eq!(*dialog.ask(None).await.unwrap_err().kind(), ErrorKind::BadHistory);
+    assert_eq!(Dialog::new(dialog.model).reply().await.text, "Hi");
 }
 
 #[tokio::test]
 async fn where_responses_is_not_served_the_user_hears_that_reasoning_is_off() {
     let answers = [rejects(400, ONLY_ON_RESPONSES), rejects(404, "no"), says(Api::Chat, "Hi")];
-    let (mut talk, server) = Talk::scripted(Api::Chat, answers).await;
-    talk.reply().await;
+    let (mut dialog, server) = Dialog::scripted(Api::Chat, answers).await;
+    dialog.reply().await;
     assert_eq!(server.bodies()[2]["reasoning_effort"], "none");
-    assert_says(&talk.retries[1].1, &["reasoning turned off"]);
+    assert_says(&dialog.retries[1].1, &["reasoning turned off"]);
 }
 
 #[tokio::test]
@@ -220,7 +221,7 @@ async fn max_is_an_effort() {
         let server = Server::start([says(api, "Hi")]).await;
         let config = provider(api, &server.url, "[build]\neffort = 'max'");
         assert_eq!(config.builder.effort, Effort::Max);
-        Talk::new(Models::with_environment([]).open(&config, Role::Build).await.unwrap())
+        Dialog::new(Models::with_environment([]).open(&config, Role::Build).await.unwrap())
             .reply()
             .await;
         assert_eq!(server.bodies()[0].pointer(pointer).unwrap(), "max");
@@ -232,10 +233,11 @@ async fn a_planners_cache_lasts_an_hour_once_most_of_it_is_paid_for() {
     for (role, expected) in [(Role::Plan, [None, Some("1h"), None]), (Role::Build, [None; 3])] {
         let server = Server::start(vec![says(Api::Messages, "Hi"); 3]).await;
         let config = provider(Api::Messages, &server.url, "");
-        let mut talk = Talk::new(Models::with_environment([]).open(&config, role).await.unwrap());
+        let mut dialog =
+            Dialog::new(Models::with_environment([]).open(&config, role).await.unwrap());
         for added in [0, 30, 3000] {
-            talk.conversation.push_user(&"x".repeat(added));
-            talk.reply().await;
+            dialog.conversation.push_user(&"x".repeat(added));
+            dialog.reply().await;
         }
         let bodies = server.bodies();
         let lifetimes: Vec<_> =

@@ -20,19 +20,19 @@ async fn an_image_follows_the_results_in_each_wires_form_and_stays_in_the_histor
     let url = format!("data:image/png;base64,{data}");
     on_each_wire(async |api| {
         let calling = stream(api, [turn(api, "", &["{}"]), end(api, false)].concat());
-        let (mut talk, server) =
-            Talk::scripted(api, [calling, says(api, "Red"), says(api, "Ok")]).await;
-        talk.reply().await;
-        talk.conversation.push_image(Image::from_base64(&url).unwrap());
-        talk.conversation.push_results(vec![ToolResult {
+        let (mut dialog, server) =
+            Dialog::scripted(api, [calling, says(api, "Red"), says(api, "Ok")]).await;
+        dialog.reply().await;
+        dialog.conversation.push_image(Image::from_base64(&url).unwrap());
+        dialog.conversation.push_results(vec![ToolResult {
             id: "call1".into(),
             content: "see".into(),
             is_error: false,
         }]);
-        assert_eq!(talk.conversation.tokens(), 107 + 1 + 100);
-        talk.conversation = serde_json::from_value(json!(talk.conversation)).unwrap();
-        talk.reply().await;
-        talk.reply().await;
+        assert_eq!(dialog.conversation.tokens(), 107 + 1 + 100);
+        dialog.conversation = serde_json::from_value(json!(dialog.conversation)).unwrap();
+        dialog.reply().await;
+        dialog.reply().await;
 
         let (pointer, expected) = match api {
             Api::Chat => {
@@ -61,16 +61,18 @@ async fn a_model_that_lacks_images_gets_a_notice() {
     let unknown =
         Server::start([rejects(400, "unknown variant `image_url`"), says(Api::Chat, "Hi")]).await;
     for (api, server) in [(Api::Ollama, known), (Api::Chat, unknown)] {
-        let mut talk = Talk::with(api, &server, "").await;
-        assert_eq!(talk.model.takes_images(), api == Api::Chat);
-        talk.conversation.push_image(Image::new(&png(1, 1)).unwrap());
-        talk.reply().await;
+        let mut dialog = Dialog::with(api, &server, "").await;
+        assert_eq!(dialog.model.takes_images(), api == Api::Chat);
+        dialog.conversation.push_image(Image::new(&png(1, 1)).unwrap());
+        dialog.reply().await;
         let body = server.requests().pop().unwrap().body;
         assert!(
             body.contains("cannot see it") && !body.contains(&STANDARD.encode(png(1, 1))),
             "{body}"
         );
-        assert!(talk.retries.iter().all(|(_, reason)| reason.ends_with("The images are left out")));
+        assert!(
+            dialog.retries.iter().all(|(_, reason)| reason.ends_with("The images are left out"))
+        );
     }
 }
 

@@ -14,11 +14,11 @@ async fn credentials_reach_the_server_and_nothing_else() {
     on_each_wire(async |api| {
         let echo = |status| rejects(status, "sk-hunter2 and hunter3").header("retry-after", 0);
         let server = Server::start([echo(500), echo(401), says(api, "Hi")]).await;
-        let mut talk = Talk::with(api, &server, KEYED).await;
-        let error = talk.failure().await;
+        let mut dialog = Dialog::with(api, &server, KEYED).await;
+        let error = dialog.failure().await;
         assert_says(&error, &["[hidden] and [hidden]", "Check the key in MY_KEY"]);
-        talk.reply().await;
-        let Talk { model, conversation, retries, .. } = talk;
+        dialog.reply().await;
+        let Dialog { model, conversation, retries, .. } = dialog;
         let all = format!("{error} {model:?} {conversation:?} {retries:?} {}", json!(conversation));
         assert!(!all.contains("hunter"), "{all}");
 
@@ -41,9 +41,9 @@ async fn a_redirect_is_followed_only_within_the_origin() {
         for probe in ["/v1/models", "/api/show"] {
             server.state.lock().pages.insert(probe, to(&other.url));
         }
-        let mut talk = Talk::with(api, &server, KEYED).await;
-        assert_says(&talk.failure().await, &["redirects elsewhere", "`base_url`"]);
-        assert_eq!(talk.reply().await.text, "Hi");
+        let mut dialog = Dialog::with(api, &server, KEYED).await;
+        assert_says(&dialog.failure().await, &["redirects elsewhere", "`base_url`"]);
+        assert_eq!(dialog.reply().await.text, "Hi");
         assert_eq!(other.state.lock().connections, 0);
     })
     .await;
@@ -54,7 +54,7 @@ async fn a_built_in_key_does_not_follow_a_changed_address() {
     let server = Server::start([says(Api::Responses, "Hi")]).await;
     let file = format!("plan.model = 'openai/m'\nproviders.openai.base_url = '{}'", server.url);
     let models = Models::with_environment([("OPENAI_API_KEY", "sk-hunter2")]);
-    Talk::new(models.open(&settings(&file), Role::Plan).await.unwrap()).reply().await;
+    Dialog::new(models.open(&settings(&file), Role::Plan).await.unwrap()).reply().await;
     assert!(!server.requests()[0].headers.contains_key("authorization"));
 }
 
@@ -62,7 +62,7 @@ async fn a_built_in_key_does_not_follow_a_changed_address() {
 async fn a_proxy_and_a_header_from_the_environment_are_used() {
     let (proxy, behind) = (Server::start([says(Api::Chat, "Hi")]).await, Server::start([]).await);
     let more = format!("proxy = '{}'\nheaders_env = {{ api-key = 'MY_KEY' }}", proxy.url);
-    Talk::with(Api::Chat, &behind, &more).await.reply().await;
+    Dialog::with(Api::Chat, &behind, &more).await.reply().await;
     assert_eq!(proxy.requests()[0].target, format!("{}/v1/chat/completions", behind.url));
     assert_eq!(proxy.requests()[0].headers["api-key"], "sk-hunter2");
 }
@@ -94,8 +94,8 @@ async fn a_command_is_run_once_and_again_within_the_turn_when_its_key_is_refused
     let config = provider(Api::Chat, &server.url, "api_key_command = 'echo key-$$; echo notes'");
     let models = Models::with_environment([]);
     for works in [true, true, false] {
-        let mut talk = Talk::new(models.open(&config, Role::Plan).await.unwrap());
-        assert_eq!(talk.ask(None).await.is_ok(), works);
+        let mut dialog = Dialog::new(models.open(&config, Role::Plan).await.unwrap());
+        assert_eq!(dialog.ask(None).await.is_ok(), works);
     }
     let keys: Vec<_> =
         server.requests().iter().map(|it| it.headers["authorization"].clone()).collect();
@@ -111,7 +111,7 @@ async fn a_command_does_not_inherit_other_keys() {
     assert!(std::env::var("CARGO_PKG_NAME").is_ok());
     let more = "api_key_command = 'echo ${CARGO_PKG_NAME:-unset}'\n\
                 [providers.other]\napi_key_env = 'CARGO_PKG_NAME'";
-    Talk::with(Api::Chat, &server, more).await.reply().await;
+    Dialog::with(Api::Chat, &server, more).await.reply().await;
     assert_eq!(server.requests()[0].headers["authorization"], "Bearer unset");
 }
 

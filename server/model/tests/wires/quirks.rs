@@ -34,7 +34,7 @@ async fn two_calls_are_told_apart_however_they_are_numbered() {
         let events =
             fragments.into_iter().map(|(index, id, name, piece)| fragment(index, id, name, piece));
         let answer = stream(Api::Chat, events.chain(end(Api::Chat, false)));
-        let calls = Talk::scripted(Api::Chat, [answer]).await.0.reply().await.calls;
+        let calls = Dialog::scripted(Api::Chat, [answer]).await.0.reply().await.calls;
         let read: Vec<_> = calls.iter().map(|call| [&call.name, &call.arguments]).collect();
         assert_eq!(read, [[f, A], [f, B]], "{quirk}");
         assert!(calls[0].id != calls[1].id && !calls[0].id.is_empty(), "{quirk}");
@@ -46,17 +46,17 @@ async fn objects_comments_crlf_and_a_bare_done_are_fine() {
     let call = fragment(Some(0), "x", "read_file", json!({"path": "a"}));
     let answer =
         Answer::new(200, format!(": wait\r\n\r\ndata:{call}\r\n\r\n: wait\r\ndata: [DONE]"));
-    assert_eq!(Talk::scripted(Api::Chat, [answer]).await.0.reply().await.calls[0].arguments, A);
+    assert_eq!(Dialog::scripted(Api::Chat, [answer]).await.0.reply().await.calls[0].arguments, A);
 }
 
 /// The text and the arguments of the calls in a reply that is streamed a character at a time.
 async fn written(api: Api, content: &str) -> (String, Vec<String>) {
     let events = content.chars().flat_map(|c| turn(api, &c.to_string(), &[]));
     let answers = [stream(api, events.chain(end(api, false))), says(api, "Ok")];
-    let (mut talk, server) = Talk::scripted(api, answers).await;
-    let reply = talk.reply().await;
-    assert_eq!(talk.shown, reply.text);
-    talk.reply().await;
+    let (mut dialog, server) = Dialog::scripted(api, answers).await;
+    let reply = dialog.reply().await;
+    assert_eq!(dialog.shown, reply.text);
+    dialog.reply().await;
     let sent_back = server.bodies()[1]["messages"][2]["tool_calls"].as_array().map_or(0, Vec::len);
     assert_eq!(sent_back, reply.calls.len());
     (reply.text, reply.calls.into_iter().map(|call| call.arguments).collect())
@@ -89,7 +89,7 @@ async fn a_call_written_as_text_is_a_call_unless_it_is_quoted() {
 async fn a_completed_response_that_used_its_whole_cap_was_cut_off() {
     let server = Server::start([says(Api::Responses, "And so")]).await;
     assert!(
-        Talk::with(Api::Responses, &server, "max_output_tokens = 7").await.reply().await.cut_off
+        Dialog::with(Api::Responses, &server, "max_output_tokens = 7").await.reply().await.cut_off
     );
 }
 
@@ -102,9 +102,9 @@ async fn an_optional_field_that_the_server_rejects_is_left_out_from_then_on() {
         says(Api::Chat, "Hi"),
     ]);
     let server = server.await;
-    let mut talk = Talk::with(Api::Chat, &server, "max_output_tokens = 50").await;
-    talk.reply().await;
-    talk.reply().await;
+    let mut dialog = Dialog::with(Api::Chat, &server, "max_output_tokens = 50").await;
+    dialog.reply().await;
+    dialog.reply().await;
     let last = &server.bodies()[3];
     assert_eq!((last.get("store"), last.get("max_tokens")), (None, None));
     assert_eq!(last["max_completion_tokens"], 50);

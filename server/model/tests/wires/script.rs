@@ -141,7 +141,7 @@ pub async fn open_with(name: &str, more: &str, variables: &[(&str, &str)]) -> Re
 }
 
 /// A conversation in which the user has spoken, and what has streamed in it.
-pub struct Talk {
+pub struct Dialog {
     pub model: Model,
     pub conversation: Conversation,
     pub shown: String,
@@ -149,7 +149,7 @@ pub struct Talk {
     pub retries: Vec<(std::time::Duration, String)>,
 }
 
-impl Talk {
+impl Dialog {
     pub fn new(model: Model) -> Self {
         let properties = json!({"path": {"type": "string"}, "limit": {"type": "integer"}});
         let tool = Tool {

@@ -22,12 +22,13 @@ fn result(id: &str, content: &str) -> ToolResult {
 async fn text_and_parallel_calls_are_read_however_the_bytes_are_split() {
     on_each_wire(async |api| {
         for size in [1, 2, 3, 7, 64, 10_000] {
-            let (mut talk, _) = Talk::scripted(api, [calling(api, &[A, B]).in_pieces(size)]).await;
-            let reply = talk.reply().await;
-            assert_eq!([&reply.text, &talk.shown], ["Looking → 🦀"; 2]);
+            let (mut dialog, _) =
+                Dialog::scripted(api, [calling(api, &[A, B]).in_pieces(size)]).await;
+            let reply = dialog.reply().await;
+            assert_eq!([&reply.text, &dialog.shown], ["Looking → 🦀"; 2]);
             let calls: Vec<_> = reply.calls.iter().map(|it| [&it.id, &it.arguments]).collect();
             assert_eq!(calls, [["call1", A], ["call2", B]], "{api}");
-            assert_eq!(talk.arguments, format!("read_file {B}"));
+            assert_eq!(dialog.arguments, format!("read_file {B}"));
             assert_eq!(reply.usage, Usage { input: 100, output: 7, ..Usage::default() });
             assert!(!reply.cut_off);
         }
@@ -39,13 +40,13 @@ async fn text_and_parallel_calls_are_read_however_the_bytes_are_split() {
 async fn each_request_extends_the_last_byte_for_byte_also_after_storage() {
     on_each_wire(async |api| {
         let answers = [calling(api, &[A, B]), says(api, "Done"), says(api, "Welcome")];
-        let (mut talk, server) = Talk::scripted(api, answers).await;
-        talk.reply().await;
-        talk.conversation.push_results(vec![result("call2", "two"), result("call1", "one")]);
-        talk.reply().await;
-        talk.conversation = serde_json::from_value(json!(talk.conversation)).unwrap();
-        talk.conversation.push_user("Thanks");
-        talk.reply().await;
+        let (mut dialog, server) = Dialog::scripted(api, answers).await;
+        dialog.reply().await;
+        dialog.conversation.push_results(vec![result("call2", "two"), result("call1", "one")]);
+        dialog.reply().await;
+        dialog.conversation = serde_json::from_value(json!(dialog.conversation)).unwrap();
+        dialog.conversation.push_user("Thanks");
+        dialog.reply().await;
 
         // A cache's lifetime is no part of the prompt.
         let mut requests = server.requests();
@@ -64,9 +65,9 @@ async fn each_request_extends_the_last_byte_for_byte_also_after_storage() {
 #[tokio::test]
 async fn a_connection_is_used_again() {
     on_each_wire(async |api| {
-        let (mut talk, server) = Talk::scripted(api, vec![says(api, "Hi"); 10]).await;
+        let (mut dialog, server) = Dialog::scripted(api, vec![says(api, "Hi"); 10]).await;
         for _ in 0..10 {
-            talk.reply().await;
+            dialog.reply().await;
             tokio::task::yield_now().await;
         }
         assert!(server.state.lock().connections <= 5);
@@ -77,14 +78,14 @@ async fn a_connection_is_used_again() {
 #[tokio::test]
 async fn every_call_gets_one_result_and_user_messages_do_not_double() {
     on_each_wire(async |api| {
-        let (mut talk, server) =
-            Talk::scripted(api, [calling(api, &[A, B]), says(api, "Ok")]).await;
-        talk.reply().await;
-        talk.conversation.push_results(vec![result("call1", "kept"), result("nobody", "stray")]);
-        talk.conversation.push_user("First");
-        talk.conversation.push_user("Second");
-        talk.conversation.push_results(vec![result("call2", "late")]);
-        talk.reply().await;
+        let (mut dialog, server) =
+            Dialog::scripted(api, [calling(api, &[A, B]), says(api, "Ok")]).await;
+        dialog.reply().await;
+        dialog.conversation.push_results(vec![result("call1", "kept"), result("nobody", "stray")]);
+        dialog.conversation.push_user("First");
+        dialog.conversation.push_user("Second");
+        dialog.conversation.push_results(vec![result("call2", "late")]);
+        dialog.reply().await;
 
         let body = &server.requests()[1].body;
         let counts = ["kept", "cancelled", "stray", "late", "First", "Second", "\"user\""]
@@ -98,9 +99,9 @@ async fn every_call_gets_one_result_and_user_messages_do_not_double() {
 async fn malformed_arguments_reach_the_caller_but_do_not_poison_later_requests() {
     on_each_wire(async |api| {
         let answers = [calling(api, &["{\"oops"]), says(api, "Sorry")];
-        let (mut talk, server) = Talk::scripted(api, answers).await;
-        assert_eq!(talk.reply().await.calls[0].arguments, "{\"oops");
-        talk.reply().await;
+        let (mut dialog, server) = Dialog::scripted(api, answers).await;
+        assert_eq!(dialog.reply().await.calls[0].arguments, "{\"oops");
+        dialog.reply().await;
         assert!(!server.requests()[1].body.contains("oops"), "{api}");
     })
     .await;
@@ -108,17 +109,17 @@ async fn malformed_arguments_reach_the_caller_but_do_not_poison_later_requests()
 
 #[tokio::test]
 async fn size_is_the_last_count_plus_an_estimate() {
-    let (mut talk, _) = Talk::scripted(Api::Chat, [says(Api::Chat, "Hi")]).await;
-    talk.reply().await;
-    assert_eq!(talk.conversation.tokens(), 107);
-    talk.conversation.push_user(&"x".repeat(300));
-    assert_eq!(talk.conversation.tokens(), 207);
+    let (mut dialog, _) = Dialog::scripted(Api::Chat, [says(Api::Chat, "Hi")]).await;
+    dialog.reply().await;
+    assert_eq!(dialog.conversation.tokens(), 107);
+    dialog.conversation.push_user(&"x".repeat(300));
+    assert_eq!(dialog.conversation.tokens(), 207);
 }
 
 #[tokio::test]
 async fn a_conversation_stays_with_its_wire() {
-    let (mut chat, server) = Talk::scripted(Api::Chat, []).await;
-    chat.model = Talk::with(Api::Messages, &server, "").await.model;
+    let (mut chat, server) = Dialog::scripted(Api::Chat, []).await;
+    chat.model = Dialog::with(Api::Messages, &server, "").await.model;
     assert!(!chat.model.continues(&chat.conversation));
     assert_says(&chat.failure().await, &["Start a new one"]);
 }
@@ -126,8 +127,8 @@ async fn a_conversation_stays_with_its_wire() {
 #[tokio::test]
 async fn each_wire_asks_for_privacy_caching_and_a_whole_prompt() {
     on_each_wire(async |api| {
-        let (mut talk, server) = Talk::scripted(api, [says(api, "Hi")]).await;
-        talk.reply().await;
+        let (mut dialog, server) = Dialog::scripted(api, [says(api, "Hi")]).await;
+        dialog.reply().await;
         let marker = json!({"type": "ephemeral"});
         let (path, fields) = match api {
             Api::Chat => ("/v1/chat/completions", json!({"/store": false})),
@@ -157,7 +158,7 @@ async fn a_schema_constrains_and_caps_the_output() {
         let server = server
             .page("/v1/models", json!({"data": [{"id": "m", "meta": {"n_params": 1.7e9}}]}))
             .page("/api/show", json!({"details": {"parameter_size": "1.7B"}}));
-        Talk::with(api, &server, "").await.ask(Some(&schema)).await.unwrap();
+        Dialog::with(api, &server, "").await.ask(Some(&schema)).await.unwrap();
         let (format, cap) = match api {
             Api::Chat => ("/response_format/json_schema/schema", "/max_tokens"),
             Api::Responses => ("/text/format/schema", "/max_output_tokens"),
@@ -174,9 +175,9 @@ async fn a_schema_constrains_and_caps_the_output() {
 /// The request that follows a turn made of `events`.
 async fn sent_back(api: Api, events: Vec<Value>) -> Value {
     let answers = [stream(api, [events, end(api, false)].concat()), says(api, "Ok")];
-    let (mut talk, server) = Talk::scripted(api, answers).await;
-    talk.reply().await;
-    talk.reply().await;
+    let (mut dialog, server) = Dialog::scripted(api, answers).await;
+    dialog.reply().await;
+    dialog.reply().await;
     server.bodies().remove(1)
 }
 
@@ -244,9 +245,9 @@ async fn cached_tokens_count_as_input() {
     let start = vec![json!({"type": "message_start", "message": {"usage": usage}})];
     let api = Api::Messages;
     let events = [turn(api, "Hi", &[]), start, end(api, false)].concat();
-    let (mut talk, _) = Talk::scripted(api, [stream(api, events)]).await;
+    let (mut dialog, _) = Dialog::scripted(api, [stream(api, events)]).await;
     assert_eq!(
-        talk.reply().await.usage,
+        dialog.reply().await.usage,
         Usage { input: 100, output: 7, cached: 80, microdollars: None }
     );
 }

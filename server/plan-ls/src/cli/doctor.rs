@@ -1,4 +1,4 @@
-//! `plan-ls doctor`: checks what plan-ls needs, and names the mend for each fault.
+//! `plan-ls doctor`: checks what plan-ls needs, and names the fix for each fault.
 
 use std::io::Write;
 use std::time::Duration;

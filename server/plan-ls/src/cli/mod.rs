@@ -280,7 +280,7 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
         Task::Fix { plan } => flow()?.fix(plan).await,
         Task::Revoke { command } => flow()?.finish(Command::Revoke { command }).await,
         Task::Undo { yes, others, all, last } => {
-            let clashes = others.then_some(Clashes::Leave).or(all.then_some(Clashes::Overwrite));
+            let clashes = others.then_some(Clashes::Skip).or(all.then_some(Clashes::Overwrite));
             flow()?.undo(Command::Undo(undo::Request { clashes, yes, whole_draft: !last })).await
         }
         Task::Redo => flow()?.undo(Command::Redo(undo::Request::default())).await,

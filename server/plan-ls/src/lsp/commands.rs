@@ -250,7 +250,7 @@ impl Arguments {
     fn clashes(&mut self) -> Parsed<Option<undo::Clashes>> {
         match self.text()?.as_deref() {
             None => Ok(None),
-            Some("others") => Ok(Some(undo::Clashes::Leave)),
+            Some("others") => Ok(Some(undo::Clashes::Skip)),
             Some("all") => Ok(Some(undo::Clashes::Overwrite)),
             Some(other) => Err(format!("\"{other}\" is not expected here")),
         }

@@ -17,7 +17,7 @@ use workspace::{Buffer, Buffers};
 
 use super::apply::Applier;
 use super::documents::{Documents, Key};
-use super::outbox::{Letter, Outbox};
+use super::outbox::{Outbox, Outgoing};
 use super::profile::Profile;
 use crate::files;
 
@@ -120,7 +120,7 @@ impl Editor for LspEditor {
                     landed.unsaved.retain(|path| path != change.path());
                 }
             }
-            self.outbox.send(Letter::Applied(json!({ "files": files })));
+            self.outbox.send(Outgoing::Applied(json!({ "files": files })));
         }
         Ok(landed)
     }
@@ -136,7 +136,7 @@ impl Editor for LspEditor {
             true => short_lines(message),
             false => one_line(message, MESSAGE_WIDTH),
         };
-        self.outbox.send(Letter::Message(kind, message));
+        self.outbox.send(Outgoing::Message(kind, message));
     }
 
     fn progress(&self, activity: Option<&str>) {
@@ -148,14 +148,14 @@ impl Editor for LspEditor {
     fn event(&self, plan: &str, number: u64, event: &Event) {
         if self.profile.events {
             self.outbox
-                .send(Letter::Event(json!({ "planId": plan, "number": number, "event": event })));
+                .send(Outgoing::Event(json!({ "planId": plan, "number": number, "event": event })));
         }
     }
 
     fn status_changed(&self, status: &dyn Fn() -> Status) {
         self.status_news.notify_one();
         if self.profile.status_notifications {
-            self.outbox.send(Letter::Status(json!(status())));
+            self.outbox.send(Outgoing::Status(json!(status())));
         }
     }
 

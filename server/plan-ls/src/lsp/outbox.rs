@@ -14,7 +14,7 @@ use tower_lsp::lsp_types::*;
 /// How long a client gets to accept a progress token.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub enum Letter {
+pub enum Outgoing {
     Message(MessageType, String),
     Status(Value),
     Applied(Value),
@@ -42,7 +42,7 @@ impl Notification for EventNotification {
 }
 
 pub struct Outbox {
-    letters: UnboundedSender<Letter>,
+    messages: UnboundedSender<Outgoing>,
     activities: UnboundedSender<Option<String>>,
     outcome: Outcome,
 }
@@ -53,19 +53,19 @@ type Outcome = Arc<Mutex<Option<String>>>;
 
 impl Outbox {
     pub fn new(client: &Client) -> Self {
-        let (letters, to_deliver) = unbounded_channel();
+        let (messages, to_deliver) = unbounded_channel();
         let (activities, to_report) = unbounded_channel();
         tokio::spawn(deliver(client.clone(), to_deliver));
         let outcome = Outcome::default();
         tokio::spawn(report(client.clone(), to_report, outcome.clone()));
-        Self { letters, activities, outcome }
+        Self { messages, activities, outcome }
     }
 
-    pub fn send(&self, letter: Letter) {
-        if let Letter::Message(_, message) = &letter {
+    pub fn send(&self, outgoing: Outgoing) {
+        if let Outgoing::Message(_, message) = &outgoing {
             *self.outcome.lock() = Some(message.clone());
         }
-        let _ = self.letters.send(letter);
+        let _ = self.messages.send(outgoing);
     }
 
     /// `None` ends the progress.
@@ -77,18 +77,20 @@ impl Outbox {
     }
 }
 
-async fn deliver(client: Client, mut letters: UnboundedReceiver<Letter>) {
+async fn deliver(client: Client, mut messages: UnboundedReceiver<Outgoing>) {
     let mut last_status = Value::Null;
-    while let Some(letter) = letters.recv().await {
-        match letter {
-            Letter::Message(kind, message) => client.show_message(kind, message).await,
-            Letter::Status(status) if status == last_status => {}
-            Letter::Status(status) => {
+    while let Some(outgoing) = messages.recv().await {
+        match outgoing {
+            Outgoing::Message(kind, message) => client.show_message(kind, message).await,
+            Outgoing::Status(status) if status == last_status => {}
+            Outgoing::Status(status) => {
                 last_status = status.clone();
                 client.send_notification::<StatusNotification>(status).await;
             }
-            Letter::Event(event) => client.send_notification::<EventNotification>(event).await,
-            Letter::Applied(files) => client.send_notification::<AppliedNotification>(files).await,
+            Outgoing::Event(event) => client.send_notification::<EventNotification>(event).await,
+            Outgoing::Applied(files) => {
+                client.send_notification::<AppliedNotification>(files).await
+            }
         }
     }
 }

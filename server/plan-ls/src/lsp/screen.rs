@@ -62,14 +62,14 @@ fn decodable(body: &[u8]) -> String {
     if decodes(&body) {
         return body.into_owned();
     }
-    let mended = without_lone_surrogates(&body);
-    if decodes(&mended) {
-        return mended;
+    let repaired = without_lone_surrogates(&body);
+    if decodes(&repaired) {
+        return repaired;
     }
-    let message: Value = serde_json::from_str(&mended).unwrap_or_default();
+    let message: Value = serde_json::from_str(&repaired).unwrap_or_default();
     let id = Some(&message["id"])
         .filter(|id| message["method"].is_string() && (id.is_i64() || id.is_string()));
-    let change = mended.contains(DID_CHANGE).then_some(&mended);
+    let change = repaired.contains(DID_CHANGE).then_some(&repaired);
     let params = json!({ "isJson": message.is_object(), "change": change });
     json!({ "jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": params }).to_string()
 }
@@ -79,7 +79,7 @@ fn without_lone_surrogates(json: &str) -> String {
     let unit = |at: usize| {
         json.get(at..at + 6)?.strip_prefix("\\u").and_then(|hex| u16::from_str_radix(hex, 16).ok())
     };
-    let mut mended = String::with_capacity(json.len());
+    let mut repaired = String::with_capacity(json.len());
     let (mut copied, mut at) = (0, 0);
     while let Some(escape) =
         json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\'))
@@ -88,15 +88,15 @@ fn without_lone_surrogates(json: &str) -> String {
         at += match (unit(at), unit(at + 6)) {
             (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
             (Some(0xd800..=0xdfff), _) => {
-                mended.push_str(&json[copied..at]);
-                mended.push('\u{fffd}');
+                repaired.push_str(&json[copied..at]);
+                repaired.push('\u{fffd}');
                 copied = at + 6;
                 6
             }
             _ => 2,
         };
     }
-    mended + &json[copied..]
+    repaired + &json[copied..]
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use text::{Change, ChangeSet, File};
 
 pub(crate) use self::parts::Selection;
-use crate::{Check, Hold, Verdict, wording};
+use crate::{Check, Hold, Verdict, display};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -103,7 +103,7 @@ impl Draft {
     /// A line for each.
     pub fn holds_in_short(&self) -> Option<String> {
         let first_line = |(path, reason): (_, String)| {
-            wording::hold(path, reason.lines().next().unwrap_or_default())
+            display::hold(path, reason.lines().next().unwrap_or_default())
         };
         self.holds().map(first_line).reduce(|all, one| format!("{all}.\n{one}"))
     }
@@ -138,7 +138,7 @@ impl Draft {
         };
         let held = self.files.values().filter(|file| !file.holds.is_empty()).count();
         let held = if held > 0 { format!(" ({held} held)") } else { String::new() };
-        format!("{}{held}, {checks}", wording::count(self.stage.changes.net().len(), "file"))
+        format!("{}{held}, {checks}", display::count(self.stage.changes.net().len(), "file"))
     }
 
     /// Whether it is the code with this fingerprint, but for what the user has typed in it since.

@@ -11,11 +11,11 @@ use workspace::View;
 use super::inspect::{inspect, rebase};
 use super::worker::Worker;
 use crate::approval::Approval;
+use crate::display::{count, list};
 use crate::draft::Draft;
 use crate::machine::Stop;
 use crate::store::disk;
 use crate::undo::{Intent, Originals, Purpose};
-use crate::wording::{count, list};
 use crate::{ApplyError, Check, Code, Landed, Level, Verdict, checks};
 
 /// How often a set is rebased again because the user typed just as it was sent.

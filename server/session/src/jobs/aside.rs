@@ -8,8 +8,8 @@ use plan::Plan;
 use super::turn::ModelTurn;
 use super::worker::Worker;
 use crate::Level;
+use crate::display::count;
 use crate::machine::{Finding, Product, Stop};
-use crate::wording::count;
 
 const CRITIQUE: &str = "Check the plan against the code, as a reviewer who did not write it. Look for callers and other uses that it misses, assumptions that the code contradicts, and checks that would pass even if the change were wrong. Call report_finding for each fault that you have seen in the code, and for nothing else. Then reply in one line.";
 /// How much of a draft's diff goes with a question.

@@ -11,10 +11,10 @@ use super::apply::land;
 use super::worker::Worker;
 use crate::approval::Approval;
 use crate::context::{Context, News};
+use crate::display::list;
 use crate::machine::Stop;
 use crate::pages::Pages;
 use crate::undo::{self, Decision, Intent, Presence, Record, Request};
-use crate::wording::list;
 use crate::{Code, Level, Refusal};
 
 impl undo::Files for View {

@@ -8,7 +8,7 @@ use super::permits::{self, Permits};
 use super::run_tool::shown;
 use super::worker::Worker;
 use crate::machine::{Drawing, Report, Stop};
-use crate::{Check, Code, Event, Level, PageKind, Showing, Verdict, checks, export, wording};
+use crate::{Check, Code, Event, Level, PageKind, Showing, Verdict, checks, display, export};
 
 /// How many of a command's lines go to the conversation as they come.
 const LIVE_LINES: usize = 400;
@@ -94,7 +94,7 @@ async fn verify_for_real(
 async fn write_into_plan(worker: &Worker, checks: &[Check]) {
     let Worker { context, pages, .. } = worker;
     let results: Vec<_> = checks.iter().map(ToString::to_string).collect();
-    let (before, time) = (pages.plan.text(), wording::utc_now());
+    let (before, time) = (pages.plan.text(), display::utc_now());
     pages.plan.change(|now| Some(plan::record_results(now, &results, &time))).await;
     let after = pages.plan.text();
     worker.report(Report::Annotated(text::fingerprint(&before), text::fingerprint(&after)));

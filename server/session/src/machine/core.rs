@@ -7,8 +7,8 @@ use plan::{Outcome, Plan, StepReport};
 use super::signals::{Drawing, Effect, Job, Post};
 use super::state::{BuiltStep, Goal, JobId, Offer, Prompt, Running, State, Work};
 use crate::approval::Approval;
+use crate::display::count;
 use crate::draft::{Draft, HandEdit};
-use crate::wording::count;
 use crate::{Event, Level, PageKind, Showing, checks};
 
 pub(crate) struct Machine {

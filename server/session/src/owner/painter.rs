@@ -10,7 +10,7 @@ use super::saver::Saver;
 use crate::context::Context;
 use crate::machine::{Drawing, State};
 use crate::pages::Pages;
-use crate::{PageKind, export, wording};
+use crate::{PageKind, display, export};
 
 pub(super) struct Painter {
     pub context: Arc<Context>,
@@ -43,7 +43,7 @@ impl Painter {
                 pages.plan.change(|now| Some(plan::without_notes(now, &notes))).await;
             }
             Drawing::Progress(built, steps) => {
-                let recorded = plan::record_progress(&built, &steps, &wording::utc_now());
+                let recorded = plan::record_progress(&built, &steps, &display::utc_now());
                 pages.plan.merge(&built, &recorded).await;
                 pages.revisions.keep(&pages.plan.text());
                 export::update_copy(context, pages);

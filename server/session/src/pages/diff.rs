@@ -11,7 +11,7 @@ use workspace::View;
 use super::page::Page;
 use super::revisions::Revisions;
 use crate::draft::Draft;
-use crate::{Part, wording};
+use crate::{Part, display};
 
 pub(crate) struct DiffPage {
     pub page: Arc<Page>,
@@ -58,7 +58,7 @@ impl DiffPage {
             _ => "Preview: nothing has changed yet. Exit plan applies this as it stands.",
         });
         for (path, reason) in draft.holds() {
-            text += &comment(&format!("HELD {}", wording::hold(path, &reason)));
+            text += &comment(&format!("HELD {}", display::hold(path, &reason)));
         }
         for step in draft.forecast(&plan).iter().filter(|step| step.outcome != Outcome::Done) {
             text += &comment(&step.to_string());
@@ -116,7 +116,7 @@ impl DiffPage {
         );
         for each in (1..=revisions.count()).rev() {
             let words = revisions.get(each).map_or(0, |text| text.split_whitespace().count());
-            let time = revisions.time(each).map(wording::local_time).unwrap_or_default();
+            let time = revisions.time(each).map(display::local_time).unwrap_or_default();
             let _ = writeln!(text, "#   revision {each}, {time}, {words} words");
         }
         let side = |number| revisions.get(number).unwrap_or_default();

@@ -1,12 +1,12 @@
 //! Events as Markdown.
 
-use crate::{Event, wording};
+use crate::{Event, display};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Block {
     #[default]
     Closed,
-    Trail,
+    Activity,
     Reply,
 }
 
@@ -33,9 +33,9 @@ impl Transcript {
                     self.reply(&asked.question);
                 }
             }
-            Event::Call { text, .. } => self.trail(text),
-            Event::Usage { tokens } => self.trail(&tokens.to_string()),
-            Event::Output { text } => self.write(Block::Trail, &indented(text)),
+            Event::Call { text, .. } => self.activity(text),
+            Event::Usage { tokens } => self.activity(&tokens.to_string()),
+            Event::Output { text } => self.write(Block::Activity, &indented(text)),
             Event::Consent(consent) => {
                 self.quote(&format!(
                     "{}\n\n{}",
@@ -54,7 +54,7 @@ impl Transcript {
                 self.quote(&format!("On your files, {check}."))
             }
             Event::Hold { path, reason } => {
-                self.quote(&format!("Held: {}", wording::hold(path.as_deref(), reason)));
+                self.quote(&format!("Held: {}", display::hold(path.as_deref(), reason)));
             }
             Event::Steps { steps } => {
                 let items: Vec<_> = steps.iter().map(|step| format!("- {step}")).collect();
@@ -76,11 +76,11 @@ impl Transcript {
     }
 
     /// Indented, so that patterns and paths stay plain text. Several edits to one file are one line.
-    fn trail(&mut self, line: &str) {
+    fn activity(&mut self, line: &str) {
         self.let_model_speak();
         let line = indented(&text::one_line(line));
-        if self.block != Block::Trail || self.text.lines().next_back() != Some(&line) {
-            self.write(Block::Trail, &line);
+        if self.block != Block::Activity || self.text.lines().next_back() != Some(&line) {
+            self.write(Block::Activity, &line);
         }
     }
 
@@ -105,7 +105,7 @@ impl Transcript {
     fn write(&mut self, block: Block, text: &str) {
         self.text.push_str(match (std::mem::replace(&mut self.block, block), block) {
             (Block::Reply, Block::Reply) => "",
-            (Block::Trail, Block::Trail) => "\n",
+            (Block::Activity, Block::Activity) => "\n",
             _ => "\n\n",
         });
         self.text.push_str(&text::printable(&text.replace('\r', "")));

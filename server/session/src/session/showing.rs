@@ -10,7 +10,7 @@ use crate::machine::Drawing;
 use crate::owner::OpenPlan;
 use crate::pages::HistoryPage;
 use crate::refusal::{Result, require};
-use crate::{Code, Command, Guard, Location, PageKind, Part, Showing, wording};
+use crate::{Code, Command, Guard, Location, PageKind, Part, Showing, display};
 
 pub(super) fn history(context: &Context, library: &Library, page: &Arc<HistoryPage>) {
     let with_uri = |entry: crate::Entry| {
@@ -38,7 +38,7 @@ pub(super) fn changes(context: &Context, plan: &OpenPlan) -> Result {
         Code::NothingToUndo.because("There is no draft, and no change has been applied here.");
     let landed = crate::jobs::last_landed(context).ok_or(none)?;
     let mut heading =
-        format!("Applied {}. plan.undo takes it back.", wording::local_time(landed.time));
+        format!("Applied {}. plan.undo takes it back.", display::local_time(landed.time));
     let parsed = plan.parsed();
     if let Some(message) = commit_message(&parsed, &plan.state().record.outcomes(&parsed))
         .filter(|_| landed.plan == plan.id)

@@ -97,7 +97,7 @@ impl Entry {
     }
 
     pub fn local_time(&self) -> String {
-        crate::wording::local_time(self.updated)
+        crate::display::local_time(self.updated)
     }
 }
 

@@ -11,7 +11,7 @@ use super::history::History;
 use super::original::Originals;
 use super::record::{Entry, Intent, Purpose, Record};
 use crate::Consent;
-use crate::wording::{list, local_time};
+use crate::display::{list, local_time};
 
 /// The workspace as it is now.
 pub trait Files {
@@ -33,7 +33,7 @@ pub struct Request {
 /// What becomes of a file that was edited since, where the change was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clashes {
-    Leave,
+    Skip,
     Overwrite,
 }
 
@@ -182,7 +182,7 @@ fn reverse(
     doubt: Option<String>,
 ) -> Decision {
     let attempt = |clashes| Attempt::new(parts, files, clashes);
-    let mut chosen = attempt(request.clashes.unwrap_or(Clashes::Leave));
+    let mut chosen = attempt(request.clashes.unwrap_or(Clashes::Skip));
     let first = &parts[0].record;
     let is_redo = matches!(first.intent.purpose, Purpose::Undo(_));
     let verb = if is_redo { "redo" } else { "undo" };
@@ -200,8 +200,8 @@ fn reverse(
         question = Some((format!("{doubt}Later edits are in the way in {edited}. "), offer));
     }
     let Attempt { changes, mut overlaps, taken } = chosen;
-    let may_leave = request.clashes.map_or(!request.yes, |clashes| clashes == Clashes::Leave);
-    if !overlaps.is_empty() && (changes.is_empty() || !may_leave) {
+    let may_skip = request.clashes.map_or(!request.yes, |clashes| clashes == Clashes::Skip);
+    if !overlaps.is_empty() && (changes.is_empty() || !may_skip) {
         return Decision::Refused(overlaps.swap_remove(0));
     } else if changes.is_empty() {
         return Decision::Gone(first.clone());

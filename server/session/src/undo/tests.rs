@@ -127,7 +127,7 @@ fn files_that_hand_a_path_on_are_left_together() {
     let chain = [("b", "", ""), ("a", "b", "a\n"), ("", "a", "new\n"), ("c", "c", "1\n")];
     scene.apply(1, &chain);
     scene.types("a", "new\nmine\n");
-    scene.undo(Request { clashes: Some(Clashes::Leave), ..ASK });
+    scene.undo(Request { clashes: Some(Clashes::Skip), ..ASK });
     scene.holds(&[("a", "new\nmine\n"), ("b", "a\n"), ("c", "0\n")]);
 }
 

@@ -23,7 +23,7 @@ use parking_lot::Mutex;
 pub(crate) use self::grams::Need;
 pub(crate) use self::postings::{MAX_COUNT, Posting};
 use self::segment::Segment;
-pub(crate) use self::snapshot::{Sieve, Snapshot};
+pub(crate) use self::snapshot::{Prefilter, Snapshot};
 pub(crate) use self::stamp::Stamp;
 use self::store::Store;
 
@@ -116,10 +116,10 @@ impl Index {
         }
     }
 
-    pub(crate) fn sieve(&self, need: &Need) -> Sieve {
+    pub(crate) fn prefilter(&self, need: &Need) -> Prefilter {
         let snapshot = if *need == Need::Nothing { Arc::default() } else { self.snapshot() };
-        let sieve = Sieve::new(Arc::clone(&snapshot), need);
+        let prefilter = Prefilter::new(Arc::clone(&snapshot), need);
         self.discard_damaged(&snapshot);
-        sieve
+        prefilter
     }
 }

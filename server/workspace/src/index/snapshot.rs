@@ -54,12 +54,12 @@ impl Snapshot {
 }
 
 /// Tells the files that need not be read for one pattern.
-pub(crate) struct Sieve {
+pub(crate) struct Prefilter {
     snapshot: Arc<Snapshot>,
     may_match: Vec<bool>,
 }
 
-impl Sieve {
+impl Prefilter {
     pub(crate) fn new(snapshot: Arc<Snapshot>, need: &Need) -> Self {
         let mut may_match = Vec::with_capacity(snapshot.len());
         for segment in &snapshot.segments {

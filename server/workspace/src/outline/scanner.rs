@@ -92,10 +92,10 @@ pub(super) fn signature(text: &str, code: &str) -> String {
     });
     let header = &text[..end.unwrap_or_else(|| text.floor_char_boundary(4 * SIGNATURE_BYTES))];
     let joined = header.split_whitespace().collect::<Vec<_>>().join(" ");
-    let tidy = joined.replace("( ", "(").replace(", )", ")").replace(" )", ")");
-    let tidy = tidy.trim_end_matches(['{', ':', ' ']);
-    match tidy.len() > SIGNATURE_BYTES {
-        true => format!("{}…", &tidy[..tidy.floor_char_boundary(SIGNATURE_BYTES)]),
-        false => tidy.to_owned(),
+    let header = joined.replace("( ", "(").replace(", )", ")").replace(" )", ")");
+    let header = header.trim_end_matches(['{', ':', ' ']);
+    match header.len() > SIGNATURE_BYTES {
+        true => format!("{}…", &header[..header.floor_char_boundary(SIGNATURE_BYTES)]),
+        false => header.to_owned(),
     }
 }

@@ -61,7 +61,7 @@ fn anchors_know_of_crlf_and_the_mark() {
 }
 
 #[test]
-fn bad_patterns_say_how_to_mend_them() {
+fn bad_patterns_say_how_to_fix_them() {
     let fixture = Fixture::new("=== src/a\n");
     let view = fixture.view();
     for regex in ["open(", "(?<=a)b", r"a\nb", r"(\w{1000}){1000}"] {

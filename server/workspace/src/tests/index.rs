@@ -68,9 +68,9 @@ fn segments(fixture: &Fixture) -> Vec<PathBuf> {
 
 /// How many files a search for this text has to read.
 fn reads(view: &View, text: &str) -> usize {
-    let sieve = view.workspace.index.sieve(&Need::text(text.as_bytes()));
+    let prefilter = view.workspace.index.prefilter(&Need::text(text.as_bytes()));
     Walk::of_folders(view)
-        .map(|it| it.files().iter().filter(|file| sieve.passes(&it, file)).count())
+        .map(|it| it.files().iter().filter(|file| prefilter.passes(&it, file)).count())
         .sum()
 }
 
@@ -218,7 +218,7 @@ fn many_files() -> Fixture {
 }
 
 #[test]
-fn an_index_spares_reads_in_this_server_and_the_next_and_is_mended() {
+fn an_index_spares_reads_in_this_server_and_the_next_and_is_fixed() {
     let fixture = many_files();
     let first = open(&fixture, 10);
     assert_eq!(reads(&fixture.view_on(&first), "needlework"), 51);

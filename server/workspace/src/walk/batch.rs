@@ -10,7 +10,7 @@ use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 
 use crate::disk::{self, Reader, Stream};
-use crate::index::{Sieve, Snapshot, Stamp};
+use crate::index::{Prefilter, Snapshot, Stamp};
 use crate::listing::{Entry, Listing, Source};
 use crate::view::Overlaid;
 use crate::{Kind, View};
@@ -153,7 +153,7 @@ impl Snapshot {
     }
 }
 
-impl Sieve {
+impl Prefilter {
     /// Whether a walk's file must be read.
     pub(crate) fn passes(&self, batch: &Batch<'_>, file: &Entry) -> bool {
         self.passes_by(|| batch.stamp(file))

@@ -38,7 +38,7 @@ impl File {
     }
 
     fn broken(&self, fault: &str) -> anyhow::Error {
-        anyhow!("{}: {fault}. Nothing was changed. Mend that, then try again.", self.path.display())
+        anyhow!("{}: {fault}. Nothing was changed. Fix that, then try again.", self.path.display())
     }
 
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut DocumentMut) -> Result<T>) -> Result<T> {

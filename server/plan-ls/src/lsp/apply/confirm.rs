@@ -14,7 +14,7 @@ use super::Applier;
 use super::order::Action;
 use super::request::Request;
 use crate::files;
-use crate::lsp::documents::{Key, Trail, splice, unmarked};
+use crate::lsp::documents::{Key, TextLog, splice, unmarked};
 use crate::lsp::profile::Quirks;
 
 /// Neovim holds a change back for 150 ms, so reports that belong together lie within this time.
@@ -50,14 +50,14 @@ pub enum Verdict {
     },
 }
 
-pub struct Witness<'a> {
+pub struct Confirmer<'a> {
     pub applier: &'a Applier,
-    pub trail: &'a Trail,
+    pub text_log: &'a TextLog,
     /// Waits count from the answer or from the last confirmation, so they do not add up.
     pub since: Instant,
 }
 
-impl Witness<'_> {
+impl Confirmer<'_> {
     pub async fn verdict(&mut self, request: &Request, claim: Claim) -> Verdict {
         let verdict = match &request.action {
             _ if claim == Claim::NotReached => Verdict::NotApplied,
@@ -82,13 +82,13 @@ impl Witness<'_> {
     }
 
     fn was_typed_in(&self, request: &Request) -> bool {
-        request.reported && self.trail.with(&request.action.key(), |texts| !texts.is_empty())
+        request.reported && self.text_log.with(&request.action.key(), |texts| !texts.is_empty())
     }
 
     /// Whether the condition comes true in time. It is tried at once, and again on any news.
     async fn within(&self, patience: Duration, mut met: impl FnMut() -> bool) -> bool {
         while !met() {
-            if timeout_at(self.since + patience, self.trail.news.notified()).await.is_err() {
+            if timeout_at(self.since + patience, self.text_log.news.notified()).await.is_err() {
                 return met();
             }
         }
@@ -136,23 +136,23 @@ impl Witness<'_> {
         };
         // For a closed file the first report is the text that the editor loaded.
         let opening = usize::from(!request.reported);
-        let changes = || self.trail.with(&key, |texts| texts.len().saturating_sub(opening));
+        let changes = || self.text_log.with(&key, |texts| texts.len().saturating_sub(opening));
         let echoed = || {
-            let last = self.trail.with(&key, |texts| texts.last().cloned());
+            let last = self.text_log.with(&key, |texts| texts.last().cloned());
             let echoed = last.is_some_and(|text| shows(&text, wanted));
             self.applier.reports.fetch_or(echoed, Ordering::Relaxed);
             echoed
         };
         if claim == Claim::Refused {
             let patience = if request.reported { REPORTS } else { self.lull() };
-            let typed = self.within(patience, || self.trail.with(&key, |t| !t.is_empty())).await;
+            let typed = self.within(patience, || self.text_log.with(&key, |t| !t.is_empty())).await;
             return if typed { Verdict::Typed } else { Verdict::NotApplied };
         }
 
         if echoed() || !request.reported && saved() || self.within(self.lull(), echoed).await {
             return Verdict::Landed;
         }
-        if !request.reported && self.trail.with(&key, <[Rope]>::is_empty) {
+        if !request.reported && self.text_log.with(&key, <[Rope]>::is_empty) {
             return match claim {
                 _ if saved() => Verdict::Landed,
                 Claim::Applied => Verdict::Unconfirmed,
@@ -172,7 +172,7 @@ impl Witness<'_> {
                 return Verdict::Landed;
             }
         }
-        self.explain(request, wanted, &self.trail.with(&key, <[Rope]>::to_vec))
+        self.explain(request, wanted, &self.text_log.with(&key, <[Rope]>::to_vec))
     }
 
     /// Looks for our edit among the texts that a buffer went through while the user typed too.

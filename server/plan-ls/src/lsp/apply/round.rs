@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{ApplyWorkspaceEditResponse, DocumentChangeOperation a
 use workspace::Buffer;
 
 use super::Applier;
-use super::confirm::{Claim, Verdict, Witness};
+use super::confirm::{Claim, Confirmer, Verdict};
 use super::order::Action;
 use super::request::Request;
 use crate::files;
@@ -33,7 +33,7 @@ impl Applier {
         actions: Vec<Action>,
         account: &mut Account,
     ) -> Result<(), ApplyError> {
-        let trail = self.documents.follow(actions.iter().flat_map(Action::keys));
+        let text_log = self.documents.follow(actions.iter().flat_map(Action::keys));
         let mut requests =
             actions.into_iter().map(|a| self.prepare(a)).collect::<Result<Vec<_>, _>>()?;
         // Neovim checks the version of the first entry only: that goes to where the user last typed.
@@ -43,7 +43,7 @@ impl Applier {
         });
         let answer = self.send(requests.iter().flat_map(|r| r.entries.clone()).collect()).await?;
 
-        let mut witness = Witness { applier: self, trail: &trail, since: Instant::now() };
+        let mut confirmer = Confirmer { applier: self, text_log: &text_log, since: Instant::now() };
         let mut verdicts = Vec::new();
         let mut start = 0;
         for request in &requests {
@@ -59,7 +59,7 @@ impl Applier {
                 None if requests.len() == 1 && entries.len() == 1 => Claim::Refused,
                 _ => Claim::Unsure,
             };
-            verdicts.push((claim, witness.verdict(request, claim).await));
+            verdicts.push((claim, confirmer.verdict(request, claim).await));
         }
 
         let reports = self.reports.load(Ordering::Relaxed);

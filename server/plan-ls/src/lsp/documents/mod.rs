@@ -35,17 +35,17 @@ struct State {
     unseen: HashMap<PathBuf, Unseen>,
     /// The editor's names for folders that it reaches through a link.
     linked: HashMap<PathBuf, PathBuf>,
-    trails: Vec<Weak<Trail>>,
+    text_logs: Vec<Weak<TextLog>>,
 }
 
 /// Every text that some documents pass through from now on.
-pub struct Trail {
+pub struct TextLog {
     texts: Mutex<HashMap<Key, Vec<Rope>>>,
     /// Signalled when one of them opens, changes or closes.
     pub news: Notify,
 }
 
-impl Trail {
+impl TextLog {
     pub fn with<T>(&self, key: &Key, look: impl FnOnce(&[Rope]) -> T) -> T {
         look(self.texts.lock().get(key).map_or(&[], Vec::as_slice))
     }
@@ -69,11 +69,11 @@ impl State {
     }
 
     fn record(&mut self, key: &Key, text: Option<&Rope>) {
-        self.trails.retain(|trail| {
-            let Some(trail) = trail.upgrade() else { return false };
-            if let Some(texts) = trail.texts.lock().get_mut(key) {
+        self.text_logs.retain(|text_log| {
+            let Some(text_log) = text_log.upgrade() else { return false };
+            if let Some(texts) = text_log.texts.lock().get_mut(key) {
                 texts.extend(text.cloned());
-                trail.news.notify_one();
+                text_log.news.notify_one();
             }
             true
         });
@@ -247,11 +247,11 @@ impl Documents {
         self.state.lock().open.get(key)?.last().cloned()
     }
 
-    pub fn follow(&self, keys: impl IntoIterator<Item = Key>) -> Arc<Trail> {
+    pub fn follow(&self, keys: impl IntoIterator<Item = Key>) -> Arc<TextLog> {
         let texts = Mutex::new(keys.into_iter().map(|key| (key, Vec::new())).collect());
-        let trail = Arc::new(Trail { texts, news: Notify::new() });
-        self.state.lock().trails.push(Arc::downgrade(&trail));
-        trail
+        let text_log = Arc::new(TextLog { texts, news: Notify::new() });
+        self.state.lock().text_logs.push(Arc::downgrade(&text_log));
+        text_log
     }
 
     /// What an unreported buffer held after our last edit, even if its file was written since.

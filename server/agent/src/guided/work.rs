@@ -1,14 +1,14 @@
-//! Turns a plan or a direct request into chores, each of which changes one file.
+//! Turns a plan or a direct request into work items, each of which changes one file.
 
 use std::ops::Range;
 
 use plan::{Plan, Role, Target, Topic};
 use workspace::{Kind, View};
 
+use super::phrases::{self, FileOperation};
 use super::pieces::Lines;
 use super::rename::Rename;
 use super::sources;
-use super::wording::{self, FileOperation};
 use crate::memory::Memory;
 use crate::message::{Message, Rejected};
 use crate::stage::{Assignment, Stage};
@@ -17,7 +17,7 @@ use crate::stage::{Assignment, Stage};
 const NOTES_BYTES: usize = 1200;
 
 #[derive(Clone)]
-pub(super) struct Chore {
+pub(super) struct WorkItem {
     pub step: Option<usize>,
     pub work: Work,
 }
@@ -59,16 +59,16 @@ pub(super) fn list(
     memory: &Memory,
     mut message: Message,
     starts: bool,
-) -> Vec<Chore> {
+) -> Vec<WorkItem> {
     let plan = plan::parse(&assignment.plan);
-    let mut chores = Vec::new();
+    let mut items = Vec::new();
     if starts && assignment.approved && plan.steps.is_empty() && stage.changes.is_empty() {
         let work = of_words(view, &plan, &(0..assignment.plan.len()), String::new());
-        chores.extend(work.into_iter().map(|work| Chore { step: None, work }));
+        items.extend(work.into_iter().map(|work| WorkItem { step: None, work }));
     } else if starts && assignment.approved {
         let is_due = |step: &usize| stage.reports.iter().all(|report| report.step != *step);
         let due: Vec<_> = assignment.steps.iter().copied().filter(is_due).collect();
-        chores = of_steps(view, &plan, &due, memory, "");
+        items = of_steps(view, &plan, &due, memory, "");
     }
 
     let said = |back: usize| memory.said.iter().nth_back(back).map_or("", String::as_str);
@@ -82,10 +82,10 @@ pub(super) fn list(
             if let Some(step) = step.or_else(|| plan.step_for(name, &assignment.steps)) {
                 let again =
                     of_steps(view, &plan, &[step], memory, &std::mem::take(&mut message.words));
-                let is_rejected = |chore: &Chore| {
-                    name.is_empty() || matches!(&chore.work, Work::Write(own, _) if own == name)
+                let is_rejected = |item: &WorkItem| {
+                    name.is_empty() || matches!(&item.work, Work::Write(own, _) if own == name)
                 };
-                chores.extend(again.into_iter().filter(is_rejected));
+                items.extend(again.into_iter().filter(is_rejected));
             }
         }
         // A reason makes sense only beside the request that it corrects.
@@ -98,9 +98,9 @@ pub(super) fn list(
     if !message.words.is_empty() {
         let staged: Vec<_> =
             stage.changes.net().iter().map(|change| view.name(change.path())).collect();
-        chores.extend(of_request(view, &message, [staged, assignment.files.clone()].concat()));
+        items.extend(of_request(view, &message, [staged, assignment.files.clone()].concat()));
     }
-    chores
+    items
 }
 
 /// `correction` is the user's reason for rejecting an earlier try.
@@ -110,20 +110,20 @@ fn of_steps(
     numbers: &[usize],
     memory: &Memory,
     correction: &str,
-) -> Vec<Chore> {
+) -> Vec<WorkItem> {
     let (task, drafted) =
         memory.guided_draft.as_ref().map_or(("", ""), |(task, plan)| (task, plan));
     let notes = notes(plan, drafted);
     // The task's last line is the message that the plan was drafted for.
     let rename = task.trim().lines().last().and_then(Rename::of_task);
     let rename = rename.filter(|_| correction.is_empty());
-    let mut chores = Vec::new();
+    let mut items = Vec::new();
     for step in numbers.iter().filter_map(|number| plan.step(*number)) {
         // The user's task says more than a small model's summary of it, but must not overrule an edit to the plan.
-        let words = wording::marker(&plan.text()[step.range.clone()]).1.trim();
+        let words = phrases::marker(&plan.text()[step.range.clone()]).1.trim();
         let is_untouched =
-            notes.is_empty() && drafted.lines().any(|line| wording::marker(line).1 == words);
-        let background = if is_untouched { task } else { wording::clip(&notes, NOTES_BYTES) };
+            notes.is_empty() && drafted.lines().any(|line| phrases::marker(line).1 == words);
+        let background = if is_untouched { task } else { phrases::clip(&notes, NOTES_BYTES) };
         let background = format!("{background} {correction}").trim().to_owned();
         let mut work = of_words(view, plan, &step.range, background);
         for work in &mut work {
@@ -132,13 +132,13 @@ fn of_steps(
                 brief.rename = rename.clone().filter(|it| it.instruction() == brief.change);
             }
         }
-        chores.extend(work.into_iter().map(|work| Chore { step: Some(step.number), work }));
+        items.extend(work.into_iter().map(|work| WorkItem { step: Some(step.number), work }));
     }
-    chores
+    items
 }
 
 /// `nearby` are the files that a request which names none is most likely about.
-fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore> {
+fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<WorkItem> {
     let mut work = of_words(
         view,
         &plan::parse_request(&message.words),
@@ -162,13 +162,13 @@ fn of_request(view: &View, message: &Message, nearby: Vec<String>) -> Vec<Chore>
             brief.selected = lines.clone().filter(|_| name == selected);
         }
     }
-    work.into_iter().map(|work| Chore { step: None, work }).collect()
+    work.into_iter().map(|work| WorkItem { step: None, work }).collect()
 }
 
 fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) -> Vec<Work> {
-    let change = wording::instruction(plan, range);
+    let change = phrases::instruction(plan, range);
     let locate = |name: &String| sources::locate(view, name).unwrap_or_else(|| name.clone());
-    let operations = wording::file_operations(plan, range);
+    let operations = phrases::file_operations(plan, range);
     let operates_on = |name: &String| {
         operations.iter().any(|operation| match operation {
             FileOperation::Delete(own) => own == name,
@@ -183,7 +183,7 @@ fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) 
         // A stated path is exact, where a mention may be the end of one.
         let name = if path.role.is_some() { path.name.clone() } else { locate(&path.name) };
         let list = match path.role {
-            Some(Role::MovedTo) if !wording::only_moves(change) => &mut files,
+            Some(Role::MovedTo) if !phrases::only_moves(change) => &mut files,
             Some(Role::KeptOut) => continue,
             _ if operates_on(&path.name) => continue,
             None if is_stated => &mut references,
@@ -210,7 +210,7 @@ fn of_words(view: &View, plan: &Plan, range: &Range<usize>, background: String) 
         work.extend(files.into_iter().map(|name| Work::Write(name, brief.clone())));
     }
     if work.is_empty() {
-        let only_checks = groups.is_empty() && wording::only_checks(change);
+        let only_checks = groups.is_empty() && phrases::only_checks(change);
         work.push(if only_checks {
             Work::Nothing
         } else {
