@@ -304,7 +304,7 @@ fn a_plain_rename_reaches_every_use_without_the_model() {
 fn a_plain_rename_that_is_asked_for_directly_needs_no_model_either() {
     let story = project();
 
-    story.run(&["do", "--yes", "Rename mean to average"]).exits(0);
+    story.run(&["do", "--yes", "--allow", "*.py", "Rename mean to average"]).exits(0);
 
     assert_has!(story.read("stats.py"), "def average(values)");
     assert_lacks!(story.read("report.py"), "mean");
