@@ -37,7 +37,7 @@ impl Story {
             root: base.join("workspace"),
             home: base.join("home"),
             state: base.join("state"),
-            config: base.join("config/config.toml"),
+            config: base.join("config").join("config.toml"),
             variables: Mutex::default(),
             _folder: folder,
         };

@@ -5,6 +5,7 @@ mod actions;
 mod ahead;
 mod arbitrary_calls;
 mod bad_input;
+mod case;
 #[cfg(target_os = "linux")]
 mod commands;
 mod contract;
@@ -53,3 +54,4 @@ mod together;
 mod tokens;
 mod usable;
 mod web;
+mod windows;

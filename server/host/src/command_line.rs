@@ -1,8 +1,10 @@
 //! A command line as words, with no shell, and which lines an `allow_commands` list admits.
 
-/// Quotes and backslashes work as in a shell. Anything else that only a shell could carry out is
-/// an error, since passing it on as an argument would do something that nobody meant.
+/// Quotes and backslashes work as in a shell, but on Windows a backslash is part of a path.
+/// Anything else that only a shell could carry out is an error, since passing it on as an argument
+/// would do something that nobody meant.
 pub fn split(line: &str) -> Result<Vec<String>, String> {
+    let line = &escape_paths(line);
     let (mut quote, mut characters) = (None, line.trim().chars());
     while let Some(character) = characters.next() {
         match (quote, character) {
@@ -25,10 +27,28 @@ pub fn split(line: &str) -> Result<Vec<String>, String> {
     }
 }
 
+/// On Windows, doubles each backslash that a Unix shell would take for an escape.
+pub fn escape_paths(line: &str) -> String {
+    let (mut escaped, mut quote) = (String::new(), None);
+    for character in line.chars() {
+        match (quote, character) {
+            (Some(open), _) if character == open => quote = None,
+            (None, '"' | '\'') => quote = Some(character),
+            (None | Some('"'), '\\') if cfg!(windows) => escaped.push('\\'),
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
 /// Whether a command begins with all the words of an entry.
 pub fn allows(entries: &[String], words: &[String]) -> bool {
     entries.iter().any(|entry| split(entry).is_ok_and(|entry| words.starts_with(&entry)))
 }
+
+/// No AutoRun script, and the line as it stands between its outer quotes.
+pub(crate) const CMD: &[&str] = &["cmd", "/D", "/S", "/C"];
 
 /// The words that have the system's shell run a line. Only for a line that the user has read.
 pub fn in_shell(line: &str) -> Vec<String> {
@@ -36,7 +56,7 @@ pub fn in_shell(line: &str) -> Vec<String> {
     let last = line.rsplit_once(" | ").and_then(|(_, last)| last.split_whitespace().next());
     let only_trims = matches!(last, Some("tail" | "head" | "tee" | "cat"));
     let shell: &[&str] = match (cfg!(windows), only_trims) {
-        (true, _) => &["cmd", "/C"],
+        (true, _) => CMD,
         (_, true) => &["bash", "-o", "pipefail", "-c"],
         _ => &["/bin/sh", "-c"],
     };
@@ -49,8 +69,18 @@ mod tests {
 
     #[test]
     fn quotes_keep_what_a_shell_would_act_on() {
-        let words = split(r#" grep -E 'a|b' "end$" x\;y *.rs "#).unwrap();
-        assert_eq!(words, ["grep", "-E", "a|b", "end$", "x;y", "*.rs"]);
+        let words = split(r#" grep -E 'a|b' "end$" *.rs "#).unwrap();
+        assert_eq!(words, ["grep", "-E", "a|b", "end$", "*.rs"]);
+    }
+
+    #[test]
+    fn a_backslash_is_part_of_a_path_on_windows_and_an_escape_elsewhere() {
+        if cfg!(windows) {
+            let words = split(r#".venv\Scripts\pytest "a b\" '\\c'"#).unwrap();
+            assert_eq!(words, [r".venv\Scripts\pytest", r"a b\", r"\\c"]);
+        } else {
+            assert_eq!(split(r"echo x\;y").unwrap(), ["echo", "x;y"]);
+        }
     }
 
     #[test]

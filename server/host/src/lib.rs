@@ -15,7 +15,7 @@ mod sandbox;
 mod watch;
 mod web;
 
-pub use command_line::{allows, in_shell, split};
+pub use command_line::{allows, escape_paths, in_shell, split};
 pub use hooks::Hooks;
 pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};

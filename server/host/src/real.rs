@@ -23,7 +23,7 @@ pub async fn run_for_real(
     limits: Limits,
     on_line: OnLine<'_>,
 ) -> Result<Ran, String> {
-    let mut command = command(words);
+    let mut command = command(words, folder);
     for name in withheld {
         command.env_remove(name);
     }
@@ -39,17 +39,25 @@ pub async fn run_for_real(
 }
 
 #[cfg(unix)]
-fn command(words: &[String]) -> Command {
+fn command(words: &[String], _: &Path) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", TETHER, "sh"]).args(words).stdin(Stdio::piped()).process_group(0);
     command
 }
 
 #[cfg(not(unix))]
-fn command(words: &[String]) -> Command {
+fn command(words: &[String], folder: &Path) -> Command {
     // `npm` is `npm.cmd`, which only a search finds.
-    let mut command = Command::new(which::which(&words[0]).unwrap_or(words[0].clone().into()));
-    command.args(&words[1..]).stdin(Stdio::null());
+    let found = which::which_in(&words[0], std::env::var_os("PATH"), folder);
+    let mut command = Command::new(found.unwrap_or(words[0].clone().into()));
+    match words.split_last() {
+        // cmd does not understand the backslashes with which an argument's quotes are escaped.
+        Some((line, shell)) if shell == crate::command_line::CMD => {
+            command.args(&shell[1..]).raw_arg(format!("\"{line}\""))
+        }
+        _ => command.args(&words[1..]),
+    };
+    command.stdin(Stdio::null());
     command
 }
 

@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use config::Limits;
+use process_wrap::tokio as wrap;
 use tokio::process::Command;
 use tokio::sync::mpsc;
 
@@ -74,8 +75,9 @@ pub struct Ran {
 /// Sees each line of output as it comes.
 pub type OnLine<'a> = &'a mut (dyn FnMut(&str) + Send);
 
-/// `command` must end its own children when its standard input closes, or when it is killed if it
-/// is set to be killed on drop. Dropping the future does both. `disk` says whether the command has written too much.
+/// On Unix, `command` must end its own children when its standard input closes, or when it is killed
+/// if it is set to be killed on drop. Dropping the future does both. `disk` says whether the command
+/// has written too much.
 pub(crate) async fn watch(
     mut command: Command,
     limits: Limits,
@@ -86,10 +88,14 @@ pub(crate) async fn watch(
     command.stdout(writer.try_clone()?).stderr(Stdio::from(writer));
     let ends_by_itself = !command.get_kill_on_drop();
     let family = crate::family::Family::unborn();
+    let mut command = wrap::CommandWrap::from(command);
+    // Windows ends all of a job when its last handle closes, as it does if the server is killed.
+    #[cfg(windows)]
+    command.wrap(wrap::KillOnDrop).wrap(wrap::JobObject);
     let mut child = command.spawn()?;
     // It holds the pipe's writing end, which must close for the output to end.
     drop(command);
-    let lifeline = child.stdin.take();
+    let lifeline = child.stdin().take();
     let mut chunks = read(reader);
 
     let (strain, mut strained) = mpsc::channel(1);
@@ -113,7 +119,7 @@ pub(crate) async fn watch(
             Some(chunk) = chunks.recv() => if !output.add(&chunk, on_line) {
                 break flood.clone();
             },
-            status = child.wait() => break Ending::Exit(code(status?)),
+            status = child.inner_mut().wait() => break Ending::Exit(code(status?)),
             Some(ending) = strained.recv() => break ending,
             () = tokio::time::sleep_until(deadline) => {
                 break Ending::Stopped(Limit::Time { seconds: limits.seconds });
@@ -124,7 +130,7 @@ pub(crate) async fn watch(
     if ends_by_itself {
         let _ = tokio::time::timeout(LINGER, child.wait()).await;
     }
-    let _ = child.kill().await;
+    let _ = Box::into_pin(child.kill()).await;
     let rest = async {
         while let Some(chunk) = chunks.recv().await {
             if !output.add(&chunk, on_line) && matches!(ending, Ending::Exit(_)) {

@@ -31,6 +31,11 @@ pub fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
+/// Whether a move only changes the case of a name, on a disk where its target thus exists already.
+pub fn moves_onto_itself(change: &text::Change) -> bool {
+    change.vacates().zip(change.occupies()).is_some_and(|(a, b)| workspace::are_one_file(a, b))
+}
+
 /// How a file's text is saved.
 pub struct Form {
     /// It has a byte order mark.

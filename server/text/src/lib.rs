@@ -24,7 +24,7 @@ pub use fingerprint::fingerprint;
 pub use matching::{Miss, replace, spellings};
 pub use merge::{Clash, merge};
 pub use patch::{patch, unified, unified_hunks};
-pub use path::normalize;
+pub use path::{differ_in_case, normalize};
 pub use placeholder::{is_comment, placeholder, placeholder_over};
 pub use position::{Encoding, Position};
 pub use printable::printable;

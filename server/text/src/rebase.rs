@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::change::{Change, File, NOT_TEXT, Overlap};
 use crate::endings::alike;
 use crate::merge::{merge, merge_over};
+use crate::path::differ_in_case;
 
 /// Gives a file's text as it is now: `None` for a missing one, and [`NOT_TEXT`] for one that has none.
 type Current<'a> = &'a dyn Fn(&Path) -> Option<Arc<str>>;
@@ -57,6 +58,12 @@ impl<'a> Files<'a> {
         let mut texts = HashMap::new();
         for path in net.iter().flat_map(Change::paths) {
             texts.entry(path).or_insert_with(|| current(path));
+        }
+        for (from, to) in net.iter().filter_map(|change| change.vacates().zip(change.occupies())) {
+            // A disk that ignores case shows a file under its new name before it has moved.
+            if differ_in_case(from, to) && texts[from] == texts[to] {
+                texts.insert(to, None);
+            }
         }
         // Only a file that a change takes for one without text may stand as empty.
         let sides = net.iter().flat_map(|change| change.before.iter().chain(&change.after));

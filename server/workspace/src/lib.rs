@@ -59,6 +59,7 @@ pub use mask::{
 };
 pub use matches::{Around, Matches};
 pub use outline::Definition;
+pub use paths::are_one_file;
 pub use policy::Settings;
 pub use read::{Excerpt, holds_remark};
 pub use scan::note_typing;

@@ -16,7 +16,9 @@ pub(crate) fn spelled(root: &Path, home: Option<&Path>, name: &str) -> Result<Pa
     if name.contains(char::is_control) {
         return Err(Error::NotAPath("it holds a line break or another control character"));
     }
-    let slashed = name.replace('\\', "/");
+    // `\\?\C:\` must go while its backslashes are still there.
+    let plain = name.strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":"));
+    let slashed = plain.unwrap_or(name).replace('\\', "/");
     let path = match (slashed.strip_prefix("~/"), home) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => root.join(slashed),
@@ -48,6 +50,29 @@ pub(crate) fn base_of<'a>(folders: &'a [PathBuf], name: &str) -> &'a Path {
             .count()
     };
     named.and_then(|it| it.parent()).filter(|base| depth(base) > depth(root)).unwrap_or(root)
+}
+
+/// Whether Windows takes a part of the path for something other than a file of that name: a
+/// device, a hidden stream of a file, or the name without its last dots and spaces.
+pub(crate) fn misleads_windows(path: &Path) -> bool {
+    let misleads = |name: &str| {
+        let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+        let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+        name.contains(':')
+            || name.ends_with(['.', ' '])
+            || matches!(&*stem, "AUX" | "CON" | "CONIN$" | "CONOUT$" | "NUL" | "PRN")
+            || port.is_some_and(|it| it.parse().is_ok_and(|c: char| "123456789¹²³".contains(c)))
+    };
+    // `C:name` depends on the current folder of that drive.
+    !path.is_absolute()
+        || (path.components()).any(
+            |part| matches!(part, Component::Normal(name) if misleads(&name.to_string_lossy())),
+        )
+}
+
+/// Whether two paths differ only in case, and the disk takes them for one file.
+pub fn are_one_file(a: &Path, b: &Path) -> bool {
+    text::differ_in_case(a, b) && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
 /// `path` with every link resolved, also where it, or a link's target, does not exist yet.

@@ -43,6 +43,12 @@ impl Allowed {
         &self.path
     }
 
+    /// The same file under `name`, if that differs only in case and the disk ignores this.
+    pub(crate) fn recased(&self, name: &Path) -> Option<Self> {
+        let path = self.path.with_file_name(name.file_name()?);
+        paths::are_one_file(&self.path, &path).then(|| Self { path, area: self.area.clone() })
+    }
+
     pub(crate) fn area(&self) -> &Path {
         &self.area
     }
@@ -94,7 +100,15 @@ impl Policy {
         {
             return Err(Error::Outside(name.to_owned()));
         }
+        let plain = |path: &Path| match cfg!(windows) && paths::misleads_windows(path) {
+            true => Err(Error::NotAPath(
+                "on Windows a name cannot be a device's, hold a colon, or end in a dot or a space",
+            )),
+            false => Ok(()),
+        };
+        plain(spelled)?;
         let path = paths::real(spelled).ok_or_else(|| Error::LinkLoop(name.to_owned()))?;
+        plain(&path)?;
         let area = self.area_of(&path).ok_or_else(|| Error::Outside(name.to_owned()))?;
         let is_folder = path.is_dir();
         let why = self.withholds_any_part(area, &path, is_folder).or_else(|| {

@@ -226,6 +226,13 @@ impl View {
         }
     }
 
+    /// Where a file goes when `name` is its own in another case, on a disk that ignores case.
+    pub fn recased(&self, path: &Path, name: &str) -> Option<PathBuf> {
+        let recased = self.allow(path).ok()?.recased(&self.spelled(name).ok()?)?;
+        let is_itself = |it: &Path| it == path || it == recased.path();
+        is_itself(&self.resolve(name).ok()?).then(|| recased.path().to_owned())
+    }
+
     /// `None` also for what may not be read.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
         self.kind_of(&self.allow(path).ok()?)
@@ -265,11 +272,17 @@ impl View {
     }
 
     pub(crate) fn allow_name(&self, name: &str) -> Result<Allowed, Error> {
-        self.policy().allow(&self.spelled(name)?, name)
+        self.allow_spelled(&self.spelled(name)?, name)
     }
 
     pub(crate) fn allow(&self, path: &Path) -> Result<Allowed, Error> {
-        self.policy().allow(&self.root().join(path), &self.name(path))
+        self.allow_spelled(&self.root().join(path), &self.name(path))
+    }
+
+    fn allow_spelled(&self, spelled: &Path, name: &str) -> Result<Allowed, Error> {
+        let allowed = self.policy().allow(spelled, name)?;
+        // The disk still has the old spelling of a file that is staged to change its case.
+        Ok(allowed.recased(spelled).filter(|it| self.is_staged(it.path())).unwrap_or(allowed))
     }
 
     pub(crate) fn kind_of(&self, allowed: &Allowed) -> Option<Kind> {

@@ -77,7 +77,11 @@ impl Client {
             Kind::Helix => uri,
             Kind::Neovim => brackets("%5b", "%5d"),
             Kind::VsCode => {
-                format!("file:{}", brackets("%5B", "%5D")["file:".len()..].replace(':', "%3A"))
+                let mut uri = brackets("%5B", "%5D");
+                if cfg!(windows) {
+                    uri[.."file:///C".len()].make_ascii_lowercase();
+                }
+                format!("file:{}", uri["file:".len()..].replace(':', "%3A"))
             }
         }
     }

@@ -36,10 +36,14 @@ impl Runnable for MoveFile {
         context.with_files(move |view| {
             not_a_link(view, &self.from)?;
             let (from, to) = (target(view, &self.from)?, target(view, &self.to)?);
-            if view.kind(&to).is_some() {
+            let recased = view.recased(&from, &self.to);
+            if recased.is_none() && to == from {
+                return Err(format!("{} and {} are the same file.", self.from, self.to).into());
+            } else if recased.is_none() && view.kind(&to).is_some() {
                 let taken = format!("{} exists. Delete it first, or choose another name.", self.to);
                 return Err(taken.into());
             }
+            let to = recased.unwrap_or(to);
             let text: Arc<str> = match view.text(&from) {
                 Err(error) if error.is_not_text() => "".into(),
                 text => text?,

@@ -12,7 +12,7 @@ pub async fn run(flow: &Flow, plan: Option<String>, draft: Option<String>) -> Re
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
     let named = named.context("set $EDITOR to your editor, such as `nvim` or `code --wait`")?;
-    let words = shlex::split(&named).unwrap_or_default();
+    let words = shlex::split(&host::escape_paths(&named)).unwrap_or_default();
     let (program, arguments) =
         words.split_first().with_context(|| format!("cannot read `{named}` as a command"))?;
 

@@ -13,7 +13,9 @@ use crate::files;
 pub fn steps(net: &[Change]) -> Result<Vec<Step>, ApplyError> {
     let vacated: HashSet<&Path> = net.iter().filter_map(Change::vacates).collect();
     let wanted: HashSet<&Path> = net.iter().filter_map(Change::occupies).collect();
-    if wanted.difference(&vacated).any(|path| files::exists(path) && !path.is_dir()) {
+    let arriving =
+        net.iter().filter(|it| !files::moves_onto_itself(it)).filter_map(Change::occupies);
+    if arriving.filter(|it| !vacated.contains(it)).any(|it| files::exists(it) && !it.is_dir()) {
         return Err(ApplyError::Stale);
     }
     let above = wanted.iter().flat_map(|path| path.ancestors().skip(1));
@@ -33,7 +35,7 @@ pub fn steps(net: &[Change]) -> Result<Vec<Step>, ApplyError> {
             emptied.extend(path.ancestors().skip(1).take_while(|it| it.starts_with(beside)));
             let spare = beside.with_file_name(format!(".plan-ls-{}-{index}", std::process::id()));
             let park = Step::Park { path: path.into(), spare: spare.clone(), deleted_as_of };
-            if taken.is_some() || missing.contains(path) {
+            if taken.is_some() || missing.contains(path) || files::moves_onto_itself(change) {
                 clearing.push(park);
                 source = Some(spare);
             } else if change.after.is_none() {

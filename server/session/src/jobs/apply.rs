@@ -87,7 +87,8 @@ pub(super) async fn land(
         // A stored set may be older than a link or a secret pattern that now covers its path.
         for path in net.iter().flat_map(Change::paths) {
             view.folder_of(path)?;
-            if view.resolve_for_change(&path.to_string_lossy())? != path {
+            let real = view.resolve_for_change(&path.to_string_lossy())?;
+            if real != path && !workspace::are_one_file(&real, path) {
                 return Err(failed(format!(
                     "Nothing was changed, because {} has become a link.",
                     view.name(path)

@@ -152,7 +152,9 @@ impl Applier {
     fn check_whole(&self, net: &[Change]) -> Result<(), ApplyError> {
         let vacated: HashSet<&Path> = net.iter().filter_map(Change::vacates).collect();
         for change in net {
-            if let Some(path) = change.occupies().filter(|path| !vacated.contains(path)) {
+            if let Some(path) = change.occupies().filter(|path| !vacated.contains(path))
+                && !files::moves_onto_itself(change)
+            {
                 self.check_free(path)?;
             }
             let Some(before) = &change.before else { continue };

@@ -85,7 +85,8 @@ fn sequence(net: &[Change]) -> Vec<Action> {
         }
         let mut source = change.vacates().map(Path::to_owned);
         // A file whose path another one needs steps aside first, which undoes chains and swaps.
-        if let Some(from) = source.take_if(|path| wanted.contains(path.as_path())) {
+        let in_the_way = |path: &Path| wanted.contains(path) || files::moves_onto_itself(change);
+        if let Some(from) = source.take_if(|path| in_the_way(path)) {
             let to = aside(&from);
             source = Some(to.clone());
             actions.push(Action::Move { from, to });
