@@ -24,6 +24,7 @@ mod guided;
 mod helix;
 mod highlights;
 mod hooks;
+mod installs;
 mod instructions;
 mod landing;
 mod language;

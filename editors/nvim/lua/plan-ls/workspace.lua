@@ -17,6 +17,7 @@ local CRASH_LOOP = 60
 ---@field progress? string What the model is doing.
 ---@field previewing? boolean The running work is a preview, to be shown when it ends.
 ---@field asked_from? string Where the cursor was at the last command.
+---@field mismatch? string Why the server that last started was not used.
 ---@field stopped? integer When its server last ended. From then on, only a command starts one.
 local Workspace = {}
 Workspace.__index = Workspace
@@ -112,13 +113,11 @@ end
 ---@private
 ---@param client vim.lsp.Client
 function Workspace:ready(client)
-  local protocol = vim.tbl_get(client.server_capabilities, 'experimental', 'planProtocol')
   local waiting = self.waiting or {}
   self.waiting = nil
-  if protocol ~= program.protocol then
-    local text = 'plan-ls %s speaks protocol %s, and this plugin %d. Update both to one version.'
-    local version = vim.tbl_get(client, 'server_info', 'version') or '(unknown version)'
-    message.warn(text:format(version, protocol or 'none', program.protocol))
+  self.mismatch = program.mismatch(client)
+  if self.mismatch then
+    message.warn(self.mismatch)
     client:stop(true)
     return
   end
