@@ -50,3 +50,116 @@ fn a_key_command_is_not_found_in_the_workspace() {
 
     assert_eq!(story.model.last().headers["authorization"], "Bearer key-of-../bin");
 }
+
+/// A second provider, `other`, that serves one model.
+fn other_provider(story: &Story) -> Model {
+    let other = Model::start();
+    other.serves("/v1/models", json!({"data": [{"id": "big"}]}));
+    story.configure(&format!(
+        "providers.other = {{ api = 'chat', base_url = '{}/v1' }}",
+        other.url()
+    ));
+    other
+}
+
+#[test]
+fn a_switch_keeps_the_plan_and_what_was_said_and_lasts_for_that_plan_only() {
+    let story = Story::new(PROJECT);
+    let other = other_provider(&story);
+    let mut editor = planned(&story, VS_CODE);
+    assert_has!(editor.refused("plan.model", ["big"]), "provider/model");
+    assert_has!(editor.refused("plan.model", ["openai/big"]), "OPENAI_API_KEY");
+
+    assert_eq!(editor.run("plan.model", ["other/big"]).model.unwrap(), "other/big");
+    editor.restart();
+    assert_eq!(editor.run("plan.resume", ()).model.unwrap(), "other/big");
+    other.will([say("Yes.")]);
+    editor.run("plan.send", ["Is that all?"]).is("plan", "idle");
+
+    for kept in [PLAN.trim(), TASK, "Is that all?"] {
+        assert_has!(other.last().text(), kept);
+    }
+    story.model.will([done()]);
+    assert_eq!(editor.run("plan.enter", ["Something else"]).model.unwrap(), "scripted/model");
+}
+
+#[test]
+fn with_no_name_a_list_is_offered_and_a_choice_before_any_plan_holds_for_the_next() {
+    let story = Story::new(PROJECT);
+    let other = other_provider(&story);
+    let editor = story.open(NEOVIM);
+    assert_eq!(
+        editor.request("plan/models", json!({})),
+        json!([{"name": "scripted/model"}, {"name": "other/big"}])
+    );
+
+    editor.start("plan.model", ());
+    editor.answer(Answer::Pick("other/big"));
+    editor.wait_for_status("the choice", |status| status.model.as_deref() == Some("other/big"));
+
+    other.will([done()]);
+    editor.run("plan.enter", [TASK]).is("plan", "idle");
+    assert_eq!((other.asked(), story.model.asked()), (1, 0));
+}
+
+#[test]
+fn the_terminals_model_stays_with_its_plan() {
+    let story = Story::new(PROJECT);
+    let other = other_provider(&story);
+    assert_eq!(story.run(&["models"]).exits(0).stdout, "scripted/model\nother/big\n");
+    other.will(research(PLAN));
+    story.run(&["plan", "--model", "other/big", TASK]).exits(0);
+
+    other.will([say("Yes.")]);
+    story.run(&["send", "Is that all?"]).exits(0);
+    story.model.will([say("Still yes.")]);
+    story.run(&["send", "--model", "scripted/model", "Sure?"]).exits(0);
+
+    assert_eq!((other.turns_left(), story.model.turns_left()), (0, 0));
+}
+
+#[test]
+fn a_plans_cost_is_shown_only_where_its_price_is_known() {
+    let story = Story::new(PROJECT);
+    story.configure(&format!(
+        "providers.anthropic = {{ api = 'chat', base_url = '{}/v1' }}",
+        story.model.url()
+    ));
+    for (model, cost) in
+        [("anthropic/claude-opus-5-6", json!(0.42)), ("scripted/model", Value::Null)]
+    {
+        story.model.will([write_plan(PLAN).usage(50_000, 500, 0), done().usage(50_000, 500, 0)]);
+        let told = story.run(&["plan", "--model", model, TASK]).exits(0).stderr;
+        assert_has!(told, format!("{model} | 100000 tokens in (0 cached), 1000 out"));
+        assert_eq!(told.contains("about $0.42"), !cost.is_null(), "{told}");
+
+        let editor = story.open(VS_CODE);
+        let status = editor.request("workspace/executeCommand", json!({"command": "plan.resume"}));
+        assert_eq!((&status["cost"], &status["model"]), (&cost, &json!(model)));
+    }
+}
+
+#[test]
+fn a_sign_in_that_is_declined_in_the_browser_says_so() {
+    use std::io::{Read, Write};
+
+    let story = Story::new(PROJECT);
+    story.set_env("PLAN_LS_CHATGPT_URL", story.model.url());
+    let editor = story.open(VS_CODE);
+    std::thread::scope(|scope| {
+        let refusal = scope.spawn(|| editor.refused("plan.login", ["chatgpt"]));
+        let page =
+            editor.wait_for("the browser", |window| window.received("window/showDocument").pop());
+        assert_eq!(page["external"], true);
+        let pattern = regex::Regex::new(r"127\.0\.0\.1%3A(\d+)%2Fauth.*&state=([\w-]+)").unwrap();
+        let (_, [port, state]) = pattern.captures(page["uri"].as_str().unwrap()).unwrap().extract();
+        let mut browser = std::net::TcpStream::connect(format!("127.0.0.1:{port}")).unwrap();
+        write!(browser, "GET /auth/callback?error=access_denied&state={state} HTTP/1.1\r\n\r\n")
+            .unwrap();
+        let mut shown = String::new();
+        browser.read_to_string(&mut shown).unwrap();
+        assert_has!(shown, "not approved");
+        assert_has!(refusal.join().unwrap(), "not approved (access_denied)");
+    });
+    assert_has!(story.run(&["logout"]).exits(0).stdout, "not signed in");
+}

@@ -3,6 +3,7 @@
 import type { ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
+import { lendModels } from './languageModels';
 import { Fault, report, SHOW_LOG, tell, type Level } from './messages';
 import { launch } from './program';
 import { appliedNotification, PROTOCOL, statusNotification } from './protocol';
@@ -170,6 +171,7 @@ export class Server {
       initializationOptions: {
         virtualDocuments: true,
         ownPrompts: true,
+        languageModels: true,
         settings: editorSettings(),
       },
       outputChannel: this.log,
@@ -186,7 +188,8 @@ export class Server {
       middleware: {
         executeCommand: (name, args) => this.handlers.command(name, args),
         window: {
-          showDocument: async ({ uri, selection }) => {
+          showDocument: async ({ uri, selection, external }) => {
+            if (external) return { success: await vscode.env.openExternal(vscode.Uri.parse(uri)) };
             const range = client.protocol2CodeConverter.asRange(selection);
             await this.handlers.show(vscode.Uri.parse(uri), range);
             return { success: true };
@@ -194,6 +197,7 @@ export class Server {
         },
       },
     });
+    lendModels(client);
     client.onNotification(statusNotification, (status) => {
       if (fits(client)) this.setStatus(status);
     });

@@ -47,7 +47,7 @@ export class Installation {
   #process;
 
   /** Returns the address. */
-  async start(machineSettings) {
+  async start(machineSettings, { discover = 'none', flags: more = [] } = {}) {
     assert(
       process.env.PLAN_LS_BIN,
       'PLAN_LS_BIN must name the server. Run `cargo xtask test vscode`.',
@@ -67,14 +67,14 @@ export class Installation {
       HOME: this.home,
       PATH: [dirname(program), '/usr/bin', '/bin'].join(delimiter),
       EXTENSIONS_GALLERY: '{}',
-      PLAN_LS_DISCOVER: 'none',
+      PLAN_LS_DISCOVER: discover,
     };
     await promisify(execFile)(program, [...folders, '--install-extension', at('plan-ls.vsix')], {
       env,
     });
     const flags =
       '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --ignore-last-opened';
-    this.#process = spawn(program, [...folders, ...flags.split(' ')], {
+    this.#process = spawn(program, [...folders, ...flags.split(' '), ...more], {
       env,
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore'],

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use crate::conversation::estimate;
 use crate::model::Backend;
 use crate::wire::{self, Listener, Reader};
-use crate::{Conversation, Error, ErrorKind, Reply};
+use crate::{Conversation, Error, ErrorKind, Reply, failure};
 
 /// The name before the slash in such a model's name.
 pub(crate) const PROVIDER: &str = "vscode";
@@ -43,6 +43,17 @@ pub struct EditorModel {
 pub enum Part {
     Text(String),
     Call { id: String, name: String, arguments: Value },
+}
+
+impl Error {
+    /// An editor's model failed with these `words`. The editor has no type for an overflow.
+    pub fn from_editor(kind: ErrorKind, words: &str, advice: &str) -> Self {
+        let kind = if failure::says_overflow(words) { ErrorKind::Overflow } else { kind };
+        Self::new(
+            kind,
+            format!("The editor's model failed: {}. {advice}.", failure::one_line(words)),
+        )
+    }
 }
 
 pub(crate) struct EditorBackend {

@@ -14,7 +14,6 @@ use crate::environment::Environment;
 use crate::provider::{self, Flavor, KeyHeader, Server};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
-const MAX_QUOTE: usize = 500;
 /// Anything shorter is no credential, and hiding it would garble ordinary words.
 const MIN_SECRET: usize = 4;
 
@@ -113,12 +112,10 @@ impl Endpoint {
         Duration::from_secs(self.server.settings.silence_seconds.map_or(default, u32::from).into())
     }
 
-    /// A server's words as one short line, without the credentials that some servers echo.
-    pub fn quote(&self, words: &str) -> String {
+    /// A server's words without the credentials that some servers echo.
+    pub fn redact(&self, words: &str) -> String {
         let hide = |words: String, secret: &String| words.replace(secret, "[hidden]");
-        let words = self.credentials.lock().secrets.iter().fold(words.to_owned(), hide);
-        let line = words.trim().trim_end_matches('.').chars().take(MAX_QUOTE);
-        line.map(|c| if c.is_control() { ' ' } else { c }).collect()
+        self.credentials.lock().secrets.iter().fold(words.to_owned(), hide)
     }
 }
 

@@ -45,8 +45,8 @@ impl Models {
         Self { environment: Environment::Given(variables.collect()), ..Self::default() }
     }
 
-    pub fn with_editor(self, editor: Arc<dyn EditorModels>) -> Self {
-        Self { editor: Some(editor), ..self }
+    pub fn with_editor(self, editor: Option<Arc<dyn EditorModels>>) -> Self {
+        Self { editor, ..self }
     }
 
     /// A server that is down is no error here; [`Model::reply`] reports it.

@@ -29,9 +29,10 @@ fn main() -> anyhow::Result<ExitCode> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let code = runtime.block_on(async {
+        let options = arguments.options();
         match arguments.task {
-            Some(task) => cli::run(task, arguments.profile).await,
-            None => lsp::serve(arguments.profile).await,
+            Some(task) => cli::run(task, options).await,
+            None => lsp::serve(options).await,
         }
     });
     // Dropping the tasks ends the programs that they started. A cancelled search is not waited for.

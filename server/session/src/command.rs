@@ -87,6 +87,10 @@ pub enum Command {
     Profile {
         name: Option<String>,
     },
+    Model {
+        name: Option<String>,
+    },
+    Login,
     Ahead {
         on: bool,
     },

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use config::{Config, Sources};
+use config::{Config, ModelName, Sources};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use workspace::{View, Workspace};
@@ -21,6 +21,8 @@ pub struct Options {
     /// The editor's settings, which are trusted no more than the repository.
     pub settings: serde_json::Value,
     pub profile: Option<String>,
+    /// From `--model`, or chosen with no plan open. A plan that is worked on takes it over.
+    pub model: Option<ModelName>,
     /// Files, folders and globs that any build may change, from `--allow`.
     pub allow: Vec<String>,
 }
@@ -89,7 +91,7 @@ impl Context {
         let store = Arc::new(Store::new(&options.folders, editor.clone()));
         Self {
             undo: undo::History::new(&store.folder),
-            models: model::Models::default(),
+            models: model::Models::default().with_editor(editor.models()),
             mcp: host::Mcp::default(),
             apply_queue: Default::default(),
             surroundings: Mutex::default(),
@@ -122,8 +124,9 @@ impl Context {
 
     /// Read afresh for each job, so that a changed file needs no restart.
     pub fn config(&self) -> Result<Config> {
-        let Options { folders, settings, profile, .. } = self.options();
-        let config = config::load(&Sources { folders, editor: settings, profile })?;
+        let Options { folders, settings, profile, model, .. } = self.options();
+        let mut config = config::load(&Sources { folders, editor: settings, profile })?;
+        model.inspect(|name| config.choose_model(name));
         for warning in &config.warnings {
             self.tell_once(Level::Warning, warning);
         }

@@ -1,6 +1,7 @@
 //! What a session needs from whatever shows it to the user.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use text::Change;
@@ -62,6 +63,16 @@ pub trait Editor: Send + Sync + 'static {
 
     /// Opens a page, at a line from 0 if one is given.
     fn show(&self, _page: &Path, _showing: Showing, _line: Option<usize>) {}
+
+    /// Opens a web page.
+    fn browse(&self, url: &str) {
+        self.notify(Level::Info, &format!("Open {url}"));
+    }
+
+    /// Its own language models, if it lends them.
+    fn models(&self) -> Option<Arc<dyn model::EditorModels>> {
+        None
+    }
 
     /// Asks with a native prompt. `None` if there is none, or if it was dismissed or failed.
     /// The future may be dropped.

@@ -52,6 +52,9 @@ pub struct Status {
     pub ahead: Option<bool>,
     pub building_ahead: bool,
     pub tokens: model::Usage,
+    /// In US dollars.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
     pub model: Option<String>,
     pub profile: Option<String>,
     pub profiles: Vec<String>,
@@ -147,11 +150,17 @@ impl Status {
     /// In one line, for an editor that has no status bar of ours.
     pub fn summary(&self) -> String {
         let mut parts = vec![format!("{} mode, {}", self.mode, self.phase)];
-        parts.extend([&self.title, &self.model].into_iter().flatten().cloned());
-        parts.push(self.tokens.to_string());
+        parts.extend(self.title.clone());
+        parts.push(self.usage_line());
         parts.extend(self.draft_line());
         parts.extend(self.error.clone());
         parts.join(" | ")
+    }
+
+    /// The model, and what this plan has taken so far.
+    pub fn usage_line(&self) -> String {
+        let parts = self.model.iter().cloned().chain([self.tokens.to_string()]);
+        parts.collect::<Vec<_>>().join(" | ")
     }
 
     /// How the draft stands, for the top of the plan.

@@ -210,6 +210,9 @@ impl Window {
         let params = &request["params"];
         match text(&request["method"]) {
             "workspace/applyEdit" => self.serve_edit(request),
+            "window/showDocument" if request["params"]["external"] == true => {
+                self.reply(request, json!({"success": true}))
+            }
             "window/showDocument" => self.show(request),
             "window/showMessageRequest" if self.client.kind != Kind::Helix => {
                 self.open_prompts.push(request.clone());

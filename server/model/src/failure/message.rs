@@ -2,7 +2,7 @@
 
 use config::Api;
 
-use super::{Cause, Failure, LONGEST_WAIT};
+use super::{Cause, Failure, LONGEST_WAIT, one_line};
 use crate::endpoint::Endpoint;
 use crate::provider::Flavor;
 use crate::stream::MAX_MEGABYTES;
@@ -49,7 +49,7 @@ impl Failure {
                 (format!("{what} (HTTP {})", it.status), words)
             }
         };
-        match endpoint.quote(words) {
+        match one_line(&endpoint.redact(words)) {
             words if words.is_empty() => what,
             words => format!("{what}: {words}"),
         }

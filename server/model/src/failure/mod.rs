@@ -15,9 +15,11 @@ const RETRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A server that asks for a longer wait is reported instead.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_QUOTE: usize = 500;
 const MAX_ERROR_BODY: usize = 64 * 1024;
 
-const OVERFLOW: [&str; 11] = [
+const OVERFLOW: [&str; 12] = [
+    "message exceeds token limit",
     "prompt is too long",
     "input is too long",
     "prompt too long",
@@ -139,12 +141,23 @@ impl Rejection {
             400 if says(&HISTORY) => Cause::History,
             429 => Cause::Passing,
             413 => Cause::Overflow,
-            _ if says(&OVERFLOW) => Cause::Overflow,
+            _ if says_overflow(&details) => Cause::Overflow,
             404 | 405 | 501 => Cause::NotFound,
             408 | 409 | 500.. => Cause::Passing,
             _ => Cause::Request,
         }
     }
+}
+
+pub(crate) fn says_overflow(words: &str) -> bool {
+    let words = words.to_lowercase();
+    OVERFLOW.iter().any(|phrase| words.contains(phrase))
+}
+
+/// A server's words as one short line.
+pub(crate) fn one_line(words: &str) -> String {
+    let line = words.trim().trim_end_matches('.').chars().take(MAX_QUOTE);
+    line.map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

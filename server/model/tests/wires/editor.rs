@@ -36,7 +36,7 @@ impl EditorModels for Editor {
 async fn an_editors_model_is_found_and_calls_tools() {
     let editor = Arc::new(Editor::default());
     let models =
-        Models::with_environment([("PLAN_LS_DISCOVER", "vscode")]).with_editor(editor.clone());
+        Models::with_environment([("PLAN_LS_DISCOVER", "vscode")]).with_editor(Some(editor.clone()));
     let mut dialog = Dialog::new(models.open(&settings(""), Role::Plan).await.unwrap());
     assert_eq!(
         (dialog.model.name(), dialog.model.context_tokens()),
@@ -65,7 +65,7 @@ async fn an_editors_model_is_found_and_calls_tools() {
 #[tokio::test]
 async fn a_declared_provider_is_not_passed_over_for_the_editor() {
     let server = Server::start([]).await;
-    let models = Models::with_environment([]).with_editor(Arc::new(Editor::default()));
+    let models = Models::with_environment([]).with_editor(Some(Arc::new(Editor::default())));
     let config =
         settings(&format!("providers.mine = {{ api = 'chat', base_url = '{}' }}", server.url));
     assert_eq!(models.open(&config, Role::Plan).await.unwrap_err().code(), "no_model");

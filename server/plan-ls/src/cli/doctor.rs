@@ -19,7 +19,7 @@ enum Check {
     Fault(String),
 }
 
-pub async fn run(profile: Option<String>) -> Result<Ending> {
+pub async fn run(options: session::Options) -> Result<Ending> {
     let mut ending = Ending::Done;
     let mut report = |topic: &str, check: Check| {
         let (style, mark, text) = match check {
@@ -40,11 +40,12 @@ pub async fn run(profile: Option<String>) -> Result<Ending> {
     let file = config::user_file();
     match config::load(&Sources {
         folders: vec![std::env::current_dir()?],
-        profile,
+        profile: options.profile,
         ..Sources::default()
     }) {
         Err(error) => report("config", Check::Fault(error.to_string()))?,
-        Ok(config) => {
+        Ok(mut config) => {
+            options.model.inspect(|name| config.choose_model(name));
             report(
                 "config",
                 Check::Good(format!(

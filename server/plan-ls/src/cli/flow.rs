@@ -15,6 +15,7 @@ use crate::disk;
 
 pub struct Flow {
     pub session: Arc<Session>,
+    terminal: Arc<Terminal>,
     /// A consent was asked for, and not given.
     declined: Cell<bool>,
 }
@@ -22,26 +23,25 @@ pub struct Flow {
 impl Drop for Flow {
     fn drop(&mut self) {
         self.session.save();
+        if self.terminal.has_spent() {
+            print::message(Level::Hint, &self.session.status().usage_line());
+        }
     }
 }
 
 impl Flow {
-    pub fn new(profile: Option<String>) -> Result<Self> {
-        Self::allowing(profile, Vec::new())
-    }
-
-    /// With files, folders and globs that a build may change besides those that are stated.
-    pub fn allowing(profile: Option<String>, allow: Vec<String>) -> Result<Self> {
+    pub fn new(options: Options) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot find the current folder")?;
-        let options = Options { folders: vec![folder], profile, allow, ..Options::default() };
+        let options = Options { folders: vec![folder], ..options };
         let store = options.store_folder();
         if let Some(recovery) =
             disk::recover(&store).context("cannot clear up after an apply that was interrupted")?
         {
             print::message(Level::Warning, &recovery);
         }
-        let session = Session::new(Arc::new(Terminal::new(store)), options);
-        Ok(Self { session, declined: Cell::new(false) })
+        let terminal = Arc::new(Terminal::new(store));
+        let session = Session::new(terminal.clone(), options);
+        Ok(Self { session, terminal, declined: Cell::new(false) })
     }
 
     pub async fn execute(&self, command: Command) -> Result<Status> {

@@ -4,6 +4,7 @@ mod doctor;
 mod edit;
 mod flow;
 mod login;
+mod models;
 mod print;
 mod prompt;
 mod setup;
@@ -14,6 +15,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use config::ModelName;
+use session::Options;
 use session::undo::{self, Clashes};
 use session::{Command, Level};
 
@@ -28,12 +31,21 @@ pub struct Arguments {
     stdio: bool,
     /// Use a profile of the config
     #[arg(long, global = true, value_name = "NAME")]
-    pub profile: Option<String>,
+    profile: Option<String>,
+    /// Use this model for the plan, from now on; `plan-ls models` lists them
+    #[arg(long, global = true, value_name = "PROVIDER/MODEL", value_parser = |name: &str| ModelName::try_from(name.to_owned()))]
+    model: Option<ModelName>,
     /// Some clients pass this to every server
     #[arg(long = "clientProcessId", hide = true)]
     client_process_id: Option<String>,
     #[command(subcommand)]
     pub task: Option<Task>,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        Options { profile: self.profile.clone(), model: self.model.clone(), ..Options::default() }
+    }
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 wrong arguments, 3 nothing written (declined or held), 130 interrupted.";
@@ -196,6 +208,8 @@ pub enum Task {
     },
     /// Index a large folder now; otherwise that is done in the background during research
     Index,
+    /// List the models that you can use
+    Models,
     /// Sign in with ChatGPT, to use its plan's models with no key
     Login(login::Options),
     /// End the ChatGPT sign-in
@@ -242,8 +256,8 @@ enum Ending {
     Interrupted = 130,
 }
 
-pub async fn run(task: Task, profile: Option<String>) -> ExitCode {
-    let ending = perform(task, profile).await.unwrap_or_else(|error| {
+pub async fn run(task: Task, options: Options) -> ExitCode {
+    let ending = perform(task, options).await.unwrap_or_else(|error| {
         // The reader has all that it wants, as in `plan-ls show | head`.
         if error
             .downcast_ref::<std::io::Error>()
@@ -257,9 +271,10 @@ pub async fn run(task: Task, profile: Option<String>) -> ExitCode {
     ExitCode::from(ending as u8)
 }
 
-async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
-    let flow = || Flow::new(profile.clone());
-    let allowing = |allowed: Allowed| Flow::allowing(profile.clone(), allowed.allow);
+async fn perform(task: Task, options: Options) -> Result<Ending> {
+    let flow = || Flow::new(options.clone());
+    let allowing =
+        |allowed: Allowed| Flow::new(Options { allow: allowed.allow, ..options.clone() });
     match task {
         Task::Plan { task } => flow()?.plan(words(task)?).await,
         Task::Send { message, which } => flow()?.send(which.plan, words(message)?).await,
@@ -292,9 +307,10 @@ async fn perform(task: Task, profile: Option<String>) -> Result<Ending> {
             done(print::hits(&view, &view.search(&words(query)?, limit, None), json))
         }
         Task::Index => done(print::indexed(flow()?.session.view()?.index()?)),
-        Task::Login(options) => login::sign_in(options, profile).await,
-        Task::Logout => login::sign_out(profile).await,
-        Task::Doctor => doctor::run(profile).await,
+        Task::Models => models::run(&flow()?.session).await,
+        Task::Login(login) => login::sign_in(login, options.profile).await,
+        Task::Logout => login::sign_out(options.profile).await,
+        Task::Doctor => doctor::run(options).await,
         Task::Setup(editor) => setup::run(editor).await,
         Task::Completions { shell } => {
             let mut script = Vec::new();

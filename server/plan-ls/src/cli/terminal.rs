@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -19,11 +20,22 @@ pub struct Terminal {
     /// Draws nothing unless standard error is a terminal.
     spinner: Mutex<Option<ProgressBar>>,
     last_message: Mutex<String>,
+    has_spent: AtomicBool,
 }
 
 impl Terminal {
     pub fn new(store: PathBuf) -> Self {
-        Self { store, spinner: Mutex::default(), last_message: Mutex::default() }
+        Self {
+            store,
+            spinner: Mutex::default(),
+            last_message: Mutex::default(),
+            has_spent: false.into(),
+        }
+    }
+
+    /// Whether a model has been asked.
+    pub fn has_spent(&self) -> bool {
+        self.has_spent.load(Ordering::Relaxed)
     }
 }
 
@@ -47,6 +59,7 @@ impl Editor for Terminal {
     }
 
     fn event(&self, _: &str, _: u64, event: &Event) {
+        self.has_spent.fetch_or(matches!(event, Event::Usage { .. }), Ordering::Relaxed);
         let Event::Output { text: line } = event else { return };
         let print = || drop(writeln!(std::io::stdout(), "{}", text::printable(line)));
         self.spinner.lock().as_ref().map_or_else(print, |spinner| spinner.suspend(print));

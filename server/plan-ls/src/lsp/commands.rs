@@ -83,6 +83,11 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     ("plan.diff", "revision?", |a| Ok(Command::Diff { revision: a.number()? })),
     ("plan.restore", "revision?", |a| Ok(Command::Restore { revision: a.number()? })),
     ("plan.export", r#""path"?"#, |a| Ok(Command::Export { path: a.text()? })),
+    ("plan.model", r#""provider/model"?"#, |a| Ok(Command::Model { name: a.text()? })),
+    ("plan.login", r#""chatgpt"?"#, |a| {
+        a.values.pop_front_if(|provider| provider == "chatgpt");
+        Ok(Command::Login)
+    }),
     ("plan.profile", r#""name"?"#, |a| Ok(Command::Profile { name: a.text()? })),
 ];
 

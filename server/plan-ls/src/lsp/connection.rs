@@ -23,7 +23,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(client: Client, params: &InitializeParams, config_profile: Option<String>) -> Self {
+    pub fn new(client: Client, params: &InitializeParams, options: Options) -> Self {
         let profile = Arc::new(Profile::resolve(params));
         let documents = Arc::new(Documents::new(profile.encoding));
         let mut folders: Vec<_> =
@@ -33,12 +33,7 @@ impl Connection {
         }
         documents.set_folders(&folders);
         let settings = params.initialization_options.as_ref().map(settings_in).unwrap_or_default();
-        let options = Options {
-            folders: paths(&folders),
-            settings,
-            profile: config_profile,
-            allow: Vec::new(),
-        };
+        let options = Options { folders: paths(&folders), settings, ..options };
         let editor = Arc::new(LspEditor::new(
             client,
             documents.clone(),
@@ -114,7 +109,7 @@ fn settings_in(options: &serde_json::Value) -> serde_json::Value {
                 "virtualDocuments",
                 "statusNotifications",
                 "ownPrompts",
-                "events",
+                "events", "languageModels",
                 "multilineMessages",
             ]
             .contains(&key.as_str())

@@ -17,6 +17,7 @@ use workspace::{Buffer, Buffers};
 
 use super::apply::Applier;
 use super::documents::{Documents, Key};
+use super::language_models::LanguageModels;
 use super::outbox::{Outbox, Outgoing};
 use super::profile::Profile;
 use crate::files;
@@ -29,6 +30,7 @@ pub struct LspEditor {
     pub client: Client,
     /// Signalled when the status may have changed.
     pub status_news: Notify,
+    pub language_models: Arc<LanguageModels>,
     documents: Arc<Documents>,
     profile: Arc<Profile>,
     applier: Applier,
@@ -48,6 +50,7 @@ impl LspEditor {
         Self {
             outbox: Outbox::new(&client),
             status_news: Notify::new(),
+            language_models: LanguageModels::new(client.clone()).into(),
             client,
             documents,
             profile,
@@ -186,6 +189,24 @@ impl Editor for LspEditor {
         }
         let start = line.and_then(|line| Some(Position::new(line.try_into().ok()?, 0)));
         self.show_at(page, start.map(|start| Range::new(start, start)));
+    }
+
+    fn browse(&self, url: &str) {
+        let Ok(uri) = url.parse() else { return };
+        // Not by `notify`, which would cut the address short.
+        let fallback = format!("Open {uri}");
+        let params =
+            ShowDocumentParams { uri, external: Some(true), take_focus: None, selection: None };
+        let (client, can_show) = (self.client.clone(), self.profile.show_document);
+        tokio::spawn(async move {
+            if !can_show || client.show_document(params).await != Ok(true) {
+                client.show_message(MessageType::INFO, fallback).await;
+            }
+        });
+    }
+
+    fn models(&self) -> Option<Arc<dyn model::EditorModels>> {
+        self.profile.language_models.then(|| self.language_models.clone() as _)
     }
 
     async fn choose(&self, question: &str, options: &[String]) -> Option<usize> {

@@ -16,14 +16,14 @@ use super::{actions, commands};
 
 pub struct Server {
     client: Client,
-    /// From `--profile`.
-    config_profile: Option<String>,
+    /// From the command line.
+    options: session::Options,
     pub connection: Arc<OnceLock<Arc<Connection>>>,
 }
 
 impl Server {
-    pub fn new(client: Client, config_profile: Option<String>) -> Self {
-        Self { client, config_profile, connection: Arc::default() }
+    pub fn new(client: Client, options: session::Options) -> Self {
+        Self { client, options, connection: Arc::default() }
     }
 
     /// tower-lsp lets nothing else through before `initialize` has been answered.
@@ -35,7 +35,7 @@ impl Server {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let connection = Connection::new(self.client.clone(), &params, self.config_profile.clone());
+        let connection = Connection::new(self.client.clone(), &params, self.options.clone());
         let position_encoding = connection.profile.position_encoding();
         self.connection.set(Arc::new(connection)).map_err(|_| Error::invalid_request())?;
         language::start(self.connection());

@@ -8,6 +8,7 @@ mod documents;
 mod editor;
 mod handlers;
 mod language;
+mod language_models;
 mod outbox;
 mod profile;
 mod requests;

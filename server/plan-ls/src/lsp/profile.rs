@@ -15,6 +15,8 @@ pub struct Profile {
     pub multiline_messages: bool,
     /// A plugin draws questions itself.
     pub own_prompts: bool,
+    /// It lends its own language models.
+    pub language_models: bool,
     /// `window/showMessageRequest` works.
     pub prompts: bool,
     /// A prompt takes the keyboard until it is answered.
@@ -71,6 +73,7 @@ impl Profile {
             status_notifications: option("statusNotifications") || option("virtualDocuments"),
             events: option("events"),
             multiline_messages: option("multilineMessages"),
+            language_models: option("languageModels"),
             own_prompts: option("ownPrompts"),
             prompts: window.show_message.is_some(),
             blocking_prompts: quirks == Quirks::Neovim,

@@ -9,6 +9,7 @@ use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkDoneProgressCan
 use super::commands::{location, refusal};
 use super::documents::Key;
 use super::handlers::Server;
+use super::language_models::ChatPart;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,6 +48,14 @@ impl Server {
         tokio::task::spawn_blocking(move || json!(session.history()))
             .await
             .map_err(|_| Error::internal_error())
+    }
+
+    pub async fn models(&self, _: Value) -> Result<Value> {
+        Ok(json!(self.connection().session.models().await.map_err(refusal)?))
+    }
+
+    pub async fn chat_part(&self, part: ChatPart) {
+        self.connection().editor.language_models.receive(part);
     }
 
     fn plan(&self, which: Which) -> Option<std::sync::Arc<session::OpenPlan>> {

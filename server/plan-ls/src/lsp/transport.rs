@@ -26,12 +26,14 @@ use super::screen::{DID_CHANGE, UNREADABLE, forward};
 /// For answers that are on their way when the input ends.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
-pub async fn serve(profile: Option<String>) -> ExitCode {
-    let (service, socket) = LspService::build(|client| Server::new(client, profile))
+pub async fn serve(options: session::Options) -> ExitCode {
+    let (service, socket) = LspService::build(|client| Server::new(client, options))
         .custom_method("plan/read", Server::read)
         .custom_method("plan/history", Server::history)
         .custom_method("plan/events", Server::events)
         .custom_method("plan/revisions", Server::revisions)
+        .custom_method("plan/models", Server::models)
+        .custom_method("plan/chatPart", Server::chat_part)
         .custom_method("plan/context", Server::context)
         .custom_method("plan/changes", Server::changes)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)

@@ -37,7 +37,7 @@ impl<'a> ModelTurn<'a> {
     pub async fn open(worker: &'a Worker, role: Role) -> Result<Self, Stop> {
         let context = &worker.context;
         worker.activity(if matches!(role, Role::Build) { "Building" } else { "Researching" });
-        let config = context.config()?;
+        let config = worker.config()?;
         let open = async |role| {
             Ok::<_, Stop>(worker.unless_cancelled(context.models.open(&config, role)).await??)
         };

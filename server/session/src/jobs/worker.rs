@@ -77,6 +77,13 @@ impl Worker {
         (self.send)(Update::Draw(drawing));
     }
 
+    /// The config, with this plan's model.
+    pub fn config(&self) -> Result<config::Config> {
+        let mut config = self.context.config()?;
+        self.state.record.chosen_model.iter().for_each(|name| config.choose_model(name));
+        Ok(config)
+    }
+
     /// The code as it is now. Its searches end with a cancel.
     pub fn view(&self) -> Result<View> {
         Ok(self.context.view()?.with_cancel(self.cancel.clone()))

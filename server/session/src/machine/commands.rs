@@ -86,6 +86,10 @@ pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
             machine.start(Job::Undo { decision, redo, approval: user.into() }, Work::Other)
         }
         Action::Restore(number) => machine.start(Job::Restore(number), Work::Other),
+        Action::Model(name) => {
+            let record = &mut machine.state.record;
+            (record.model, record.chosen_model) = (Some(name.to_string()), Some(name));
+        }
         Action::Cancel => cancel(machine, &plan)?,
     }
     Ok(())

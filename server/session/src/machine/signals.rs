@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agent::{Memory, Message, Thread};
-use config::Mode;
+use config::{Mode, ModelName};
 use plan::{Bounds, Plan, Question, StepReport};
 use text::ChangeSet;
 
@@ -66,6 +66,7 @@ pub(crate) enum Action {
     Fix,
     Undo { decision: Decision, redo: bool },
     Restore(usize),
+    Model(ModelName),
     Cancel,
 }
 

@@ -47,6 +47,8 @@ pub(crate) struct Record {
     pub tokens: model::Usage,
     /// The model that last worked on it.
     pub model: Option<String>,
+    /// The user's choice for it, over that of the config.
+    pub chosen_model: Option<config::ModelName>,
 }
 
 /// Steps are known by their words, so that renumbering does not change what is done.

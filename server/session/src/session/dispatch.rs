@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use workspace::View;
 
 use super::library::{Found, Library};
-use super::showing;
+use super::{models, showing};
 use crate::approval::ByUser;
 use crate::context::{Context, News};
 use crate::draft::{Draft, Selection};
@@ -184,6 +184,12 @@ impl Dispatch<'_> {
                 context.editor.notify(Level::Info, &news);
                 context.send(News::Switched);
             }
+            Command::Model { name: None } => {
+                let plan_id = target.as_ref().map(|plan| plan.id.clone());
+                models::offer(context, Guard { plan_id, ..Guard::default() }).await?;
+            }
+            Command::Model { name: Some(name) } => return self.choose_model(target, name).await,
+            Command::Login => models::sign_in(context).await?,
             Command::Ahead { on } => {
                 let fixed = "`[build] ahead` in your config says otherwise. Change it there.";
                 require(
@@ -228,6 +234,11 @@ impl Dispatch<'_> {
     }
 
     async fn act(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {
+        if let Some(name) = self.context.options().model
+            && self.meets_first(&plan)
+        {
+            plan.command(Action::Model(name), ByUser::commanded(), Guard::default()).await?;
+        }
         let mut guard = self.guard.clone();
         if action.needs_idle() && plan.state().phase() == Phase::Asking {
             plan.cancel(ByUser::commanded(), guard.clone()).await?;
@@ -236,6 +247,27 @@ impl Dispatch<'_> {
         }
         let state = plan.command(action, ByUser::commanded(), guard).await?;
         Ok(Some((plan, state)))
+    }
+
+    /// True once for each plan, so that the window's model does not undo a later choice.
+    fn meets_first(&self, plan: &OpenPlan) -> bool {
+        self.context.is_first(&format!("model of {}", plan.id))
+    }
+
+    /// With no plan under way, it is the model of the plans to come.
+    async fn choose_model(&self, target: Option<Arc<OpenPlan>>, name: String) -> Result<Outcome> {
+        let context = self.context;
+        let name = models::check(context, name).await?;
+        let is_under_way = target.as_ref().is_some_and(|plan| plan.pages.is_plan());
+        if !is_under_way {
+            context.change_options(|options| options.model = Some(name.clone()));
+            context.config()?;
+            context.send(News::Switched);
+        }
+        let whose = if is_under_way { "This plan now uses" } else { "Using" };
+        context.editor.notify(Level::Info, &format!("{whose} {name}."));
+        let Some(plan) = target else { return Ok(None) };
+        self.act(plan, Action::Model(name)).await
     }
 
     async fn build(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {

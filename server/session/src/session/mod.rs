@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod library;
+mod models;
 mod report;
 mod showing;
 
@@ -108,6 +109,11 @@ impl Session {
     /// The code as it is now: open buffers over the disk.
     pub fn view(&self) -> Result<View> {
         self.context.view()
+    }
+
+    /// The models that a plan could use.
+    pub async fn models(&self) -> Result<Vec<model::Choice>> {
+        Ok(self.context.models.list(&self.context.config()?).await)
     }
 
     /// The workspace's plans, newest first.

@@ -34,11 +34,7 @@ pub(super) fn status(
         mode: library.modes().now(),
         plans: library.open().iter().filter_map(summary).collect(),
         ahead: context.builds_ahead(),
-        model: config
-            .role(config::Role::Plan)
-            .model
-            .as_ref()
-            .map(|it| format!("{}/{}", it.provider, it.model)),
+        model: config.planner.model.as_ref().map(ToString::to_string),
         profile: context.options().profile,
         profiles: config.profiles.clone(),
         ..Status::default()
@@ -73,6 +69,7 @@ pub(super) fn status(
         commit_message: commit_message(&plan, &steps),
         building_ahead: state.ahead.is_some(),
         tokens: state.record.tokens,
+        cost: state.record.tokens.dollars(),
         model: state.record.model.clone().or(shared.model.clone()),
         questions,
         consent,
