@@ -24,6 +24,7 @@ mod guided;
 mod helix;
 mod highlights;
 mod hooks;
+mod images;
 mod installs;
 mod instructions;
 mod landing;

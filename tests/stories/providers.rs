@@ -163,3 +163,65 @@ fn a_sign_in_that_is_declined_in_the_browser_says_so() {
     });
     assert_has!(story.run(&["logout"]).exits(0).stdout, "not signed in");
 }
+
+#[test]
+fn a_history_that_the_provider_rejects_is_started_afresh_once() {
+    let story = Story::new(PROJECT);
+    let editor = planned(&story, VS_CODE);
+    let rejected = || http_error(400, "invalid_encrypted_content");
+    story.model.will([rejected(), say("Yes."), rejected(), rejected()]);
+
+    editor.run("plan.send", ["Is that all?"]).is("plan", "idle");
+
+    let request = story.model.last();
+    assert!(request.messages().iter().all(|message| message["role"] != "assistant"));
+    assert_has!(request.text(), PLAN.trim());
+    assert_has!(editor.run("plan.send", ["Sure?"]).failure(), "rejected its earlier turns");
+}
+
+#[test]
+fn doctor_sends_the_real_tools() {
+    let story = Story::new(PROJECT);
+    let command = json!([env!("CARGO_BIN_EXE_scripted-mcp"), story.path("../mcp.log")]);
+    story.configure(&format!("mcp.wiki.command = {command}"));
+    story.model.will([http_error(400, "tools.3.input_schema is not valid")]);
+
+    assert_has!(story.run(&["doctor"]).exits(1).stdout, "input_schema is not valid");
+
+    for tool in ["plan_write", "edit_file", "mcp__wiki__publish"] {
+        assert!(story.model.last().tools().contains(&tool), "{tool}");
+    }
+}
+
+#[test]
+fn a_small_context_gets_every_read_in_a_size_that_fits_and_the_user_is_told() {
+    let story = Story::new(PROJECT);
+    story.write(
+        "big.txt",
+        (1..=500).map(|n| format!("line-{n:03} {}\n", "x".repeat(30))).collect::<String>(),
+    );
+    story.configure("providers.scripted.context_tokens = 8192");
+    let from = |line: usize| read("big.txt").with("offset", line);
+    story.model.will([from(1), from(250).usage(6900, 10, 0), done().usage(4096, 0, 0)]);
+
+    let told = story.run(&["plan", "What is amiss?"]).exits(0).stderr;
+
+    let (second, third) = (story.model.request(1), story.model.request(2));
+    assert_has!(second.results()[0], "line-001");
+    assert_has!(second.results()[0], "For more, use offset=");
+    assert!(third.results().is_empty(), "it was compacted");
+    assert_has!(third.text(), "line-250");
+    assert!([second, third].iter().all(|request| request.raw.len() < 8192 * 3));
+    assert_has!(told, "8192 tokens is too small");
+    assert_has!(told, "context 50% full");
+}
+
+#[test]
+fn a_plan_that_the_model_will_only_say_becomes_the_plan() {
+    let story = Story::new(PROJECT);
+    story.model.will([say(PLAN), say(&format!("Plan written and proposed:\n\n{PLAN}"))]);
+
+    let status = story.open(VS_CODE).run("plan.enter", [TASK]).is("plan", "idle");
+
+    assert_eq!((status.plan.trim(), status.offer), (PLAN.trim(), true));
+}

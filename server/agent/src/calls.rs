@@ -3,13 +3,14 @@
 
 use futures::StreamExt;
 use futures::future::BoxFuture;
-use model::{Call, ToolResult};
+use model::{Call, Conversation, ToolResult};
 use plan::Question;
 use workspace::View;
 
-use crate::event::{Event, ToolCall};
+use crate::event::{Event, Notice, ToolCall};
 use crate::job::Job;
 use crate::message::{Message, paragraph};
+use crate::sizing;
 use crate::tools::{Context, Effect, Invocation, Toolbox};
 use crate::turn::Turn;
 
@@ -29,6 +30,9 @@ pub(crate) struct Dispatcher {
     /// Whether this reply has a result that the model must read before its turn ends: a failure, or an answer.
     must_go_on: bool,
     closing: Option<String>,
+    /// The most for each result of this reply.
+    result_bytes: usize,
+    has_said_small: bool,
 }
 
 pub(crate) struct Results {
@@ -45,6 +49,8 @@ impl Dispatcher {
             question_rounds: if message.says_proceed() { 0 } else { QUESTION_ROUNDS },
             must_go_on: false,
             closing: None,
+            result_bytes: usize::MAX,
+            has_said_small: false,
         }
     }
 
@@ -59,6 +65,11 @@ impl Dispatcher {
         order.sort_by_key(|&index| queue[index].ends_turn);
         queue.sort_by_key(|call| call.ends_turn);
         self.must_go_on = false;
+        // The guided strategy has no conversation, and sizes what it reads itself.
+        let used = turn.thread.conversation.as_ref().map(Conversation::tokens);
+        let context = used.and(turn.model.context_tokens());
+        let reads = queue.iter().filter(|call| call.only_reads).count();
+        self.result_bytes = sizing::result_bytes(used.unwrap_or(0), context, reads);
         match job {
             Job::Plan(planner) => planner.start_reply(),
             Job::Build(builder) => {
@@ -73,12 +84,21 @@ impl Dispatcher {
                 Job::Build(builder) if group[0].stages => builder.staged.clone(),
                 _ => job.view(turn.user),
             };
+            let view = view.with_page_bytes(self.result_bytes);
             let started: Vec<_> = group.iter().map(|it| self.start(turn, job, it, &view)).collect();
             let effects: Vec<_> =
                 futures::stream::iter(started).buffered(SIDE_BY_SIDE).collect().await;
             for (call, effect) in group.iter().zip(effects) {
                 let result = self.complete(turn, job, call, effect, &view).await;
                 self.must_go_on |= result.is_err();
+                let fills_its_share =
+                    result.as_ref().is_ok_and(|text| text.len() > self.result_bytes / 10 * 9);
+                if let Some(tokens @ ..sizing::SMALL_CONTEXT) = context
+                    && fills_its_share
+                    && !std::mem::replace(&mut self.has_said_small, true)
+                {
+                    turn.user.notify(Notice::SmallContext { tokens });
+                }
                 results.push(result);
             }
         }
@@ -172,10 +192,23 @@ impl Dispatcher {
         &mut self,
         turn: &mut Turn<'_>,
         job: &mut Job<'_, '_>,
-        effect: Effect,
+        mut effect: Effect,
         view: &View,
     ) -> Result<String, String> {
+        match &mut effect {
+            // Those that are paged are a little over, by their notes.
+            Effect::Text(text) => sizing::shorten(text, self.result_bytes.saturating_add(500)),
+            Effect::Ran(ran) => sizing::shorten(&mut ran.text, self.result_bytes),
+            _ => {}
+        }
         match (effect, job) {
+            (Effect::Image(_), _) if !turn.model.takes_images() => {
+                Err("That is an image, which you cannot see.".to_owned())
+            }
+            (Effect::Image(image), _) => {
+                turn.thread.show_images(&[image]);
+                Ok("The image follows.".to_owned())
+            }
             (Effect::Text(text), _) => Ok(text),
             (Effect::Matches { pattern, matches }, _) => {
                 let mut memory = turn.memory.lock();
@@ -238,13 +271,19 @@ impl Dispatcher {
         }
     }
 
-    async fn ask(&mut self, turn: &Turn<'_>, questions: Vec<Question>) -> Result<String, String> {
+    async fn ask(
+        &mut self,
+        turn: &mut Turn<'_>,
+        questions: Vec<Question>,
+    ) -> Result<String, String> {
         if self.question_rounds == 0 {
             return Err(ASSUME.to_owned());
         }
         let asked: Vec<_> = questions.iter().map(|question| question.question.clone()).collect();
         let answer = turn.user.ask(questions).await;
         turn.memory.lock().note_said(&format!("(Asked: {})\n{}", asked.join(" "), answer.words));
+        turn.note_attached(&answer);
+        turn.thread.show_images(&answer.images);
         self.question_rounds = if answer.says_proceed() { 0 } else { self.question_rounds - 1 };
         // The model has yet to read the answer.
         self.must_go_on = true;

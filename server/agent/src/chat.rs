@@ -1,23 +1,18 @@
 //! The `tools` strategy: one growing conversation in which the model chooses its own calls.
 
 use async_trait::async_trait;
-use model::{Conversation, Reply};
+use model::{Conversation, ErrorKind, Reply};
 
-use crate::briefing;
 use crate::error::Error;
 use crate::event::{Event, Notice};
 use crate::job::Job;
-use crate::message::Message;
+use crate::message::{Message, section};
 use crate::strategy::{News, Strategy};
 use crate::thread::Thread;
 use crate::tools::Toolbox;
 use crate::turn::{Role, Turn};
 use crate::user::User;
-
-/// The most that a conversation's first message holds of code, in bytes.
-const ROOM: usize = 96 * 1024;
-/// A conversation is compacted when it fills this share of the model's context.
-const FULL: f64 = 0.85;
+use crate::{briefing, sizing};
 
 #[derive(Default)]
 pub(crate) struct Chat {
@@ -47,8 +42,7 @@ impl Strategy for Chat {
             && news.results.iter().all(|result| !result.is_error);
         self.record(turn.thread, &mut news);
         let context = turn.model.context_tokens();
-        // A token is about three bytes of code, so this is a third of the context.
-        let room = context.map_or(ROOM, |tokens| ROOM.min(tokens as usize));
+        let room = sizing::opening_bytes(context);
         let mut rooms = [room, room / 4, 0].into_iter();
         if !news.message.is_empty() {
             self.message = news.message.clone();
@@ -62,12 +56,13 @@ impl Strategy for Chat {
             if !news.message.is_empty() {
                 conversation.push_user(&briefing::follow_up(&job.goal(), &news.message));
             }
-            open = context
-                .is_none_or(|context| (conversation.tokens() as f64) < context as f64 * FULL);
+            news.message.images.iter().for_each(|image| conversation.push_image(image.clone()));
+            open = !sizing::is_full(conversation.tokens(), context);
             if !open {
                 turn.user.notify(Notice::Compacted);
             }
         }
+        let mut has_restarted = false;
         loop {
             if !open {
                 self.open(turn, job, rooms.next().unwrap_or(0)).await;
@@ -84,6 +79,10 @@ impl Strategy for Chat {
                     turn.memory.lock().shorten_said();
                     return Err(error.into());
                 }
+                Err(error) if *error.kind() == ErrorKind::BadHistory && !has_restarted => {
+                    has_restarted = true;
+                    turn.user.notify(Notice::Restarted);
+                }
                 Err(error) if error.is_empty_reply() && may_be_silent => {
                     return Ok(Reply::default());
                 }
@@ -95,7 +94,7 @@ impl Strategy for Chat {
 }
 
 impl Chat {
-    async fn open(&self, turn: &mut Turn<'_>, job: &Job<'_, '_>, room: usize) {
+    async fn open(&self, turn: &mut Turn<'_>, job: &Job<'_, '_>, mut room: usize) {
         let system = match job.role() {
             Role::Planner => include_str!("../prompts/plan.md"),
             Role::Builder => include_str!("../prompts/build.md"),
@@ -106,6 +105,18 @@ impl Chat {
         let tools = tools(turn, job);
         turn.thread.tools = tools.fingerprint();
         let mut conversation = turn.model.converse(system, tools.list());
+        let images = if room > 0 { turn.memory.lock().images.clone() } else { Vec::new() };
+        for image in images.into_iter().chain(self.message.images.iter().cloned()) {
+            conversation.push_image(image);
+        }
+        let mut attached = String::new();
+        for quote in turn.memory.lock().outside.iter().rev() {
+            if quote.len() <= room && !self.message.outside.contains(quote) {
+                room -= quote.len();
+                section(&mut attached, "What the user attached earlier", quote);
+            }
+        }
+        conversation.push_user(&attached);
         conversation.push_user(&briefing::opening(turn, job, &self.message, room).await);
         turn.thread.conversation = Some(conversation);
     }

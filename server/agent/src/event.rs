@@ -15,11 +15,21 @@ pub enum Event<'a> {
     Notice(Notice),
     /// What one request cost.
     Usage(model::Usage),
+    /// How large the conversation is after a reply.
+    Context(ContextFill),
     /// What a sub-agent read and found, to be kept beside the plan.
     Explored {
         task: &'a str,
         report: &'a str,
     },
+}
+
+/// In tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContextFill {
+    pub used: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +62,15 @@ pub enum Notice {
     },
     /// The conversation filled the model's context, and a new one starts.
     Compacted,
+    /// The provider rejected the conversation's history, and a new one starts.
+    Restarted,
+    /// A result was cut to fit a context of so few tokens.
+    SmallContext {
+        tokens: u64,
+    },
+    ImagesLeftOut {
+        model: String,
+    },
     /// The model was given a file of instructions.
     Following {
         file: String,
@@ -77,6 +96,12 @@ impl fmt::Display for Notice {
             Self::Compacted => f.write_str(
                 "The context is full. Starting a new conversation with the plan, all your messages and the latest reads",
             ),
+            Self::Restarted => f.write_str("The provider will not go on with this conversation. Starting a new one with the plan and all your messages"),
+            Self::SmallContext { tokens } => write!(
+                f,
+                "A context of {tokens} tokens is too small for this code, so the model reads it in short parts and forgets earlier ones. Raise `context_tokens`, or use another model."
+            ),
+            Self::ImagesLeftOut { model } => write!(f, "{model} cannot see images here, so they are left out."),
             Self::Following { file } => write!(f, "Following {file}"),
             Self::Read { file } => write!(f, "Reading {file}"),
             Self::Skimmed { file } => write!(f, "Skimming {file}"),

@@ -2,7 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use model::Image;
 use serde::{Deserialize, Serialize};
+
+use crate::message::Message;
+use crate::sizing;
 
 /// What is kept of a message that has overflowed the model's context, in bytes.
 const KEPT_OF_OVERSIZED: usize = 4000;
@@ -24,6 +28,12 @@ pub struct Memory {
     pub(crate) summary: Option<(String, String)>,
     /// The task, and the plan that the guided strategy first wrote for it.
     pub(crate) guided_draft: Option<(String, String)>,
+    /// The latest that the user sent, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) images: Vec<Image>,
+    /// As in [`Message::outside`], oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) outside: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,6 +85,16 @@ impl Memory {
         }
     }
 
+    pub(crate) fn note_attached(&mut self, message: &Message) {
+        self.outside.retain(|quote| !message.outside.contains(quote));
+        self.outside.extend_from_slice(&message.outside);
+        self.images.retain(|image| !message.images.contains(image));
+        self.images.extend_from_slice(&message.images);
+        while !Image::fit_together(&self.images) {
+            self.images.remove(0);
+        }
+    }
+
     /// Takes in what a sub-agent was shown.
     pub(crate) fn absorb(&mut self, other: Memory) {
         for (name, patterns) in other.searched {
@@ -88,10 +108,7 @@ impl Memory {
     /// Keeps only the ends of long messages, which would overflow every later conversation too.
     pub(crate) fn shorten_said(&mut self) {
         for said in self.said.iter_mut().filter(|said| said.len() > 2 * KEPT_OF_OVERSIZED) {
-            let start = said.floor_char_boundary(KEPT_OF_OVERSIZED / 2);
-            let end = said.floor_char_boundary(said.len() - KEPT_OF_OVERSIZED / 2);
-            let gap = format!("\n[{} bytes did not fit the context.]\n", end - start);
-            said.replace_range(start..end, &gap);
+            sizing::shorten(said, KEPT_OF_OVERSIZED);
         }
     }
 }

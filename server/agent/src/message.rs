@@ -15,6 +15,11 @@ pub struct Message {
     pub context: String,
     /// The files that `context` quotes.
     pub attachments: Vec<Attachment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<model::Image>,
+    /// Quotes of attached files outside the workspace, which no tool can read again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outside: Vec<String>,
     /// The staged changes for whose rejection `words` gives the reason.
     pub rejected: Option<Rejected>,
 }
@@ -47,6 +52,8 @@ impl Message {
         paragraph(&mut self.words, &other.words);
         self.add_context(&other.context);
         self.attachments.extend_from_slice(&other.attachments);
+        self.images.extend_from_slice(&other.images);
+        self.outside.extend_from_slice(&other.outside);
         self.rejected = other.rejected.clone().or(self.rejected.take());
     }
 
@@ -57,6 +64,7 @@ impl Message {
     pub(crate) fn text(&self) -> String {
         let mut text = self.words.clone();
         paragraph(&mut text, &self.context);
+        self.outside.iter().for_each(|quote| paragraph(&mut text, quote));
         text
     }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use config::Budget;
 use futures::future::BoxFuture;
-use model::{Reply, ToolResult};
+use model::{Call, Reply, ToolResult};
 use parking_lot::Mutex;
 use workspace::View;
 
@@ -12,9 +12,9 @@ use crate::builder::Builder;
 use crate::calls::{Dispatcher, Results};
 use crate::chat::Chat;
 use crate::error::Error;
-use crate::event::Event;
+use crate::event::{ContextFill, Event};
 use crate::guided::Guided;
-use crate::job::{Job, Objection};
+use crate::job::{Goal, Job, Objection};
 use crate::memory::Memory;
 use crate::message::{Message, paragraph};
 use crate::planner::{PlanPage, Planner};
@@ -91,10 +91,6 @@ impl Turn<'_> {
         let reply = run(&mut self, Job::Critique(plan, &mut objections), message).await?;
         Ok(Critique { reply, objections })
     }
-
-    fn is_guided(&self) -> bool {
-        self.model.strategy() == config::Strategy::Guided
-    }
 }
 
 /// Gives what the model said last.
@@ -106,11 +102,17 @@ async fn run(turn: &mut Turn<'_>, mut job: Job<'_, '_>, message: Message) -> Res
     };
     let mut dispatcher = Dispatcher::new(turn, &job, &message, explore);
     turn.memory.lock().note_said(&message.words);
+    turn.note_attached(&message);
     let mut news = News { results: Vec::new(), message };
     let mut watch = Watch::default();
     for requests in 1.. {
         let reply = strategy.next(turn, &job, std::mem::take(&mut news)).await?;
         turn.user.tell(Event::Usage(reply.usage));
+        if let Some(conversation) = &turn.thread.conversation {
+            let fill =
+                ContextFill { used: conversation.tokens(), size: turn.model.context_tokens() };
+            turn.user.tell(Event::Context(fill));
+        }
         let fresh = reply.usage.input.saturating_sub(reply.usage.cached);
         turn.spent.fetch_add(fresh + reply.usage.output, Ordering::Relaxed);
 
@@ -131,6 +133,7 @@ async fn run(turn: &mut Turn<'_>, mut job: Job<'_, '_>, message: Message) -> Res
 
         for message in turn.user.messages() {
             turn.memory.lock().note_said(&message.words);
+            turn.note_attached(&message);
             news.message.join(&message);
             watch = Watch::default();
         }
@@ -142,13 +145,30 @@ async fn run(turn: &mut Turn<'_>, mut job: Job<'_, '_>, message: Message) -> Res
                 _ => None,
             };
             let Some(reminder) = reminder else {
+                if let Some(call) = plan_in_reply(&job, &said) {
+                    dispatcher.run(turn, &mut job, &[call]).await;
+                }
                 strategy.record(turn.thread, &mut news);
                 return Ok(said);
             };
+            turn.user.tell(Event::Text("\n\n"));
             news.message.add_context(reminder);
         }
     }
     unreachable!("the budget ends the loop")
+}
+
+/// A small model may write its whole plan as its reply, even when it has been told to use the tool.
+fn plan_in_reply(job: &Job<'_, '_>, reply: &str) -> Option<Call> {
+    let is_unwritten =
+        matches!((job, job.goal()), (Job::Plan(_), Goal::Plan(page)) if page.trim().is_empty());
+    let title =
+        reply.match_indices("# ").find(|(at, _)| *at == 0 || reply[..*at].ends_with('\n'))?.0;
+    let content = &reply[title..];
+    let is_plan =
+        is_unwritten && content.contains("\n## Steps") && !plan::parse(content).steps.is_empty();
+    let arguments = serde_json::json!({"content": content}).to_string();
+    is_plan.then(|| Call { id: String::new(), name: "plan_write".into(), arguments })
 }
 
 fn cut_off(reply: &Reply) -> Results {

@@ -45,7 +45,7 @@ impl User for Listener<'_> {
                 self.user.tell(Event::Call(ToolCall { by_sub_agent: true, ..call }));
             }
             Event::Activity(_) | Event::Notice(_) | Event::Usage(_) => self.user.tell(event),
-            Event::Text(_) | Event::Explored { .. } => {}
+            Event::Text(_) | Event::Context(_) | Event::Explored { .. } => {}
         }
     }
 

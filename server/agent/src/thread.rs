@@ -42,6 +42,13 @@ impl Thread {
         self.conversation.is_none()
     }
 
+    /// They go with the next request.
+    pub(crate) fn show_images(&mut self, images: &[model::Image]) {
+        if let Some(conversation) = &mut self.conversation {
+            images.iter().for_each(|image| conversation.push_image(image.clone()));
+        }
+    }
+
     /// Notes that an excerpt goes into the conversation. False if it is there already.
     pub(crate) fn send(&mut self, excerpt: &Excerpt) -> bool {
         let Excerpt { path, fingerprint, text, .. } = excerpt;

@@ -12,7 +12,7 @@ use crate::event::Notice;
 use crate::host::Host;
 use crate::instructions;
 use crate::memory::{FilePart, Memory};
-use crate::message::section;
+use crate::message::{Message, section};
 use crate::thread::Thread;
 use crate::user::User;
 
@@ -46,6 +46,18 @@ pub(crate) enum Role {
 }
 
 impl Turn<'_> {
+    pub(crate) fn is_guided(&self) -> bool {
+        self.model.strategy() == config::Strategy::Guided
+    }
+
+    /// Keeps what goes with a message for later conversations.
+    pub(crate) fn note_attached(&self, message: &Message) {
+        self.memory.lock().note_attached(message);
+        if !message.images.is_empty() && (self.is_guided() || !self.model.takes_images()) {
+            self.user.notify(Notice::ImagesLeftOut { model: self.model.name().to_owned() });
+        }
+    }
+
     /// Notes that the model is shown an excerpt. False if the conversation holds it already.
     pub(crate) fn show(&mut self, view: &View, part: &FilePart, excerpt: &Excerpt) -> bool {
         let name = view.name(&excerpt.path);

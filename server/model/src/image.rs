@@ -35,6 +35,11 @@ pub enum ImageError {
 impl Image {
     pub const MAX_BYTES: usize = 3_750_000;
 
+    /// Whether one request can carry all of these: Gemini takes 20 MB.
+    pub fn fit_together(images: &[Self]) -> bool {
+        images.len() <= 10 && images.iter().map(|it| it.base64.len()).sum::<usize>() <= 16_000_000
+    }
+
     /// The format is read from the bytes, since a provider rejects one that is labelled wrongly.
     pub fn new(bytes: &[u8]) -> Result<Self, ImageError> {
         let media_type = match imagesize::image_type(bytes) {

@@ -105,6 +105,14 @@ pub struct Location {
     pub lines: Option<(usize, usize)>,
 }
 
+/// An image that goes with a command's message.
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct Pasted {
+    /// In base64.
+    pub data: String,
+    pub name: Option<String>,
+}
+
 /// A part of a draft.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {

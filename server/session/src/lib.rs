@@ -38,7 +38,7 @@ pub mod undo;
 
 pub use agent::WorkspaceFacts;
 pub use checks::{Check, Verdict};
-pub use command::{Command, Guard, Location, Part};
+pub use command::{Command, Guard, Location, Part, Pasted};
 pub use config::Mode;
 pub use context::Options;
 pub use editor::{Editor, Showing};

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use model::Image;
 use plan::Bounds;
 use workspace::View;
 
@@ -9,7 +10,7 @@ use crate::command::with_lines;
 use crate::machine::{Post, Quote, State};
 use crate::pages::Pages;
 use crate::refusal::{Result, require};
-use crate::{Code, Event, Level, Location};
+use crate::{Code, Event, Level, Location, Pasted};
 
 /// Far above any stack trace or log that a model could use.
 const MESSAGE_LIMIT: usize = 1024 * 1024;
@@ -29,6 +30,7 @@ pub(crate) enum Piece {
     Note(plan::Note),
     /// The code that the command was given on.
     Selection(Location),
+    Image(Pasted),
 }
 
 impl Piece {
@@ -54,12 +56,22 @@ pub(crate) fn prepared(pages: &Pages, state: &State) -> Vec<Piece> {
 pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
     pieces.sort_by_key(|piece| !matches!(piece, Piece::Answer { .. }));
     let (mut post, mut words, mut files) = (Post::default(), Vec::new(), Vec::new());
+    let (mut typed, mut names) = (HashSet::new(), Vec::new());
     for piece in pieces {
         match piece {
             Piece::Text(text) | Piece::Composed(text) => {
                 post.bounds.extend(Bounds::opening(&text));
                 post.files.extend(plan::parse_request(&text).mentioned_files());
+                typed.extend(after_at_signs(&text).map(|(name, _)| name.to_owned()));
                 words.push(text);
+            }
+            Piece::Image(Pasted { data, name }) => {
+                let name = name.unwrap_or_else(|| "The pasted image".to_owned());
+                let image = Image::from_base64(&data).map_err(|why| format!("{name} {why}."));
+                image
+                    .and_then(|image| add_image(&mut post, &name, image))
+                    .map_err(|why| Code::BadArgument.because(why))?;
+                names.push(name);
             }
             Piece::Answer { question, answer } => words.push(format!("{question} {answer}")),
             Piece::Note(plan::Note { text, place, .. }) => {
@@ -82,6 +94,9 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
         }
     }
     words.retain(|words| !words.trim().is_empty());
+    if words.is_empty() && !names.is_empty() {
+        words.push("Look at this image.".to_owned());
+    }
     let words = words.join("\n\n");
     let too_large = "That message is over the limit of 1 MB. Put it in a file, and name the file.";
     require(words.len() <= MESSAGE_LIMIT, Code::TooLarge, too_large)?;
@@ -90,15 +105,24 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
     }
 
     let mut wanted = files.into_iter().chain(attachments(view, &words));
-    let quoted =
-        wanted.by_ref().take(ATTACHMENTS).map(|(name, lines)| quote(&mut post, view, &name, lines));
-    let mut refused: Vec<_> = quoted.filter_map(|quoted| Some(quoted.err()?.to_string())).collect();
+    let mut refused = Vec::new();
+    for (name, lines) in wanted.by_ref().take(ATTACHMENTS) {
+        // A model can write a question or a note, so a name in those does not reach outside.
+        let is_outside = typed.contains(&name) && view.resolve(&name).is_err();
+        let view = if is_outside { &view.clone().with_full_paths() } else { view };
+        let attached = match Image::has_extension(&name) {
+            true => attach_image(&mut post, view, name),
+            false => {
+                quote(&mut post, view, &name, lines, is_outside).map_err(|why| why.to_string())
+            }
+        };
+        attached.map_or_else(|why| refused.push(why), |name| names.push(name));
+    }
     refused.extend(wanted.next().map(|(name, _)| {
         format!("{name} and any after it, as a message takes {ATTACHMENTS} files.")
     }));
     drop(wanted);
-    let attachments = post.reads.iter().map(|read| read.name.clone()).collect();
-    post.events.push(Event::Message { text: words.clone(), attachments });
+    post.events.push(Event::Message { text: words.clone(), attachments: names });
     for why in refused {
         let text = format!("Not attached: {why}");
         post.message.add_context(&text);
@@ -108,12 +132,30 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
     Ok(post)
 }
 
+fn attach_image(post: &mut Post, view: &View, name: String) -> std::result::Result<String, String> {
+    let bytes = view.bytes(&name).map_err(|why| why.to_string())?;
+    add_image(post, &name, Image::new(&bytes).map_err(|why| format!("{name} {why}."))?)?;
+    Ok(name)
+}
+
+fn add_image(post: &mut Post, name: &str, image: Image) -> std::result::Result<(), String> {
+    let images = &mut post.message.images;
+    images.push(image);
+    if !Image::fit_together(images) {
+        images.pop();
+        return Err(format!("{name} is one too many: a message takes 10 images, of 12 MB in all."));
+    }
+    Ok(())
+}
+
+/// Gives the file's name.
 fn quote(
     post: &mut Post,
     view: &View,
     name: &str,
     lines: Option<(usize, usize)>,
-) -> std::result::Result<(), workspace::Error> {
+    is_outside: bool,
+) -> std::result::Result<String, workspace::Error> {
     let offset = lines.map(|(first, _)| first.saturating_sub(AROUND).max(1));
     let limit = lines
         .zip(offset)
@@ -121,11 +163,16 @@ fn quote(
     let excerpt = view.read(name, offset, limit)?;
     let name = view.name(&excerpt.path);
     let about = lines.map(|(first, last)| format!(", where I selected lines {first} to {last}"));
-    post.message.add_context(&format!("{name}{}:\n{}", about.unwrap_or_default(), excerpt.text));
+    let quoted = format!("{name}{}:\n{}", about.unwrap_or_default(), excerpt.text);
+    if is_outside {
+        post.message.outside.push(quoted);
+        return Ok(name);
+    }
+    post.message.add_context(&quoted);
     let lines = lines.map(|(first, last)| first..=last);
     post.message.attachments.push(agent::Attachment { name: name.clone(), lines });
-    post.reads.push(Quote { name, offset, limit, fingerprint: excerpt.fingerprint });
-    Ok(())
+    post.reads.push(Quote { name: name.clone(), offset, limit, fingerprint: excerpt.fingerprint });
+    Ok(name)
 }
 
 /// The names that follow an `@`, each once. `@Override` and `@pytest.fixture` are not files, but a
@@ -141,9 +188,20 @@ fn attachments<'a>(
             || name.contains('/')
             || name.contains('.') && searches.next().is_some() && view.nearest(name).is_some()
     };
-    let names = words.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-    names
-        .map(|word| with_lines(word.trim_end_matches([',', '.', ';', ':', '?', '!', ')'])))
+    after_at_signs(words)
         .filter(move |wanted| !wanted.0.is_empty() && seen.insert(*wanted) && is_meant(wanted.0))
         .map(|(name, lines)| (name.to_owned(), lines))
+}
+
+/// Each word that opens with `@`, with its lines. A name with spaces stands in double quotes.
+fn after_at_signs(words: &str) -> impl Iterator<Item = (&str, Option<(usize, usize)>)> {
+    let opens_word = |at: &usize| words[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    words.match_indices('@').map(|(at, _)| at).filter(opens_word).map(|at| {
+        let rest = &words[at + 1..];
+        let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let word = rest.split(char::is_whitespace).next().unwrap_or_default();
+        with_lines(
+            quoted.map_or(word.trim_end_matches([',', '.', ';', ':', '?', '!', ')']), |it| it.0),
+        )
+    })
 }

@@ -55,6 +55,8 @@ pub struct Status {
     /// In US dollars.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<agent::ContextFill>,
     pub model: Option<String>,
     pub profile: Option<String>,
     pub profiles: Vec<String>,
@@ -159,7 +161,10 @@ impl Status {
 
     /// The model, and what this plan has taken so far.
     pub fn usage_line(&self) -> String {
-        let parts = self.model.iter().cloned().chain([self.tokens.to_string()]);
+        let full =
+            self.context.and_then(|fill| fill.used.saturating_mul(100).checked_div(fill.size?));
+        let full = full.map(|percent| format!("context {percent}% full"));
+        let parts = self.model.iter().cloned().chain([self.tokens.to_string()]).chain(full);
         parts.collect::<Vec<_>>().join(" | ")
     }
 

@@ -81,7 +81,7 @@ impl View {
         let bases: Vec<_> = starts.iter().map(|start| start.path().to_owned()).collect();
 
         let found = Walk::new(self, starts).paths().filter(|path| pattern.matches(path, &bases));
-        let mut page = Page::default();
+        let mut page = Page::new(self.page_bytes);
         let complete = page.fill(found.skip(offset).map(|path| self.name(&path)));
         self.check_cancel()?;
         page.close_list("matching files", offset, complete);

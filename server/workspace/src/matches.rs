@@ -52,7 +52,7 @@ pub(crate) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn new(view: &'a View) -> Self {
-        Self { view, page: Page::default(), files: Vec::new() }
+        Self { view, page: Page::new(view.page_bytes), files: Vec::new() }
     }
 
     /// False if it does not fit.

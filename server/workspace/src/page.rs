@@ -5,17 +5,21 @@ use std::borrow::Cow;
 /// Leaves room within 30 KB for the lines that say how to get the rest.
 pub(crate) const PAGE_BYTES: usize = 29_500;
 
-#[derive(Default)]
 pub(crate) struct Page {
     text: String,
+    limit: usize,
     /// How many items it holds.
     pub items: usize,
 }
 
 impl Page {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self { text: String::new(), limit, items: 0 }
+    }
+
     /// Adds an item of one or more lines, unless it does not fit.
     pub(crate) fn add(&mut self, item: &str) -> bool {
-        let fits = self.items == 0 || self.text.len() + item.len() < PAGE_BYTES;
+        let fits = self.items == 0 || self.text.len() + item.len() < self.limit;
         if fits {
             self.text.extend([item, "\n"]);
             self.items += 1;

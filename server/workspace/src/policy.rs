@@ -121,6 +121,21 @@ impl Policy {
         }
     }
 
+    /// One file that the user has named. A link of the repository's does not lead to it.
+    pub(crate) fn allow_outside(&self, spelled: &Path, name: &str) -> Result<Allowed, Error> {
+        let is_through_ours =
+            spelled.ancestors().filter_map(paths::real).any(|it| self.area_of(&it).is_some());
+        let path = paths::real(spelled).filter(|path| !is_through_ours && !path.is_dir());
+        let path = path.ok_or_else(|| Error::Outside(name.to_owned()))?;
+        match [spelled, &path]
+            .iter()
+            .find_map(|it| self.withholds_any_part(Path::new(""), it, false))
+        {
+            Some(why) => Err(Error::Withheld { name: name.to_owned(), why }),
+            None => Ok(Allowed { area: path.clone(), path }),
+        }
+    }
+
     pub(crate) fn allow_change(&self, allowed: &Allowed, name: &str) -> Result<(), Error> {
         let refuse = |why| Err(Error::ReadOnly { name: name.to_owned(), why });
         let mut inside = self.folders.iter().filter_map(|it| allowed.path.strip_prefix(it).ok());

@@ -62,8 +62,8 @@ impl View {
             return Err(Error::PastEnd { name: name.to_owned(), lines: total, offset: first });
         }
 
-        let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES };
-        let mut page = Page::default();
+        let width = if limit == 1 { SINGLE_LINE_BYTES } else { LINE_BYTES }.min(self.page_bytes);
+        let mut page = Page::new(self.page_bytes);
         let mut clipped = Vec::new();
         let (shown, mut masked) = (mask(allowed.path(), &whole), false);
         let lines = shown.lines().zip(whole.lines()).zip(1..);
@@ -92,6 +92,13 @@ impl View {
         let rest = (next <= total).then_some(next..usize::MAX);
         let left_out = std::iter::once(1..first).chain(clipped).chain(rest).collect();
         Ok(Excerpt { path, text: page.into_text(), fingerprint, left_out })
+    }
+
+    /// A file as it is on disk. Nothing in it is masked, so it is for what is no text.
+    pub fn bytes(&self, name: &str) -> Result<Vec<u8>, Error> {
+        let allowed = self.allow_name(name)?;
+        self.existing(&allowed, name)?;
+        crate::disk::read(&allowed, name)
     }
 
     /// What is there, or an error that suggests what was meant.

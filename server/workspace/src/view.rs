@@ -14,6 +14,7 @@ use crate::ignores::Ignores;
 use crate::index::Index;
 use crate::listing::ListingCache;
 use crate::mask::Values;
+use crate::page::PAGE_BYTES;
 use crate::policy::{Allowed, Policy};
 use crate::{Error, disk, paths, secret};
 
@@ -82,6 +83,8 @@ impl Workspace {
             staged: Arc::default(),
             moved: Arc::default(),
             cancel: CancellationToken::new(),
+            page_bytes: PAGE_BYTES,
+            takes_full_paths: false,
         }
     }
 }
@@ -100,6 +103,8 @@ pub struct View {
     /// Where each staged file that was moved came from.
     moved: Arc<HashMap<PathBuf, PathBuf>>,
     pub(crate) cancel: CancellationToken,
+    pub(crate) page_bytes: usize,
+    takes_full_paths: bool,
 }
 
 /// What stands in front of the disk at one path.
@@ -139,6 +144,19 @@ impl View {
     }
 
     /// To be asked after a walk, which ends early on a cancel.
+    /// Its results are paged at this size, if that is below the usual one.
+    #[must_use]
+    pub fn with_page_bytes(self, bytes: usize) -> Self {
+        Self { page_bytes: bytes.min(PAGE_BYTES), ..self }
+    }
+
+    /// It also reads a file outside the workspace that is named by its full path, secrets aside.
+    /// Only for a name that the user has typed.
+    #[must_use]
+    pub fn with_full_paths(self) -> Self {
+        Self { takes_full_paths: true, ..self }
+    }
+
     pub(crate) fn check_cancel(&self) -> Result<(), Error> {
         if self.cancel.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
@@ -272,7 +290,14 @@ impl View {
     }
 
     pub(crate) fn allow_name(&self, name: &str) -> Result<Allowed, Error> {
-        self.allow_spelled(&self.spelled(name)?, name)
+        let spelled = self.spelled(name)?;
+        let is_full = Path::new(name).is_absolute() || name.starts_with("~/");
+        match self.allow_spelled(&spelled, name) {
+            Err(Error::Outside(_)) if self.takes_full_paths && is_full => {
+                self.policy().allow_outside(&spelled, name)
+            }
+            allowed => allowed,
+        }
     }
 
     pub(crate) fn allow(&self, path: &Path) -> Result<Allowed, Error> {

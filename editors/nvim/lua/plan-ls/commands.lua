@@ -203,12 +203,38 @@ local subcommands = {
       local facts = require('plan-ls.panel').facts(status)
       local tokens = status.tokens or { input = 0, output = 0 }
       table.insert(facts, ('%d tokens in, %d out'):format(tokens.input, tokens.output))
+      if status.cost then
+        table.insert(facts, ('about $%.2f'):format(status.cost))
+      end
+      if status.context and status.context.size then
+        local percent = math.floor(100 * status.context.used / status.context.size)
+        table.insert(facts, ('context %d%% full'):format(percent))
+      end
       local lines = {
         ('Mode: %s, %s.'):format(status.mode, status.phase),
         table.concat(facts, ' · '),
         status.error,
       }
       message.info(table.concat(lines, '\n'))
+    end,
+  },
+  model = {
+    run = function(call)
+      if call.text ~= '' then
+        return forward(call)
+      end
+      call.workspace:request('plan/models', vim.empty_dict(), function(choices)
+        -- With none to offer, the server's refusal says how to get one.
+        if not choices or #choices == 0 then
+          return forward(call)
+        end
+        local labels = vim.tbl_map(function(choice)
+          return choice.name .. (choice.detail and '  ' .. choice.detail or '')
+        end, choices)
+        prompts.select('Model', labels, function(index)
+          execute(call.workspace, 'plan.model', { choices[index].name })
+        end)
+      end)
     end,
   },
   profile = {

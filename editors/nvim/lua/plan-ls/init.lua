@@ -38,6 +38,8 @@ local M = {}
 ---@field cost? number
 ---@field profile? string
 ---@field profiles? string[]
+---@field cost? number In US dollars.
+---@field context? { used: integer, size?: integer }
 ---@field model? string
 
 ---The status of the current buffer's workspace, while its server runs.

@@ -67,6 +67,15 @@ static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     ]
 });
 
+/// Every tool that a planner or a builder would be sent.
+pub fn all_tools(capabilities: &Capabilities) -> Vec<model::Tool> {
+    let mut tools =
+        [Role::Planner, Role::Builder].map(|role| Toolbox::new(role, capabilities).list()).concat();
+    tools.sort_by(|a, b| a.name.cmp(&b.name));
+    tools.dedup_by(|a, b| a.name == b.name);
+    tools
+}
+
 /// The tools of one turn. No other can be called in it.
 pub(crate) struct Toolbox {
     role: Role,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use model::Image;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,7 +10,7 @@ use super::arguments::given;
 use super::tool::{Access, Context, Effect, Runnable, Running, Tool};
 use crate::memory::FilePart;
 
-/// Read a file with line numbers, unsaved edits included. Paths are relative to the workspace.
+/// Read a file with line numbers, unsaved edits included, or an image. Paths are relative to the workspace.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ReadFile {
     path: String,
@@ -42,6 +43,10 @@ impl Runnable for ReadFile {
 
     fn run(self: Arc<Self>, context: Context<'_>) -> Running<'_> {
         context.with_files(move |view| {
+            if Image::has_extension(&self.path) {
+                let image = Image::new(&view.bytes(&self.path)?);
+                return Ok(Effect::Image(image.map_err(|why| format!("{} {why}.", self.path))?));
+            }
             let mut part =
                 FilePart { path: self.path.clone(), offset: self.offset, limit: self.limit };
             let places =
@@ -51,6 +56,10 @@ impl Runnable for ReadFile {
                 (part.offset, part.limit) = (Some(lines.start), Some(lines.len()));
             }
             let mut excerpt = view.read(&part.path, part.offset, part.limit)?;
+            // A later conversation is given what was shown, which may be less than was asked for.
+            if let Some(rest) = excerpt.left_out.last().filter(|lines| lines.end == usize::MAX) {
+                part.limit = Some(rest.start - part.offset.unwrap_or(1).max(1));
+            }
             if let [_, others @ ..] = &places[..]
                 && !others.is_empty()
             {

@@ -123,6 +123,7 @@ pub(super) fn at_once(effect: Result<Effect, String>) -> Running<'static> {
 pub(crate) enum Effect {
     Text(String),
     Excerpt(FilePart, Excerpt),
+    Image(model::Image),
     Matches {
         pattern: String,
         matches: Matches,

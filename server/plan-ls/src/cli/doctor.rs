@@ -57,10 +57,15 @@ pub async fn run(options: session::Options) -> Result<Ending> {
             for warning in &config.warnings {
                 report("config", Check::Lacking(warning.clone()))?;
             }
-            let models = model::Models::default();
-            report("plan model", model(&models, &config, Role::Plan).await)?;
+            let (models, servers) = (model::Models::default(), host::Mcp::default());
+            let (mcp, problems) = servers.tools(&config, &config.folders).await;
+            for problem in problems {
+                report("MCP", Check::Lacking(problem))?;
+            }
+            let tools = tools(&config, mcp);
+            report("plan model", model(&models, &config, Role::Plan, &tools).await)?;
             if config.role(Role::Build).model != config.role(Role::Plan).model {
-                report("build model", model(&models, &config, Role::Build).await)?;
+                report("build model", model(&models, &config, Role::Build, &tools).await)?;
             }
         }
     }
@@ -91,17 +96,40 @@ pub async fn run(options: session::Options) -> Result<Ending> {
     Ok(ending)
 }
 
-/// Sends one short request, since only an answer proves the address, the key and the name.
-async fn model(models: &model::Models, config: &Config, role: Role) -> Check {
+fn tools(config: &Config, mcp: Vec<host::McpTool>) -> Vec<model::Tool> {
+    let mcp = mcp.iter().map(|it| agent::McpTool {
+        tool: model::Tool {
+            name: it.name.clone(),
+            description: it.description.clone(),
+            parameters: it.parameters.clone(),
+        },
+        read_only: it.read_only,
+    });
+    let web_domains = config.web_domains.clone();
+    agent::all_tools(&agent::Capabilities { mcp: mcp.collect(), web_domains, ..Default::default() })
+}
+
+/// Sends one short request, since only an answer proves the address, the key, the name and that the
+/// provider takes the tools.
+async fn model(
+    models: &model::Models,
+    config: &Config,
+    role: Role,
+    tools: &[model::Tool],
+) -> Check {
     let ask = async {
         let model = models.open(config, role).await?;
-        let mut conversation = model.converse("Answer in one word.", Vec::new());
+        let tools = if model.strategy() == config::Strategy::Tools { tools } else { &[] };
+        let mut conversation = model.converse("Answer in one word.", tools.to_vec());
         conversation.push_user("Say OK.");
         model.reply(&mut conversation, None, &mut |_| {}).await?;
         Ok::<_, model::Error>(format!("{} answers; strategy {}", model.name(), model.strategy()))
     };
     match tokio::time::timeout(PATIENCE, ask).await {
         Ok(Ok(answer)) => Check::Good(answer),
+        Ok(Err(_)) if config.role(role).model.as_ref().is_some_and(|name| name.provider == "vscode") => {
+ Check::Lacking("it is served by VS Code, so it cannot be tried from here".into())
+}
         Ok(Err(error)) => Check::Fault(error.to_string()),
         Err(_) => Check::Fault("no answer in two minutes. Check the provider's base_url, and that its server is not busy.".into()),
     }

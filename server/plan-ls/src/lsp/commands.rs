@@ -156,7 +156,7 @@ async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<St
     }
     let guard =
         Guard { plan_id: extras.plan_id, revision: extras.revision, draft: extras.draft, page };
-    let status = session.execute(command, guard).await.map_err(|refused| {
+    let status = session.execute_with(command, guard, extras.images).await.map_err(|refused| {
         let mut error = refusal(refused.clone());
         if let (Code::Unsaved { files }, Some(data)) = (refused.code, &mut error.data) {
             data["unsaved"] = files
@@ -180,6 +180,7 @@ struct Extras {
     revision: Option<String>,
     draft: Option<String>,
     remark: Option<String>,
+    images: Vec<session::Pasted>,
     uri: Option<Url>,
     range: Option<Range>,
     /// For a client that does not show a command's answer.

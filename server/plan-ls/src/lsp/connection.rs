@@ -109,7 +109,8 @@ fn settings_in(options: &serde_json::Value) -> serde_json::Value {
                 "virtualDocuments",
                 "statusNotifications",
                 "ownPrompts",
-                "events", "languageModels",
+                "events",
+                "languageModels",
                 "multilineMessages",
             ]
             .contains(&key.as_str())

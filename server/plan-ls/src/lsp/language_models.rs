@@ -25,7 +25,7 @@ enum List {}
 
 impl Request for List {
     type Params = Value;
-    type Result = Vec<EditorModel>;
+    type Result = Value;
     const METHOD: &str = "plan/languageModels";
 }
 
@@ -78,7 +78,7 @@ impl EditorModels for LanguageModels {
         let client = self.client.clone();
         let listed = tokio::spawn(async move { client.send_request::<List>(json!({})).await });
         match tokio::time::timeout(LIST_TIME, listed).await {
-            Ok(Ok(Ok(models))) => models,
+            Ok(Ok(Ok(models))) => serde_json::from_value(models).unwrap_or_default(),
             _ => Vec::new(),
         }
     }

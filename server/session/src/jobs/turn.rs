@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 
-use agent::{Message, Thread, Turn};
+use agent::{Message, Notice, Thread, Turn};
 use async_trait::async_trait;
 use config::{Config, Role};
 use model::Model;
@@ -45,9 +45,8 @@ impl<'a> ModelTurn<'a> {
         worker.report(Report::Model(model.name().to_owned()));
         if model.discovered() {
             let choice = format!(
-                "Using the model {}. To choose another, see {}.",
-                model.name(),
-                config::user_file().display()
+                "Using the model {}. `plan.model` or `--model` chooses another.",
+                model.name()
             );
             context.tell_once(Level::Info, &choice);
         }
@@ -145,6 +144,10 @@ impl agent::User for ModelTurn<'_> {
             agent::Event::Call(call) => {
                 worker.record(Event::Call { text: call.to_string(), call: Some(call) })
             }
+            agent::Event::Notice(
+                notice @ (Notice::SmallContext { .. } | Notice::ImagesLeftOut { .. }),
+            ) => worker.announce(Level::Warning, &notice.to_string()),
+            agent::Event::Context(fill) => worker.report(Report::Context(fill)),
             agent::Event::Notice(notice) => worker.record(Event::work(notice)),
             agent::Event::Text(piece) if self.streams => {
                 worker.record(Event::Reply { text: piece.to_owned() })

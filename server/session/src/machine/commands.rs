@@ -88,6 +88,7 @@ pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
         Action::Restore(number) => machine.start(Job::Restore(number), Work::Other),
         Action::Model(name) => {
             let record = &mut machine.state.record;
+            record.context.take_if(|_| record.model != Some(name.to_string()));
             (record.model, record.chosen_model) = (Some(name.to_string()), Some(name));
         }
         Action::Cancel => cancel(machine, &plan)?,

@@ -19,6 +19,7 @@ pub(super) fn take(machine: &mut Machine, id: JobId, report: Report) {
     let is_unseen = state.shown_draft().is_none() && state.retry.is_none();
     match report {
         Report::Spent(usage) => state.record.tokens += usage,
+        Report::Context(fill) if is_running => state.record.context = Some(fill),
         Report::Model(name) if is_running => state.record.model = Some(name),
         Report::Revised(seen, memory) if is_running => {
             (state.record.seen, state.record.memory) = (seen, memory);

@@ -140,6 +140,7 @@ pub(crate) enum Job {
 pub(crate) enum Report {
     Model(String),
     Spent(model::Usage),
+    Context(agent::ContextFill),
     /// The model has written this plan, knowing this much.
     Revised(Arc<str>, Arc<Memory>),
     /// The model has ended a turn on this draft, whose checks are still to run.

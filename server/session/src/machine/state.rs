@@ -45,6 +45,8 @@ pub(crate) struct Record {
     /// How the checks last went, of the code that has landed.
     pub checks: Vec<Check>,
     pub tokens: model::Usage,
+    /// Of the conversation that was last worked in.
+    pub context: Option<agent::ContextFill>,
     /// The model that last worked on it.
     pub model: Option<String>,
     /// The user's choice for it, over that of the config.

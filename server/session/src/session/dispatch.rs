@@ -18,10 +18,13 @@ use crate::owner::OpenPlan;
 use crate::page_kind::identify;
 use crate::pages::HistoryPage;
 use crate::refusal::{Result, require};
-use crate::{Code, Command, Guard, Level, Location, PageKind, Part, Phase, Showing, export, jobs};
+use crate::{
+    Code, Command, Guard, Level, Location, PageKind, Part, Pasted, Phase, Showing, export, jobs,
+};
 
 const FROM_SELECTION: &str =
     "Plan a change to the selected code. If it does not make plain what is wanted, ask me.";
+const FROM_IMAGE: &str = "Plan what this image calls for. If that is not plain, ask me.";
 /// How much of a built plan the next one's planner is given.
 const EARLIER_PLAN: usize = 4096;
 
@@ -33,6 +36,7 @@ pub(super) struct Dispatch<'a> {
     pub library: &'a Library,
     pub history: &'a Arc<HistoryPage>,
     pub guard: Guard,
+    pub images: Vec<Pasted>,
 }
 
 impl Dispatch<'_> {
@@ -301,6 +305,7 @@ impl Dispatch<'_> {
             }
         }
         pieces.retain(|piece| !matches!(piece, Piece::Selection(it) if it.path.starts_with(&self.context.store.folder)));
+        pieces.extend(self.images.iter().cloned().map(Piece::Image));
         message::compose(pieces, &view)
     }
 
@@ -328,6 +333,7 @@ impl Dispatch<'_> {
         location: Option<Location>,
     ) -> Result<Outcome> {
         self.context.view()?;
+        let task = task.or(self.images.first().map(|_| FROM_IMAGE.to_owned()));
         let Some(task) = task.or(location.as_ref().map(|_| FROM_SELECTION.to_owned())) else {
             let plan = match target.filter(|plan| plan.pages.is_plan() || plan.state().is_busy()) {
                 Some(plan) => plan,

@@ -23,7 +23,9 @@ use crate::owner::OpenPlan;
 use crate::page_kind;
 use crate::pages::{HistoryPage, Page};
 use crate::refusal::Result;
-use crate::{Code, Command, Editor, Entry, Guard, Level, PageKind, Phase, Status, Surroundings};
+use crate::{
+    Code, Command, Editor, Entry, Guard, Level, PageKind, Pasted, Phase, Status, Surroundings,
+};
 
 pub struct Session {
     context: Arc<Context>,
@@ -53,9 +55,19 @@ impl Session {
 
     /// Runs a command that the user gave. Never call this on a model's word.
     pub async fn execute(&self, command: Command, guard: Guard) -> Result<Status> {
+        self.execute_with(command, guard, Vec::new()).await
+    }
+
+    /// The same, with images for the command's message.
+    pub async fn execute_with(
+        &self,
+        command: Command,
+        guard: Guard,
+        images: Vec<Pasted>,
+    ) -> Result<Status> {
         let Self { context, library, history } = self;
         let Some((plan, state)) =
-            Dispatch { context, library, history, guard }.run(command).await?
+            Dispatch { context, library, history, guard, images }.run(command).await?
         else {
             return Ok(self.status());
         };

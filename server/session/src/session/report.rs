@@ -69,6 +69,7 @@ pub(super) fn status(
         commit_message: commit_message(&plan, &steps),
         building_ahead: state.ahead.is_some(),
         tokens: state.record.tokens,
+        context: state.record.context,
         cost: state.record.tokens.dollars(),
         model: state.record.model.clone().or(shared.model.clone()),
         questions,

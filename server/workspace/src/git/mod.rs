@@ -42,7 +42,7 @@ impl View {
             other => return Err(Error::Git(format!("`{other}` is not available. {COMMANDS}"))),
         };
         let folder = self.resolve(&words.value(&["-C"]).unwrap_or_default())?;
-        let mut output = Output::new(words.number(&["--offset"])?.unwrap_or(0));
+        let mut output = Output::new(words.number(&["--offset"])?.unwrap_or(0), self.page_bytes);
         let ran = run(&self.repository(folder)?, words, &mut output);
         self.check_cancel().and(ran)?;
         Ok(output.into_text())

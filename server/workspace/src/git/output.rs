@@ -12,8 +12,8 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(offset: usize) -> Self {
-        Self { page: Page::default(), offset, to_skip: offset, full: false }
+    pub(super) fn new(offset: usize, page_bytes: usize) -> Self {
+        Self { page: Page::new(page_bytes), offset, to_skip: offset, full: false }
     }
 
     /// The line must be masked already: a token that is cut is not recognised.
