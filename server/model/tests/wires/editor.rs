@@ -35,8 +35,8 @@ impl EditorModels for Editor {
 #[tokio::test]
 async fn an_editors_model_is_found_and_calls_tools() {
     let editor = Arc::new(Editor::default());
-    let models =
-        Models::with_environment([("PLAN_LS_DISCOVER", "vscode")]).with_editor(Some(editor.clone()));
+    let models = Models::with_environment([("PLAN_LS_DISCOVER", "vscode")])
+        .with_editor(Some(editor.clone()));
     let mut dialog = Dialog::new(models.open(&settings(""), Role::Plan).await.unwrap());
     assert_eq!(
         (dialog.model.name(), dialog.model.context_tokens()),

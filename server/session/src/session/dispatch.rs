@@ -271,7 +271,9 @@ impl Dispatch<'_> {
         let whose = if is_under_way { "This plan now uses" } else { "Using" };
         context.editor.notify(Level::Info, &format!("{whose} {name}."));
         let Some(plan) = target else { return Ok(None) };
-        self.act(plan, Action::Model(name)).await
+        let outcome = self.act(plan.clone(), Action::Model(name)).await?;
+        plan.saver.save();
+        Ok(outcome)
     }
 
     async fn build(&self, plan: Arc<OpenPlan>, action: Action) -> Result<Outcome> {
