@@ -196,6 +196,22 @@ fn a_project_can_add_secret_patterns() {
 }
 
 #[test]
+fn a_broken_project_file_stops_the_model_until_it_is_fixed() {
+    let story = Story::new(PROJECT);
+    story.write(".plan-ls.toml", "secret_patterns = ['count.*']\n[plan\n");
+    let editor = story.open(HELIX);
+
+    assert_has!(editor.refused("plan.enter", ["Look at @src/count.rs"]), "line 2");
+    assert_has!(editor.run("plan.enter", [TASK]).failure(), "secret_patterns");
+    assert_has!(story.run(&["ask", "What is here?"]).exits(1).stderr, ".plan-ls.toml");
+
+    story.write(".plan-ls.toml", "secret_patterns = ['count.*']\n");
+    story.model.will([done()]);
+    editor.run("plan.send", ["Look at @src/count.rs"]).is("plan", "idle");
+    assert!(story.model.heard("Not attached") && !story.model.heard("fn visitors"));
+}
+
+#[test]
 fn the_secret_patterns_of_every_root_and_of_the_repository_count() {
     let story = Story::new(
         "

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-/// A mistake in the user's file. The message names the file, the key and the fix.
+/// A mistake in a file of settings. The message names the file, the key and the fix.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);

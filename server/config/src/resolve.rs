@@ -26,7 +26,7 @@ pub(crate) fn resolve(user: UserFile, file: &Path, sources: &Sources) -> Result<
 
     let mut names: BTreeSet<String> = profiles.keys().cloned().collect();
     let mut chosen = Vec::new();
-    for mut setting in untrusted::read(sources, &mut config.warnings) {
+    for mut setting in untrusted::read(sources, &mut config.warnings)? {
         config.secret_patterns.extend(setting.secret_patterns.into_iter().map(|pattern| pattern.0));
         config.apply_harmless(setting.plan, setting.build);
         // Names are shown in menus and terminals.

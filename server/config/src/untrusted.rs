@@ -1,7 +1,7 @@
 //! Settings that come with a repository: its `.plan-ls.toml` and the editor's.
 //!
 //! They are only ever read into [`Harmless`], which has no place for an endpoint, a key, a program
-//! or a mode. Each key is read on its own, so one bad key does not take a secret pattern with it.
+//! or a mode. A bad key is a warning, but whatever could lose a secret pattern is an error.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::error::{excerpt, explain, line_of};
 use crate::locations::{PROJECT_FILE, read_limited};
 use crate::values::{InsidePath, SecretPattern};
-use crate::{Effort, Sources};
+use crate::{Effort, Error, Sources};
 
 const MAX_WARNINGS: usize = 20;
 /// The depth of `profiles.NAME.plan.effort`.
@@ -49,22 +49,26 @@ pub(crate) struct HarmlessBuild {
 }
 
 /// One [`Harmless`] for each key that counts, the project's before the editor's.
-pub(crate) fn read(sources: &Sources, warnings: &mut Vec<String>) -> Vec<Harmless> {
+pub(crate) fn read(sources: &Sources, warnings: &mut Vec<String>) -> Result<Vec<Harmless>, Error> {
     let mut kept = Vec::new();
     for (number, folder) in project_folders(&sources.folders).iter().enumerate() {
         let file = folder.join(PROJECT_FILE);
         let source = file.display().to_string();
-        match project_file(&file) {
-            Ok(settings) if number == 0 => kept.extend(sift(&settings, &source, warnings)),
-            Ok(settings) => {
-                let patterns = json!({ "secret_patterns": settings["secret_patterns"] });
-                kept.extend(sift(&patterns, &source, warnings));
-            }
-            Err(why) => warnings.push(format!("{source} is ignored: {why}.")),
+        let mut settings = project_file(&file, warnings).map_err(|why| closed(&source, &why))?;
+        if number > 0 {
+            settings = json!({ "secret_patterns": settings["secret_patterns"] });
         }
+        kept.extend(sift(&settings, &source, warnings)?);
     }
-    kept.extend(sift(&sources.editor, "Editor settings", warnings));
-    kept
+    kept.extend(sift(&sources.editor, "Editor settings", warnings)?);
+    Ok(kept)
+}
+
+fn closed(source: &str, why: &str) -> Error {
+    let why = why.trim_end_matches('.');
+    let what =
+        format!("{why}. Fix that first: `secret_patterns` there may keep files from the model");
+    Error::new(Path::new(source), None, what)
 }
 
 /// Each open folder, and those above it up to the top of its outermost repository.
@@ -83,14 +87,20 @@ fn project_folders(open: &[PathBuf]) -> Vec<PathBuf> {
     folders
 }
 
-fn project_file(file: &Path) -> Result<Value, String> {
+fn project_file(file: &Path, warnings: &mut Vec<String>) -> Result<Value, String> {
     match file.symlink_metadata() {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(Value::Null);
         }
         Err(error) => return Err(error.to_string()),
         // A link could lead to a secret, whose keys the warnings would then show.
-        Ok(metadata) if !metadata.is_file() => return Err("it must be a plain file".into()),
+        Ok(metadata) if metadata.is_symlink() => {
+            return Err("it must be a plain file, not a link".into());
+        }
+        Ok(metadata) if !metadata.is_file() => {
+            warnings.push(format!("{} is ignored: it must be a plain file.", file.display()));
+            return Ok(Value::Null);
+        }
         Ok(_) => {}
     }
     let text = read_limited(file).map_err(|error| error.to_string())?;
@@ -98,13 +108,24 @@ fn project_file(file: &Path) -> Result<Value, String> {
         .map_err(|error| format!("line {} is not valid TOML", line_of(&text, &error).unwrap_or(1)))
 }
 
-fn sift(settings: &Value, source: &str, warnings: &mut Vec<String>) -> Vec<Harmless> {
+fn sift(
+    settings: &Value,
+    source: &str,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Harmless>, Error> {
     let mut kept = Vec::new();
-    let mut ignored = 0;
+    let (mut ignored, mut lost) = (0, None);
     each_key(settings, &mut Vec::new(), &mut |path, value| {
+        // Without a `!` pattern, more is hidden and not less.
+        let hides = path.contains(&"secret_patterns")
+            && !value[0].as_str().is_some_and(|pattern| pattern.starts_with('!'));
         let alone = path.iter().rev().fold(value, |inner, key| json!({ *key: inner }));
         match Harmless::deserialize(alone) {
             Ok(setting) => kept.push(setting),
+            Err(_) if hides && path.len() > 1 => {
+                lost = Some("`secret_patterns` must be a list, above the first table".to_owned());
+            }
+            Err(error) if hides => lost = Some(format!("`secret_patterns`: {}", reason(&error))),
             Err(error) => {
                 ignored += 1;
                 if ignored <= MAX_WARNINGS {
@@ -117,7 +138,7 @@ fn sift(settings: &Value, source: &str, warnings: &mut Vec<String>) -> Vec<Harml
     if ignored > MAX_WARNINGS {
         warnings.push(format!("{source}: {} more keys are ignored.", ignored - MAX_WARNINGS));
     }
-    kept
+    lost.map_or(Ok(kept), |why| Err(closed(source, &why)))
 }
 
 fn each_key<'a>(value: &'a Value, path: &mut Vec<&'a str>, visit: &mut dyn FnMut(&[&str], Value)) {

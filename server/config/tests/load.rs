@@ -39,14 +39,14 @@ fn mistake(text: &str) -> String {
     parse(text, &Sources::default()).unwrap_err().to_string()
 }
 
-fn in_project(fill: impl FnOnce(&Path)) -> Config {
+fn in_project(fill: impl FnOnce(&Path)) -> Result<Config, config::Error> {
     let root = tempfile::tempdir().unwrap();
     fill(&root.path().join(".plan-ls.toml"));
-    parse(USER, &Sources { folders: vec![root.path().into()], ..Sources::default() }).unwrap()
+    parse(USER, &Sources { folders: vec![root.path().into()], ..Sources::default() })
 }
 
 fn with_project(text: impl AsRef<[u8]>) -> Config {
-    in_project(|file| fs::write(file, text).unwrap())
+    in_project(|file| fs::write(file, text).unwrap()).unwrap()
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_project_sets_harmless_keys_and_is_warned_of_each_other() {
         r#"
         default_mode = "execute"
         read_roots = ["/"]
-        secret_patterns = ["*.vault", "!.env", "a["]
+        secret_patterns = ["*.vault", "!.env"]
         providers.mine.base_url = "http://127.0.0.1:9/v1"
         plan = { effort = "high", directory = "./docs/plans/", model = "x/y", output_file = "a.rs" }
         build.allow_commands = ["sh"]
@@ -133,7 +133,7 @@ fn a_project_sets_harmless_keys_and_is_warned_of_each_other() {
         named.join(" "),
         "build.allow_commands default_mode plan.model plan.output_file \
          profiles.quick.plan.allow_commands providers.mine.base_url read_roots \
-         secret_patterns secret_patterns"
+         secret_patterns"
     );
 }
 
@@ -156,19 +156,22 @@ fn plan_paths_stay_inside_the_workspace() {
 }
 
 #[test]
-fn an_unusable_project_file_is_one_warning() {
+fn a_project_file_that_could_lose_a_secret_pattern_is_an_error() {
     let oversized = format!("plan.effort = 'high'\n#{}", "x".repeat(300_000));
     let nested = format!("a = {}", "[".repeat(100_000));
-    for config in [
-        with_project("token hunter2"),
-        with_project(b"\xff\xfe"),
-        with_project(oversized),
-        with_project(nested),
-        in_project(|file| fs::create_dir(file).unwrap()),
+    for text in [
+        &b"token hunter2"[..],
+        b"\xff\xfe\xfd",
+        oversized.as_bytes(),
+        nested.as_bytes(),
+        b"secret_patterns = 'hunter2'",
+        b"secret_patterns = ['a[']",
+        b"[plan]\nsecret_patterns = ['hunter2']",
     ] {
-        assert_eq!((config.planner.effort, config.warnings.len()), (Effort::Medium, 1));
-        assert!(!config.warnings[0].contains("hunter2"));
+        let error = in_project(|file| fs::write(file, text).unwrap()).unwrap_err().to_string();
+        assert!(error.contains(".plan-ls.toml") && !error.contains("hunter2"), "{error}");
     }
+    assert_eq!(in_project(|file| fs::create_dir(file).unwrap()).unwrap().warnings.len(), 1);
 }
 
 #[test]
@@ -187,8 +190,8 @@ fn a_linked_project_file_is_not_read() {
         fs::write(&other, "hunter2 = 1\nplan.effort = 'high'").unwrap();
         std::os::unix::fs::symlink(other, file).unwrap();
     });
-    assert_eq!((config.planner.effort, config.warnings.len()), (Effort::Medium, 1));
-    assert!(!config.warnings[0].contains("hunter2"));
+    let error = config.unwrap_err().to_string();
+    assert!(error.contains("not a link") && !error.contains("hunter2"));
 }
 
 #[test]
