@@ -175,6 +175,17 @@ impl View {
         self.overlay().filter_map(difference).collect()
     }
 
+    /// Whether deleting a file could lose typing. We are not told in which encoding the editor read
+    /// one that is not UTF-8, so its buffer is saved only if it matches a usual reading.
+    pub fn may_have_typing(&self, path: &Path) -> bool {
+        let Some(text) = self.overlaid(path).and_then(Overlaid::text) else { return false };
+        let Ok(allowed) = self.allow(path) else { return false };
+        let Ok(bytes) = disk::read(&allowed, "") else { return !text.is_empty() };
+        let bytes = disk::without_mark(&bytes);
+        let as_latin_1 = || bytes.iter().copied().map(char::from).collect::<String>();
+        !text::alike(&String::from_utf8_lossy(bytes), &text) && !text::alike(&as_latin_1(), &text)
+    }
+
     /// Whether what stands at a path is a build's output or a dependency, rather than a source.
     /// The folders above it are not judged.
     pub fn is_output(&self, path: &Path, is_folder: bool) -> bool {

@@ -6,6 +6,21 @@ use plan_ls_tests::*;
 use super::user::{User, script};
 
 #[test]
+fn typing_in_a_file_that_is_not_utf_8_holds_its_deletion_too() {
+    for (typed, phase) in [("mine\n", "review"), ("", "idle")] {
+        let story = Story::new("");
+        story.write("old.md", b"caf\xe9\n");
+        script(&story, [delete("old.md")]);
+        let editor = story.open(NEOVIM);
+        editor.append("old.md", typed);
+
+        editor.run("plan.do", ["`old.md`: delete it"]).is("execute", phase);
+
+        assert_eq!(story.exists("old.md"), phase == "review");
+    }
+}
+
+#[test]
 fn deleting_a_file_with_unsaved_typing_waits_in_review() {
     for client in EDITORS {
         let story = Story::new("//- old.md\nold\n");

@@ -34,8 +34,6 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
     let mut bounds = Bounds::allowing(&context.options().allow);
     bounds.extend(draft.bounds.clone());
     let facts = WorkspaceFacts { view: &view, memory, planned: &[] };
-    let deletes = net.iter().any(|change| change.after.is_none());
-    let unsaved = if deletes { view.differences() } else { Default::default() };
     let mut in_text = draft.stage.holds();
 
     let file = |change: &Change| {
@@ -47,7 +45,7 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
                 of_plan: draft.order.approved,
                 name: (outside != name).then_some(outside),
             }),
-            (change.after.is_none() && unsaved.contains_key(change.path()))
+            (change.after.is_none() && view.may_have_typing(change.path()))
                 .then_some(Hold::Unsaved),
             change
                 .paths()
