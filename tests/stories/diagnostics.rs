@@ -147,7 +147,7 @@ fn real_helix_fixes_a_path_and_goes_to_the_code_and_back() {
     helix.wait_for_log("Did you mean src/greet.rs?");
     helix.type_text("]d");
     pick_first("Change to src/greet.rs");
-    helix.wait_for("`src/greet.rs`: Change");
+    helix.wait_for("src/greet.rs`: Change");
 
     helix.type_text("/greet.rs`: Ch\r");
     helix.type_text("hhhhhhhgd");

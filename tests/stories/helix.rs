@@ -6,6 +6,10 @@ use plan_ls_tests::*;
 
 const CONFIG: &str = "../home/.config/helix/config.toml";
 const LANGUAGES: &str = "../home/.config/helix/languages.toml";
+const MENU: &str = include_str!("../../editors/helix/menu.toml");
+const FIRST_MENU: &str = include_str!("../../server/plan-ls/src/cli/setup/first_menu.toml");
+/// Helix's own prompt would take none of this.
+const REPORT: &str = r#"It fails 100% of the time on "\d+" and C:\temp"#;
 
 /// Picks a code action by its place in the menu, which must hold `title` there.
 fn pick_first(helix: &Helix, title: &str) {
@@ -33,7 +37,7 @@ fn real_helix_goes_from_a_task_to_an_undo_and_through_review_and_history() {
     story.model.will(research(PLAN).into_iter().chain(build()));
     let helix = Helix::start(&story, "src/greet.rs");
 
-    helix.type_text(&format!(" mp{TASK}\r"));
+    helix.compose('p', TASK);
     helix.wait_for("plan-ls: Plan");
     gate.release();
     helix.wait_for("[ ] Howdy");
@@ -56,7 +60,7 @@ fn real_helix_goes_from_a_task_to_an_undo_and_through_review_and_history() {
     save_until(&helix, &story, "src/greet.rs", "Hello");
 
     story.model.will([stray_edit(), done()]);
-    helix.type_text(" mdTidy README.md\r");
+    helix.compose('d', "Tidy README.md");
     helix.wait_for("HELD src/count.rs");
     pick_first(&helix, "Accept all");
     helix.wait_for("1 file unsaved");
@@ -84,8 +88,14 @@ fn setup_keeps_what_the_user_and_helix_had_and_can_be_taken_back() {
     // A project's own choice must not be copied into the user's file.
     story.write(".helix/languages.toml", "[[language]]\nname = 'go'\nlanguage-servers = ['zls']\n");
 
+    let diff = story.run(&["setup", "helix", "--dry-run"]).exits(0).stdout;
+    assert_has!(diff, "+language-servers = [\"ruff\", \"plan-ls\"] # fast");
     let outcome = story.run(&["setup", "helix"]).exits(0);
-    assert_has!(outcome.stdout, "+language-servers = [\"ruff\", \"plan-ls\"] # fast");
+    assert!(
+        outcome.stdout.is_empty() && outcome.stderr.lines().count() <= 10,
+        "{}",
+        outcome.stderr
+    );
     assert_has!(outcome.stderr, "Space l");
     assert_eq!(story.read(format!("{CONFIG}.plan-ls-1.bak")), config);
     let written = story.read(LANGUAGES);
@@ -110,6 +120,179 @@ fn setup_keeps_what_the_user_and_helix_had_and_can_be_taken_back() {
     story.run(&["setup", "helix", "--undo"]).exits(0);
     assert_eq!([story.read(CONFIG), story.read(LANGUAGES)], [config, languages]);
     assert!(!story.exists("../home/.config/helix/runtime"));
+}
+
+#[test]
+#[ignore = "needs hx and tmux"]
+fn real_helix_with_no_repository_takes_a_bug_report_and_shows_the_research_and_the_reply() {
+    let story = Story::new(PROJECT);
+    std::fs::remove_dir(story.path(".git")).unwrap();
+    story.write(CONFIG, format!("[keys.normal.space.m]\n{FIRST_MENU}"));
+    story.open(HELIX).wait_for_message("Run `plan-ls setup helix` again");
+    story.run(&["setup", "helix"]).exits(0);
+    let gate = Gate::new();
+    let reply = say("I chose Welcome over Howdy.");
+    story.model.will([read("src/count.rs"), write_plan(PLAN).paused(&gate), reply]);
+    let helix = Helix::start(&story, "src/greet.rs");
+
+    helix.compose('p', &format!("{REPORT} @src/gret.rs"));
+
+    helix.wait_for("The plan will appear here");
+    helix.wait_for("Not attached");
+    poll("the trail", || {
+        (helix.screen().matches("Reading src/count.rs").count() > 1).then_some(())
+    });
+    assert!(story.model.heard(REPORT));
+    gate.release();
+    helix.wait_for("Space m x builds it");
+    helix.wait_for("I chose Welcome over Howdy.");
+}
+
+#[test]
+#[ignore = "needs hx and tmux"]
+fn real_helix_in_the_home_folder_has_no_workspace() {
+    let story = Story::new(PROJECT);
+    std::fs::remove_dir(story.path(".git")).unwrap();
+    story.set_env("HOME", &story.root);
+    story.set_env("XDG_CONFIG_HOME", story.home.join(".config"));
+    let helix = Helix::open(&story, "src/greet.rs");
+
+    helix.command("lsp-workspace-command plan.enter");
+
+    helix.wait_for("No folder is open");
+}
+
+#[test]
+#[ignore = "needs hx and tmux"]
+fn real_helix_reworks_and_edits_a_draft_through_a_restart() {
+    let story = Story::new(PROJECT);
+    story.run(&["setup", "helix"]).exits(0);
+    story.model.will(research(PLAN).into_iter().chain(build()));
+    let helix = Helix::start(&story, "src/greet.rs");
+    helix.compose('p', TASK);
+    helix.wait_for("The plan is ready");
+    helix.type_text(" mv");
+    helix.wait_for("+It says welcome.");
+
+    story.model.will([edit("README.md", "welcome", "100% welcome").step(2), done()]);
+    helix.type_text("/It says welcome\r");
+    helix.compose('R', REPORT);
+    helix.wait_for("+It says 100% welcome.");
+    assert_has!(story.model.last().text(), REPORT);
+
+    helix.type_text("/Welcome, \r me");
+    helix.wait_for("draft/src/greet.rs");
+    helix.type_text("ggOBy hand.");
+    helix.escape();
+    helix.type_text(" mg");
+    helix.wait_for("+// By hand.");
+
+    helix.type_text(" mq");
+    helix.wait_for("question.plan-ls.md");
+    helix.type_text("iWhy?");
+    helix.escape();
+    helix.restart_server();
+    story.model.will([say("Because it is warm.")]);
+    helix.type_text(" m\r");
+    helix.wait_for("Because it is warm.");
+
+    helix.type_text(" mg");
+    helix.wait_for("+// By hand.");
+    helix.type_text(" mx");
+    helix.wait_for("2 files unsaved");
+    helix.type_text(" mu");
+    helix.wait_for("Undid");
+    helix.type_text(" mU");
+    helix.wait_for("Changed");
+    save_until(&helix, &story, "src/greet.rs", "// By hand.");
+}
+
+/// A simulated Helix with the menu, in which `PLAN` has just been offered.
+fn with_menu(story: &Story) -> Editor<'_> {
+    story.write(CONFIG, format!("[keys.normal.space.m]\n{MENU}"));
+    story.set_env("APPDATA", story.home.join(".config"));
+    planned(story, HELIX)
+}
+
+/// The last argument of a key that is pressed in a document.
+fn pressed_in(editor: &Editor, document: &str) -> Value {
+    let uri = url::Url::parse(&editor.uri(document)).unwrap();
+    json!([uri.to_file_path().unwrap()])
+}
+
+#[test]
+fn each_kind_of_message_is_typed_in_a_buffer_which_is_then_emptied() {
+    for kind in ["task", "message", "question", "request", "rework", "remark"] {
+        let story = Story::new(PROJECT);
+        let editor = with_menu(&story);
+        story.model.will(build());
+        editor.run("plan.preview", ());
+        story.model.otherwise(|_| done());
+
+        editor.run("plan.compose", json!([kind, pressed_in(&editor, &editor.plan())]));
+        let page = editor.wait_for("the page", |window| {
+            let shown = window.received("window/showDocument").pop()?["uri"].as_str()?.to_owned();
+            (shown.ends_with(&format!("/{kind}.plan-ls.md")) && window.is_open(&shown))
+                .then_some(shown)
+        });
+        let enter = [pressed_in(&editor, &page)];
+        assert_has!(editor.refused("plan.send", &enter), "nothing to send");
+        editor.append(&page, REPORT);
+        let status = editor.run("plan.send", &enter);
+
+        assert_has!(story.model.last().text(), REPORT);
+        assert_eq!(editor.text(&page), "");
+        assert_eq!(status.mode == "execute", ["request", "remark"].contains(&kind));
+        assert_eq!(status.plan == PLAN, kind != "task");
+    }
+}
+
+#[test]
+fn a_key_in_the_diff_lands_no_other_code() {
+    // With no name, as on Windows, it may be the diff.
+    for (buffer, phase) in [("diff", "review"), ("", "review"), ("src/main.rs", "idle")] {
+        let story = Story::new(PROJECT);
+        let editor = with_menu(&story);
+        editor.open("src/main.rs");
+        story.model.will(build());
+        editor.run("plan.preview", ());
+        editor.wait_for_text(&editor.diff(), "+It says welcome.");
+        editor.replace(&editor.plan(), "Mention the new word", "Shout the new word");
+        story.model.will([edit("README.md", "welcome", "WELCOME").step(2), done()]);
+
+        let key =
+            if buffer == "diff" { pressed_in(&editor, &editor.diff()) } else { json!([buffer]) };
+        editor.run("plan.exit", [key]).is("execute", phase);
+
+        assert_eq!(editor.text("README.md").contains("WELCOME"), phase == "idle");
+    }
+}
+
+#[test]
+fn a_result_is_one_short_line_with_the_rest_in_the_conversation() {
+    let story = Story::new(PROJECT);
+    let editor = with_menu(&story);
+    story.model.will(build());
+
+    editor.run("plan.exit", ());
+
+    let messages = editor.wait_for_message("Changed");
+    let line = messages.lines().find(|line| line.contains("Changed")).unwrap();
+    assert!(line.len() < 100 && line.ends_with("not tested. More: Space m c"), "{line}");
+    editor.wait_for_text(&editor.conversation(), "`cargo run` was");
+}
+
+#[test]
+fn a_key_goes_round_the_open_plans() {
+    let story = Story::new(PROJECT);
+    let editor = with_menu(&story);
+    let first = editor.status().plan_id;
+    editor.refused("plan.resume", ["next"]);
+    editor.wait_for_message("Space m h lists");
+    story.model.will(research(&PLAN.replace("warmly", "again")));
+    let second = editor.run("plan.enter", ["Another"]).plan_id;
+
+    assert_eq!([(); 2].map(|()| editor.run("plan.resume", ["next"]).plan_id), [first, second]);
 }
 
 #[test]

@@ -47,6 +47,30 @@ fn a_profile_is_switched_on_and_off_and_the_plan_goes_along() {
 }
 
 #[test]
+fn the_status_names_the_current_model_and_profile_also_after_a_restart() {
+    let story = Story::new(PROJECT);
+    story.configure(DEEP);
+    let mut editor = planned(&story, HELIX);
+    story.model.otherwise(|_| say("Yes."));
+    assert_eq!(editor.run("plan.profile", ["deep"]).model.unwrap(), "scripted/thinker");
+
+    editor.restart();
+
+    editor.run("plan.show", ());
+    editor.run("plan.status", [json!({"announce": true})]);
+    assert_has!(editor.wait_for_message("| profile deep"), "scripted/thinker");
+    editor.run("plan.send", ["Is it right?"]);
+    assert_eq!(model_and_effort(&story), ["thinker", "high"]);
+    story.run(&["ask", "And in a terminal?"]).exits(0);
+    assert_eq!(model_and_effort(&story), ["model", "medium"]);
+
+    story.write(&story.config, story.read(&story.config).replace("deep", "other"));
+    editor.restart();
+    assert_eq!(editor.status().profile, None);
+    editor.wait_for_message("no longer in the config");
+}
+
+#[test]
 fn the_command_line_takes_a_profile() {
     let story = Story::new(PROJECT);
     story.configure(DEEP);

@@ -211,3 +211,42 @@ fn a_model_cannot_send_control_codes_to_the_terminal() {
     assert_has!(outcome.stdout, "warmly");
     assert_lacks!(outcome.stdout + &outcome.stderr, "\u{1b}");
 }
+
+#[test]
+fn advice_names_the_terminals_commands() {
+    let story = Story::new(PROJECT);
+    assert_has!(story.run(&["rework", "Shorter"]).exits(1).stderr, "Start one with plan-ls plan");
+    story.model.will(research(PLAN).into_iter().chain(build()));
+    story.run(&["plan", TASK]).exits(0);
+    assert_has!(story.run(&["rework", "Shorter"]).exits(1).stderr, "plan-ls preview builds");
+
+    let told = story.run(&["preview"]).exits(0).stderr;
+
+    assert_has!(told, "plan-ls apply applies it");
+    assert_has!(told, "plan-ls verify");
+    assert_lacks!(told, "plan.verify");
+}
+
+#[test]
+fn an_attachment_that_is_misspelt_or_refused_tells_the_user_and_the_model() {
+    let story = Story::new(PROJECT);
+    story.write(".env", "KEY=dummy-secret");
+    story.model.otherwise(|_| say("I see."));
+    for command in ["plan", "send", "ask", "do"] {
+        for name in ["src/gret.rs", "absent.rs", ".env"] {
+            let words = format!("Is (@{name}) like @pytest.fixture or @Override in {command}?");
+
+            let told = story.run(&[command, &words]).stderr;
+
+            let warnings: Vec<_> = told.lines().filter(|it| it.contains("Not attached")).collect();
+            assert_eq!(warnings.len(), 1, "{told}");
+            assert_has!(warnings[0], name);
+            assert_has!(story.model.last().text(), warnings[0].trim_start_matches("warning: "));
+        }
+    }
+    assert!(!story.model.heard("dummy-secret"));
+
+    let editor = story.open(VS_CODE);
+    editor.run("plan.enter", ["Fix @src/gret.rs"]);
+    assert_has!(editor.wait_for_message("Not attached"), "src/greet.rs");
+}

@@ -3,7 +3,9 @@
 mod cli;
 mod disk;
 mod files;
+mod helix;
 mod lsp;
+mod respell;
 mod signals;
 
 use std::process::ExitCode;

@@ -85,15 +85,14 @@ pub(crate) fn summary(checks: &[Check]) -> Option<String> {
     let said: Vec<_> = checks.iter().map(ToString::to_string).collect();
     let has = |verdict| checks.iter().any(|check| check.verdict == verdict);
     let offer = match (has(Verdict::Skipped), has(Verdict::NotRun)) {
-        (true, _) => {
-            "\nSo the change is not tested: plan.verify asks your consent, and runs what was skipped."
-        }
-        (_, true) => {
-            "\nSo the change is not tested: once it is applied, plan.verify runs on the real files."
-        }
+        (true, _) => "\nplan.verify asks your consent, and runs what was skipped.",
+        (_, true) => "\nOnce it is applied, plan.verify runs on the real files.",
         _ => "",
     };
-    (!said.is_empty()).then(|| format!("{}.{offer}", said.join(".\n")))
+    // Early, for an editor that has room for one line.
+    let is_untested = !offer.is_empty() && !checks.iter().any(|check| check.verdict.holds());
+    let untested = if is_untested { "The change is not tested.\n" } else { "" };
+    (!said.is_empty()).then(|| format!("{untested}{}.{offer}", said.join(".\n")))
 }
 
 /// The chosen checks with their output, for the model.

@@ -47,7 +47,7 @@ pub use hold::Hold;
 pub use host::serve_sandbox;
 pub use landing::{ApplyError, Landed, Rewrite};
 pub use owner::OpenPlan;
-pub use page_kind::{PLAN_SUFFIX, PageKind};
+pub use page_kind::{MESSAGES, PLAN_SUFFIX, PageKind};
 pub use pages::compose_start;
 pub use refusal::{Code, Refusal};
 pub use session::Session;

@@ -1,6 +1,7 @@
 //! What the user sends, as a list of pieces, and how a model is given it.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use model::Image;
 use plan::Bounds;
@@ -176,17 +177,23 @@ fn quote(
 }
 
 /// The names that follow an `@`, each once. `@Override` and `@pytest.fixture` are not files, but a
-/// name with a slash, or one that is close to a file's, is a misspelt one.
+/// name with a slash, with the extension of a file here, or close to a file's, is a misspelt one.
 fn attachments<'a>(
     view: &'a View,
     words: &'a str,
 ) -> impl Iterator<Item = (String, Option<(usize, usize)>)> + 'a {
     let mut seen = HashSet::new();
     let mut searches = 0..ATTACHMENTS;
+    let has_known_extension = |name: &str| {
+        let extension = Path::new(name).extension();
+        extension.is_some() && view.files().iter().any(|it| Path::new(it).extension() == extension)
+    };
     let mut is_meant = move |name: &str| {
         !view.resolve(name).is_ok_and(|path| view.kind(&path).is_none())
             || name.contains('/')
-            || name.contains('.') && searches.next().is_some() && view.nearest(name).is_some()
+            || name.contains('.')
+                && searches.next().is_some()
+                && (has_known_extension(name) || view.nearest(name).is_some())
     };
     after_at_signs(words)
         .filter(move |wanted| !wanted.0.is_empty() && seen.insert(*wanted) && is_meant(wanted.0))
@@ -195,7 +202,8 @@ fn attachments<'a>(
 
 /// Each word that opens with `@`, with its lines. A name with spaces stands in double quotes.
 fn after_at_signs(words: &str) -> impl Iterator<Item = (&str, Option<(usize, usize)>)> {
-    let opens_word = |at: &usize| words[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    let opens_word =
+        |at: &usize| words[..*at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '(');
     words.match_indices('@').map(|(at, _)| at).filter(opens_word).map(|at| {
         let rest = &words[at + 1..];
         let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));

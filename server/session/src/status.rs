@@ -152,6 +152,7 @@ impl Status {
     /// In one line, for an editor that has no status bar of ours.
     pub fn summary(&self) -> String {
         let mut parts = vec![format!("{} mode, {}", self.mode, self.phase)];
+        parts.extend(self.profile.iter().map(|name| format!("profile {name}")));
         parts.extend(self.title.clone());
         parts.push(self.usage_line());
         parts.extend(self.draft_line());

@@ -40,6 +40,25 @@ impl<'a> Helix<'a> {
         poll("normal mode", || (!self.screen().contains(" INS ")).then_some(()));
     }
 
+    /// Opens a message's buffer by its key of the menu, types there and sends it.
+    #[track_caller]
+    pub fn compose(&self, key: char, text: &str) {
+        self.type_text(&format!(" m{key}"));
+        self.wait_for(" here. Space m Enter sends it.");
+        self.wait_for("/new/");
+        self.type_text(&format!("i{text}"));
+        self.escape();
+        self.type_text(" m\r");
+    }
+
+    /// Restarts the server, and waits until the new one has a document.
+    pub fn restart_server(&self) {
+        let opened = || self.log().matches("textDocument/didOpen").count();
+        let before = opened();
+        self.command("lsp-restart");
+        poll("the new server", || (opened() > before).then_some(()));
+    }
+
     /// Helix's log, which holds every LSP message.
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.story.home.join("helix.log")).unwrap())

@@ -24,7 +24,7 @@ fn helix_consents_rehearses_and_verifies() {
     story.run(&["setup", "helix"]).exits(0);
     story.model.will(research(&plan_with(&["sh check.sh"])).into_iter().chain(build()));
     let helix = Helix::start(&story, "src/greet.rs");
-    helix.type_text(&format!(" mp{TASK}\r"));
+    helix.compose('p', TASK);
     helix.wait_for("The plan is ready");
 
     assert_has!(choose(&helix, 't', ">     sh check.sh"), "Let these commands run");
@@ -88,7 +88,7 @@ fn helix_shows_a_consent_at_the_end_of_a_long_conversation() {
     let [read, write, _] = research(&plan_with(&["sh check.sh", "ls src"]));
     story.model.will([read, write, say(&"It is ready.\n".repeat(200))]);
     let helix = Helix::start(&story, "src/greet.rs");
-    helix.type_text(&format!(" mp{TASK}\r"));
+    helix.compose('p', TASK);
     helix.wait_for("The plan is ready");
 
     choose(&helix, 't', ">     ls src");

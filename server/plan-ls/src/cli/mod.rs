@@ -265,7 +265,7 @@ pub async fn run(task: Task, options: Options) -> ExitCode {
         {
             return Ending::Done;
         }
-        print::message(Level::Error, &format!("{error:#}"));
+        print::advice(Level::Error, &format!("{error:#}"));
         Ending::Failed
     });
     ExitCode::from(ending as u8)

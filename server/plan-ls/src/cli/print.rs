@@ -4,6 +4,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use clap::Subcommand;
 use serde_json::json;
 use session::{Entry, Level, Staged};
 use workspace::{Hit, Indexed, View};
@@ -23,6 +24,21 @@ pub fn message(level: Level, message: &str) {
         Level::Warning => writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {message}"),
         Level::Error => writeln!(anstream::stderr(), "{RED}error:{RED:#} {message}"),
     };
+}
+
+/// What plan-ls itself says, with the terminal's names for the commands that it advises.
+pub fn advice(level: Level, advice: &str) {
+    let spelling = |command: &str| {
+        let name = match command.strip_prefix("plan.")? {
+            "enter" => "plan",
+            "exit" => "apply",
+            "resume" => "show",
+            name => name,
+        };
+        super::Task::has_subcommand(name).then(|| format!("plan-ls {name}"))
+    };
+    let advice = advice.replace("Exit plan", "plan.exit");
+    message(level, &crate::respell::respell(&advice, spelling));
 }
 
 fn styled_lines(text: &str, mut style: impl FnMut(&str) -> Style) -> io::Result<()> {

@@ -53,8 +53,8 @@ impl Editor for Terminal {
             return;
         }
         match &*self.spinner.lock() {
-            Some(spinner) => spinner.suspend(|| print::message(level, message)),
-            None => print::message(level, message),
+            Some(spinner) => spinner.suspend(|| print::advice(level, message)),
+            None => print::advice(level, message),
         }
     }
 

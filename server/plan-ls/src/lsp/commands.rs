@@ -10,8 +10,10 @@ use session::{
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url};
 
+use super::compose::{self, Kind, Origin};
 use super::connection::Connection;
 use super::documents::Key;
+use super::key_press::KeyPress;
 use super::profile::Quirks;
 
 type Parsed<T> = Result<T, String>;
@@ -78,7 +80,7 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
             plan: Some(id),
         }))
     }),
-    ("plan.resume", r#""id"|"path"?"#, |a| Ok(Command::Resume { plan: a.plan()? })),
+    ("plan.resume", r#""id"|"path"|"next"?"#, |a| Ok(Command::Resume { plan: a.plan()? })),
     ("plan.fork", r#""id"|"path"?"#, |a| Ok(Command::Fork { plan: a.plan()? })),
     ("plan.diff", "revision?", |a| Ok(Command::Diff { revision: a.number()? })),
     ("plan.restore", "revision?", |a| Ok(Command::Restore { revision: a.number()? })),
@@ -112,7 +114,7 @@ pub async fn execute(
     connection: &Connection,
     params: ExecuteCommandParams,
 ) -> Result<Value, Error> {
-    let answer = run(connection, params).await;
+    let answer = answer(connection, &params.command, params.arguments).await;
     // Helix only logs a command's error.
     if let (Err(error), Quirks::Helix) = (&answer, connection.profile.edits.quirks) {
         connection.editor.notify(Level::Error, &error.message);
@@ -120,17 +122,81 @@ pub async fn execute(
     answer.map(|status| json!(status))
 }
 
-async fn run(connection: &Connection, params: ExecuteCommandParams) -> Result<Status, Error> {
-    let Some((name, usage, parse)) = COMMANDS.iter().find(|(name, ..)| *name == params.command)
-    else {
-        return Err(misuse(format!(
-            "There is no command {}. There are: {}.",
-            params.command,
-            names().join(", ")
-        )));
+/// Works out what the command means where it was given.
+async fn answer(
+    connection: &Connection,
+    name: &str,
+    mut values: Vec<Value>,
+) -> Result<Status, Error> {
+    // In place of a task, a list is a mistake.
+    let pressed = values.pop_if(|last| last.is_array() && name != "plan.enter");
+    let wrong = |error| misuse(format!("The last argument of {name} is wrong: {error}."));
+    let pressed: Option<KeyPress> =
+        pressed.map(serde_json::from_value).transpose().map_err(wrong)?;
+    let mut arguments = Arguments::new(values).map_err(wrong)?;
+    let extras = &mut arguments.extras;
+    let mut document = extras.uri.as_ref().and_then(Key::of);
+    if let Some(pressed) = &pressed {
+        document = pressed.document(connection);
+        match pressed.place(connection) {
+            Some(place) => (extras.uri, extras.range) = place,
+            // It may be the diff.
+            None => extras.draft = connection.session.status().staged.map(|staged| staged.id),
+        }
+    }
+    let typed_in = match &document {
+        Some(document) => Kind::of(connection, document),
+        None => pressed.as_ref().and_then(|_| connection.compose.unsent(connection)),
     };
-    let parsed = Arguments::new(params.arguments).and_then(|mut arguments| {
-        let command = parse(&mut arguments)?;
+    match (name, typed_in) {
+        (compose::COMMAND, _) if !connection.profile.virtual_documents => {
+            let kind = serde_json::from_value(arguments.values.pop_front().unwrap_or_default());
+            let kind = kind.map_err(|_| misuse(format!("Usage: {name} {}", compose::USAGE)))?;
+            let Extras { uri, range, draft, .. } = arguments.extras;
+            let origin = Origin { document, uri, range, draft };
+            connection.compose.open(connection, kind, origin).map_err(refusal)?;
+            return Ok(connection.session.status());
+        }
+        ("plan.send", Some(kind)) if arguments.values.is_empty() => {
+            let typed = connection.compose.typed(connection, kind).map_err(refusal)?;
+            let (name, values) = typed.command();
+            let status = run(connection, name, Arguments::new(values).map_err(wrong)?).await?;
+            typed.sent(connection, &status).await;
+            return Ok(status);
+        }
+        ("plan.edit", _) if let Some(pressed) = pressed.filter(|_| arguments.values.is_empty()) => {
+            let nowhere =
+                "Put the cursor on a file of the diff, or in a file that the draft changes.";
+            let code = pressed.code(connection);
+            let (file, line) = code.ok_or_else(|| refusal(Code::UnknownPart.because(nowhere)))?;
+            arguments.values = [json!(file), json!(line)].into();
+        }
+        ("plan.resume", _) if arguments.values.front().is_some_and(|which| which == "next") => {
+            arguments.values[0] = next_plan(&connection.session.status()).map_err(refusal)?.into();
+        }
+        _ => {}
+    }
+    run(connection, name, arguments).await
+}
+
+/// The open plan after the current one.
+fn next_plan(status: &Status) -> Result<&str, Refusal> {
+    let ids = status.plans.iter().map(|plan| plan.plan_id.as_str());
+    let is_other = |id: &&str| status.plan_id.as_deref() != Some(id);
+    let next = ids.clone().skip_while(is_other).chain(ids).find(is_other);
+    next.ok_or(Code::NoPlan.because("No other plan is open. plan.history lists them all."))
+}
+
+async fn run(
+    connection: &Connection,
+    name: &str,
+    mut arguments: Arguments,
+) -> Result<Status, Error> {
+    let Some((_, usage, parse)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
+        let all = names().join(", ");
+        return Err(misuse(format!("There is no command {name}. There are: {all}.")));
+    };
+    let parsed = parse(&mut arguments).and_then(|command| {
         match arguments.values.iter().find(|value| !value.is_null()) {
             Some(extra) => Err(format!("{extra} is not expected here")),
             None => Ok((command, arguments.extras)),
@@ -193,14 +259,10 @@ struct Arguments {
 }
 
 impl Arguments {
-    fn new(mut values: Vec<Value>) -> Parsed<Self> {
-        let extras = values.pop_if(|last| last.is_object()).map(serde_json::from_value).transpose();
-        Ok(Self {
-            values: values.into(),
-            extras: extras
-                .map_err(|error| format!("The last argument is wrong: {error}"))?
-                .unwrap_or_default(),
-        })
+    fn new(mut values: Vec<Value>) -> serde_json::Result<Self> {
+        let extras =
+            values.pop_if(|last| last.is_object()).map(serde_json::from_value).transpose()?;
+        Ok(Self { values: values.into(), extras: extras.unwrap_or_default() })
     }
 
     fn text(&mut self) -> Parsed<Option<String>> {

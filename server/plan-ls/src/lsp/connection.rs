@@ -8,6 +8,7 @@ use session::{Editor, Level, OpenPlan, Options, PageKind, Session};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{InitializeParams, Url, WorkspaceFoldersChangeEvent};
 
+use super::compose::Compose;
 use super::documents::{Documents, Key};
 use super::editor::LspEditor;
 use super::language::Language;
@@ -19,6 +20,7 @@ pub struct Connection {
     pub documents: Arc<Documents>,
     pub profile: Arc<Profile>,
     pub language: Language,
+    pub compose: Compose,
     folders: Mutex<Vec<Url>>,
 }
 
@@ -31,6 +33,9 @@ impl Connection {
         if folders.is_empty() {
             folders.extend(params.root_uri.clone());
         }
+        if folders.is_empty() {
+            folders.extend(working_folder(params));
+        }
         documents.set_folders(&folders);
         let settings = params.initialization_options.as_ref().map(settings_in).unwrap_or_default();
         let options = Options { folders: paths(&folders), settings, ..options };
@@ -40,8 +45,11 @@ impl Connection {
             profile.clone(),
             options.store_folder(),
         ));
+        let session = Session::new(editor.clone(), options);
+        session.restore_profile();
         Self {
-            session: Session::new(editor.clone(), options),
+            session,
+            compose: Compose::default(),
             editor,
             documents,
             profile,
@@ -83,6 +91,16 @@ impl Connection {
     pub fn page(&self, key: &Key) -> Option<(PageKind, Option<Arc<OpenPlan>>)> {
         self.session.page_at(&self.editor.page_path(key)?)
     }
+}
+
+/// Where Helix runs, which it names only this way if that is no repository. The home folder is not a
+/// project, and the model would be free to read all of it.
+fn working_folder(params: &InitializeParams) -> Option<Url> {
+    #[expect(deprecated, reason = "Helix still sends it")]
+    let folder = dunce::canonicalize(params.root_path.as_ref()?).ok()?;
+    let home = session::canonical(&etcetera::home_dir().ok()?);
+    let is_project = folder.parent().is_some() && !home.starts_with(&folder);
+    Url::from_file_path(folder).ok().filter(|_| is_project)
 }
 
 fn paths(folders: &[Url]) -> Vec<PathBuf> {

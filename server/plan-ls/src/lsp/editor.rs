@@ -21,9 +21,13 @@ use super::language_models::LanguageModels;
 use super::outbox::{Outbox, Outgoing};
 use super::profile::Profile;
 use crate::files;
+use crate::helix::Keys;
+use crate::respell::respell;
 
 const MESSAGE_WIDTH: usize = 600;
 const MESSAGE_LINES: usize = 8;
+/// With the way to the rest, it fits most terminals.
+const STATUS_WIDTH: usize = 80;
 const LABEL_WIDTH: usize = 100;
 
 pub struct LspEditor {
@@ -31,12 +35,14 @@ pub struct LspEditor {
     /// Signalled when the status may have changed.
     pub status_news: Notify,
     pub language_models: Arc<LanguageModels>,
+    /// Signalled when a plan's trail has grown.
+    pub trail_news: Notify,
     documents: Arc<Documents>,
     profile: Arc<Profile>,
     applier: Applier,
     outbox: Outbox,
     /// The folder in which the session names its pages.
-    pages: PathBuf,
+    pub pages: PathBuf,
 }
 
 impl LspEditor {
@@ -51,6 +57,7 @@ impl LspEditor {
             outbox: Outbox::new(&client),
             status_news: Notify::new(),
             language_models: LanguageModels::new(client.clone()).into(),
+            trail_news: Notify::new(),
             client,
             documents,
             profile,
@@ -135,9 +142,10 @@ impl Editor for LspEditor {
             Level::Warning => MessageType::WARNING,
             Level::Error => MessageType::ERROR,
         };
-        let message = match self.profile.multiline_messages {
-            true => short_lines(message),
-            false => one_line(message, MESSAGE_WIDTH),
+        let message = match &self.profile.keys {
+            Some(keys) => status_line(message, keys),
+            None if self.profile.multiline_messages => short_lines(message),
+            None => one_line(message, MESSAGE_WIDTH),
         };
         self.outbox.send(Outgoing::Message(kind, message));
     }
@@ -149,6 +157,9 @@ impl Editor for LspEditor {
     }
 
     fn event(&self, plan: &str, number: u64, event: &Event) {
+        if self.profile.keys.is_some() && !matches!(event, Event::Reply { .. }) {
+            self.trail_news.notify_one();
+        }
         if self.profile.events {
             self.outbox
                 .send(Outgoing::Event(json!({ "planId": plan, "number": number, "event": event })));
@@ -234,6 +245,21 @@ impl Editor for LspEditor {
         self.notify(Level::Info, message);
         None
     }
+}
+
+/// For Helix: the first line, those after it that fit, and the way to the rest.
+fn status_line(message: &str, keys: &Keys) -> String {
+    let message = respell(&message.replace("Exit plan", "plan.exit"), |command| keys.of(command));
+    let mut lines = message.lines().filter(|line| !line.trim().is_empty()).peekable();
+    let mut shown = lines.next().unwrap_or_default().to_owned();
+    while let Some(line) = lines.next_if(|line| shown.len() + line.len() < STATUS_WIDTH) {
+        shown = format!("{shown} {line}");
+    }
+    if lines.next().is_some() {
+        let rest = keys.of(r#"plan.show "conversation""#);
+        shown += &format!(" More: {}", rest.as_deref().unwrap_or("in the conversation"));
+    }
+    one_line(&shown, MESSAGE_WIDTH)
 }
 
 fn short_lines(message: &str) -> String {

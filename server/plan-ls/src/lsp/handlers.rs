@@ -12,7 +12,7 @@ use super::documents::Key;
 use super::language::{
     self, answer, completion, definition, highlights, hover, lenses, links, steps, symbols,
 };
-use super::{actions, commands};
+use super::{actions, commands, compose};
 
 pub struct Server {
     client: Client,
@@ -50,6 +50,11 @@ impl LanguageServer for Server {
             supported: Some(true),
             change_notifications: Some(OneOf::Left(true)),
         };
+        let mut names = commands::names();
+        names.push(steps::COMMAND.into());
+        if !self.connection().profile.virtual_documents {
+            names.push(compose::COMMAND.into());
+        }
         let capabilities = ServerCapabilities {
             position_encoding,
             text_document_sync: Some(sync.into()),
@@ -59,7 +64,7 @@ impl LanguageServer for Server {
             }),
             code_action_provider: Some(true.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: [commands::names(), vec![steps::COMMAND.into()]].concat(),
+                commands: names,
                 ..Default::default()
             }),
             experimental: Some(json!({ "planProtocol": 1 })),
@@ -72,7 +77,11 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         self.connection().recover();
-        let Connection { session, editor, .. } = &**self.connection();
+        let Connection { session, editor, profile, .. } = &**self.connection();
+        if profile.keys.as_ref().is_some_and(|keys| keys.are_outdated()) {
+            let outdated = "The keys of plan-ls are out of date. Run `plan-ls setup helix` again.";
+            session::Editor::notify(&**editor, session::Level::Warning, outdated);
+        }
         session::Editor::status_changed(&**editor, &|| session.status());
     }
 

@@ -3,10 +3,12 @@
 mod actions;
 mod apply;
 mod commands;
+mod compose;
 mod connection;
 mod documents;
 mod editor;
 mod handlers;
+mod key_press;
 mod language;
 mod language_models;
 mod outbox;

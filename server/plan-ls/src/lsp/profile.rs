@@ -3,6 +3,8 @@
 use text::Encoding;
 use tower_lsp::lsp_types::{InitializeParams, PositionEncodingKind, ResourceOperationKind};
 
+use crate::helix::Keys;
+
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub encoding: Encoding,
@@ -26,6 +28,8 @@ pub struct Profile {
     pub lens_refresh: bool,
     pub nested_symbols: bool,
     pub edits: Edits,
+    /// Our menu, in a Helix that has it.
+    pub keys: Option<Keys>,
 }
 
 /// How the client treats a `WorkspaceEdit`.
@@ -84,6 +88,7 @@ impl Profile {
             lens_refresh: workspace.code_lens.is_some_and(|c| c.refresh_support == Some(true)),
             nested_symbols: symbols
                 .is_some_and(|c| c.hierarchical_document_symbol_support == Some(true)),
+            keys: (quirks == Quirks::Helix).then(Keys::read).flatten(),
             edits: Edits {
                 // Operations travel in `documentChanges`, which Neovim does not advertise.
                 versioned: edit.document_changes == Some(true) || !operations.is_empty(),

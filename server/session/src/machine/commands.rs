@@ -40,7 +40,7 @@ pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
         }
         Action::Rework(post) => rework(machine, post, &plan)?,
         Action::Ask(post) => {
-            machine.effects.extend(post.events.into_iter().map(Effect::Record));
+            machine.record(&post);
             start_aside(machine, Job::Ask(plan, post.message));
         }
         Action::Critique => {

@@ -113,9 +113,23 @@ impl Machine {
         state.record.inbox.clear();
     }
 
+    /// The user is told at once what could not go with their message.
+    pub(super) fn record(&mut self, post: &Post) {
+        let mut warnings = Vec::new();
+        for event in &post.events {
+            if let Event::Notice { text, .. } = event {
+                warnings.push(text.as_str());
+            }
+            self.emit(Effect::Record(event.clone()));
+        }
+        if !warnings.is_empty() {
+            self.emit(Effect::Notify(Level::Warning, warnings.join("\n")));
+        }
+    }
+
     /// Records a message, whoever then gets it.
     pub(super) fn take_in(&mut self, post: &Post) {
-        self.effects.extend(post.events.iter().cloned().map(Effect::Record));
+        self.record(post);
         if !post.reads.is_empty() {
             post.remember_in(Arc::make_mut(&mut self.state.record.memory));
         }
@@ -247,7 +261,7 @@ impl Machine {
         let notable = steps.iter().filter(|step| step.outcome != Outcome::Done);
         let notable: Vec<_> = notable.map(ToString::to_string).collect();
         if draft.has_landed() && !notable.is_empty() {
-            self.emit(Effect::Notify(Level::Warning, notable.join(" ")));
+            self.emit(Effect::Notify(Level::Warning, notable.join("\n")));
         }
         if !steps.is_empty() {
             self.emit(Effect::Record(Event::Steps { steps: steps.clone() }));

@@ -105,6 +105,11 @@ impl Post {
         Self::default()
     }
 
+    pub fn has_attachments(&self) -> bool {
+        let has = |it: &Event| matches!(it, Event::Message { attachments, .. } if !attachments.is_empty());
+        self.events.iter().any(has)
+    }
+
     pub fn remember_in(&self, memory: &mut Memory) {
         for Quote { name, offset, limit, fingerprint } in &self.reads {
             memory.saw(name, *offset, *limit, *fingerprint);

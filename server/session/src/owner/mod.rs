@@ -176,6 +176,11 @@ impl OpenPlan {
         self.pages.conversation.events()
     }
 
+    /// What `pick` makes of the events since the user's last message.
+    pub fn this_turn<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Vec<T> {
+        self.pages.conversation.this_turn(pick)
+    }
+
     /// Each revision's time and text, oldest first.
     pub fn revisions(&self) -> Vec<(Option<jiff::Timestamp>, String)> {
         let revisions = &self.pages.revisions;

@@ -85,6 +85,12 @@ impl Conversation {
         (log.events.clone(), log.added)
     }
 
+    pub fn this_turn<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Vec<T> {
+        let log = self.log.lock();
+        let turn = log.events.rsplit(|event| matches!(event, Event::Message { .. })).next();
+        turn.into_iter().flatten().filter_map(pick).collect()
+    }
+
     /// The events that have not been given before.
     pub fn take_unstored(&self) -> Vec<Event> {
         let mut log = self.log.lock();

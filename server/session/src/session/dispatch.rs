@@ -185,6 +185,7 @@ impl Dispatch<'_> {
                 };
                 let earlier = set(name);
                 context.config().inspect_err(|_| drop(set(earlier)))?;
+                context.store.set_profile(context.options().profile);
                 context.editor.notify(Level::Info, &news);
                 context.send(News::Switched);
             }
@@ -295,6 +296,8 @@ impl Dispatch<'_> {
 
     /// While the user looks at a draft, the code that they point at is the draft's.
     fn post(&self, plan: Option<&OpenPlan>, mut pieces: Vec<Piece>) -> Result<Post> {
+        // Read first, for the secret patterns that it has now.
+        let config = self.context.config();
         let mut view = self.context.view()?;
         if let Some(plan) = plan
             && let Some(draft) = plan.state().shown_draft()
@@ -308,7 +311,12 @@ impl Dispatch<'_> {
         }
         pieces.retain(|piece| !matches!(piece, Piece::Selection(it) if it.path.starts_with(&self.context.store.folder)));
         pieces.extend(self.images.iter().cloned().map(Piece::Image));
-        message::compose(pieces, &view)
+        let post = message::compose(pieces, &view)?;
+        // The message is kept until the config is fixed, so it must not hold a file that this hides.
+        match config {
+            Err(broken) if post.has_attachments() => Err(broken),
+            _ => Ok(post),
+        }
     }
 
     fn remark(&self, words: Option<String>) -> Result<Option<Post>> {

@@ -167,6 +167,20 @@ impl Session {
         self.library.save();
     }
 
+    /// Goes on with the profile that was last chosen by command here, unless the options name one.
+    pub fn restore_profile(&self) {
+        let context = &self.context;
+        let stored = context.store.profile().filter(|_| context.options().profile.is_none());
+        let Some(name) = stored else { return };
+        if context.config().is_ok_and(|config| !config.profiles.contains(&name)) {
+            context.store.set_profile(None);
+            let gone = format!("The profile {name} is no longer in the config, so none is used.");
+            return context.editor.notify(Level::Warning, &gone);
+        }
+        context.change_options(|options| options.profile = Some(name));
+        let _ = context.config();
+    }
+
     pub fn set_folders(&self, folders: Vec<PathBuf>) {
         self.context.change_options(|options| options.folders = folders);
     }
@@ -196,6 +210,9 @@ impl Session {
 
     /// With no current plan, the page's plan becomes current.
     pub fn page_opened(&self, path: &Path) {
+        if let Some((PageKind::Message, _)) = self.page_at(path) {
+            return;
+        }
         let (page, plan) = match self.page(path) {
             Ok(found) => found,
             Err(refusal) => return self.context.tell_once(Level::Warning, &refusal.message),

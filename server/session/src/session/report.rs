@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::draft::Draft;
 use crate::machine::{Prompt, State};
 use crate::owner::OpenPlan;
-use crate::{Action, Phase, PlanSummary, Staged, StagedFile, Status};
+use crate::{Action, Mode, Phase, PlanSummary, Staged, StagedFile, Status};
 
 /// The status of `plan`, or of no plan. `state_of` gives the state that a plan is reported in.
 pub(super) fn status(
@@ -30,11 +30,15 @@ pub(super) fn status(
             offer: state.is_on_offer(&open.parsed()),
         })
     };
+    let configured = |mode| {
+        let role = if mode == Mode::Plan { &config.planner } else { &config.builder };
+        role.model.as_ref().map(ToString::to_string)
+    };
     let shared = Status {
         mode: library.modes().now(),
         plans: library.open().iter().filter_map(summary).collect(),
         ahead: context.builds_ahead(),
-        model: config.planner.model.as_ref().map(ToString::to_string),
+        model: configured(library.modes().now()),
         profile: context.options().profile,
         profiles: config.profiles.clone(),
         ..Status::default()
@@ -71,7 +75,10 @@ pub(super) fn status(
         tokens: state.record.tokens,
         context: state.record.context,
         cost: state.record.tokens.dollars(),
-        model: state.record.model.clone().or(shared.model.clone()),
+        // The one that the next turn gets. Only a turn can name one that is discovered.
+        model: (state.record.chosen_model.as_ref().map(ToString::to_string))
+            .or_else(|| configured(state.modes.now()))
+            .or(state.record.model.clone()),
         questions,
         consent,
         staged,

@@ -1,4 +1,4 @@
-//! What the user has chosen by command, for all their workspaces.
+//! What the user has chosen by command, for all their workspaces or for this one.
 
 use std::path::PathBuf;
 
@@ -15,6 +15,8 @@ pub(crate) struct Preferences {
     pub ahead: Option<bool>,
 }
 
+const PROFILE: &str = "profile.json";
+
 fn file() -> PathBuf {
     config::state_dir().join("preferences.json")
 }
@@ -22,6 +24,14 @@ fn file() -> PathBuf {
 impl Store {
     pub fn preferences(&self) -> Preferences {
         read_json(&file()).unwrap_or_default()
+    }
+
+    pub fn profile(&self) -> Option<String> {
+        read_json(&self.folder.join(PROFILE))?
+    }
+
+    pub fn set_profile(&self, name: Option<String>) {
+        self.write_json(&self.folder.join(PROFILE), &name, Keep::Durable);
     }
 
     pub fn set_ahead(&self, on: bool) -> Result {

@@ -57,6 +57,16 @@ impl File {
         Ok(result)
     }
 
+    /// Its name within `folder`, and how many lines come and go.
+    pub fn summary(&self, folder: &Path) -> String {
+        let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or(""));
+        let hunks = text::unified(before, after);
+        let [added, removed] =
+            ['+', '-'].map(|mark| hunks.lines().filter(|line| line.starts_with(mark)).count());
+        let name = self.path.strip_prefix(folder).unwrap_or(&self.path).display();
+        format!("{name}: +{added} -{removed}")
+    }
+
     /// A unified diff in which the hundreds of like entries are cut short.
     pub fn patch(&self) -> String {
         /// Lines kept at each end of a long run of added or removed ones.

@@ -12,7 +12,6 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use etcetera::BaseStrategy;
 use session::Level;
 
 use self::files::File;
@@ -25,7 +24,7 @@ pub enum Editor {
         /// Take all of that out again
         #[arg(long)]
         undo: bool,
-        /// Only show what would change
+        /// Only show what would change, as a diff
         #[arg(long)]
         dry_run: bool,
         /// Do not ask
@@ -50,19 +49,22 @@ const QUERIES: [(&str, &str); 3] = [
 ];
 
 pub async fn run(Editor::Helix { undo, dry_run, yes }: Editor) -> Result<Ending> {
-    let folder = etcetera::choose_base_strategy()?.config_dir().join("helix");
+    let folder = crate::helix::config_folder()?;
     let (files, outcome) = if undo { take_out(&folder) } else { put_in(&folder) }?;
     let files: Vec<_> = files.into_iter().filter(File::changes).collect();
     if files.is_empty() {
         print::message(Level::Info, &format!("Nothing to change. {outcome}"));
         return Ok(Ending::Done);
     }
-    for file in &files {
-        print::patch(&file.patch())?;
-    }
     if dry_run {
+        files.iter().try_for_each(|file| print::patch(&file.patch()))?;
         return Ok(Ending::Done);
     }
+    let changes: String = files.iter().map(|it| format!("\n  {}", it.summary(&folder))).collect();
+    print::message(
+        Level::Info,
+        &format!("In {} (--dry-run shows the diff):{changes}", folder.display()),
+    );
     if !yes && std::io::stdin().is_terminal() {
         let Ok(confirmed) = prompt::confirm("Make these changes?").await else {
             return Ok(Ending::Interrupted);
@@ -100,7 +102,7 @@ fn put_in(folder: &Path) -> Result<(Vec<File>, String)> {
         query.after.get_or_insert_with(|| text.to_owned());
         files.push(query);
     }
-    Ok((files, format!("Helix is set up. Restart it, open a file and press Space {key}.")))
+    Ok((files, format!("Helix is set up. Restart it, open a file and press Space {key} p.")))
 }
 
 fn take_out(folder: &Path) -> Result<(Vec<File>, String)> {

@@ -111,3 +111,22 @@ fn progress_text_is_turned_on_only_where_the_user_has_not_chosen() {
         assert_eq!(edited(&once, progress::restore), text);
     }
 }
+
+#[test]
+fn the_first_menu_is_upgraded_around_what_the_user_changed() {
+    let first = format!("[keys.normal.space.l]\n{}", include_str!("first_menu.toml"));
+    let theirs =
+        first.replace("plan.exit\"", "plan.exit\" # go").replace("plan.undo", "plan.clear");
+    let theirs = theirs.replace("k = ", "K = ") + "q = ':quit'\n";
+
+    let upgraded = edited(&theirs, menu::add);
+
+    let document: DocumentMut = upgraded.parse().unwrap();
+    let bound = |key| document["keys"]["normal"]["space"]["l"].get(key).and_then(|it| it.as_str());
+    assert!(bound("x").unwrap().contains("plan.exit [") && upgraded.contains("# go"));
+    assert!(bound("p").unwrap().contains("plan.compose") && bound("U").is_some());
+    assert!(bound("u").unwrap().ends_with("plan.clear"));
+    assert_eq!((bound("q"), bound("k")), (Some(":quit"), None));
+    assert_eq!(edited(&upgraded, menu::add), upgraded);
+    assert_eq!(edited(&first, menu::remove), "");
+}

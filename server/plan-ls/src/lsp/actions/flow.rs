@@ -4,6 +4,7 @@ use serde_json::json;
 use session::{Mode, PageKind, Phase, StagedFile};
 
 use super::Menu;
+use crate::lsp::compose;
 
 impl Menu<'_> {
     pub(super) fn next_steps(&mut self) {
@@ -92,6 +93,29 @@ impl Menu<'_> {
         }
         if matches!(status.phase, Phase::Working | Phase::Asking) || status.building_ahead {
             self.add("Cancel", "plan.cancel", []);
+        }
+    }
+
+    /// Helix cannot label its keys, so what they open is also listed here.
+    pub(super) fn typed_messages(&mut self, page: Option<PageKind>) {
+        if self.connection.profile.keys.is_none() {
+            return;
+        }
+        let status = &self.status;
+        let (idle, in_page) = (status.phase == Phase::Idle, page.is_some());
+        let can_exit = idle && status.mode == Mode::Plan && !status.plan.trim().is_empty();
+        let uri = in_page.then_some(&self.params.text_document.uri);
+        let place = json!({ "uri": uri, "range": self.params.range });
+        for (title, kind, fits) in [
+            ("Rework the draft…", "rework", in_page && status.staged.is_some()),
+            ("Exit plan with a remark…", "remark", in_page && can_exit),
+            ("Send a message…", "message", in_page),
+            ("Ask a question…", "question", true),
+            ("New task…", "task", true),
+        ] {
+            if fits {
+                self.add(title, compose::COMMAND, [json!(kind), place.clone()]);
+            }
         }
     }
 

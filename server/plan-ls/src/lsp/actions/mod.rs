@@ -28,6 +28,10 @@ pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActi
     }
     match page {
         None => menu.for_source(&key),
+        Some((PageKind::Message, _)) => {
+            menu.add("Send this", "plan.send", [json!({ "uri": params.text_document.uri })]);
+            return menu.finish();
+        }
         Some((PageKind::History, _)) => menu.for_history(),
         Some((_, Some(plan))) if menu.status.plan_id.as_ref() != Some(&plan.id) => {
             menu.add("Resume this plan", "plan.resume", [json!(plan.id)]);
@@ -48,6 +52,7 @@ pub fn list(connection: &Arc<Connection>, params: &CodeActionParams) -> CodeActi
         if kind == Some(PageKind::Plan) {
             menu.for_plan(&key);
         }
+        menu.typed_messages(kind);
         menu.the_rest(kind);
     }
     menu.finish()

@@ -1,4 +1,4 @@
-//! Completes paths in a plan, and `@path` in the conversation's compose area.
+//! Completes paths in a plan, and `@path` where a message is typed.
 
 use session::PageKind;
 use tower_lsp::lsp_types::*;
@@ -16,7 +16,8 @@ pub fn list(page: &Page, position: Position) -> Option<CompletionResponse> {
     let word = line.rsplit(|c: char| c == '`' || !quoted && c.is_whitespace()).next()?;
     let word = if quoted { word } else { word.trim_start_matches(['(', '"', '*']) };
     let attached = word.strip_prefix('@');
-    if !is_plan && (attached.is_none() || end < session::compose_start(&text)?) {
+    let is_transcript = page.kind == PageKind::Conversation && end < session::compose_start(&text)?;
+    if !is_plan && (attached.is_none() || is_transcript) {
         return None;
     }
     let word = attached.unwrap_or(word);

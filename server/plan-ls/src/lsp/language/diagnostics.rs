@@ -60,6 +60,7 @@ fn check(page: Arc<Page>, answers: &Arc<Answers>) -> PublishDiagnosticsParams {
         }
         found = findings(&page, &plan, answers);
     }
+    found.extend(super::news::finding(&page, &plan));
     let diagnostics = found.iter().map(|finding| diagnostic(&page, finding)).collect();
     PublishDiagnosticsParams { uri: page.uri(), diagnostics, version: Some(page.version) }
 }

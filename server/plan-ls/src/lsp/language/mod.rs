@@ -11,6 +11,7 @@ mod hints;
 pub mod hover;
 pub mod lenses;
 pub mod links;
+mod news;
 mod opinion;
 mod page;
 pub mod steps;
@@ -69,7 +70,13 @@ pub fn capabilities(profile: &Profile) -> ServerCapabilities {
 pub fn start(connection: &Arc<Connection>) {
     tokio::spawn(diagnostics::publish(connection.clone()));
     tokio::spawn(hints::publish(connection.clone()));
-    let connection = connection.clone();
+    let (connection, watcher) = (connection.clone(), connection.clone());
+    tokio::spawn(async move {
+        loop {
+            watcher.editor.trail_news.notified().await;
+            watcher.language.diagnostics_due.notify_one();
+        }
+    });
     tokio::spawn(async move {
         loop {
             let news = connection.editor.status_news.notified();

@@ -14,7 +14,7 @@ use workspace::{Buffer, View};
 use crate::lsp::connection::Connection;
 use crate::lsp::documents::{Key, offset_of, range_of};
 
-/// A plan or a conversation.
+/// A plan, a conversation or a message.
 pub struct Page {
     pub connection: Arc<Connection>,
     pub key: Key,
@@ -40,7 +40,8 @@ pub async fn answer<T: Send + 'static>(
 
 impl Page {
     pub fn of(connection: &Arc<Connection>, key: Key) -> Option<Page> {
-        let (kind @ (PageKind::Plan | PageKind::Conversation), owner) = connection.page(&key)?
+        let (kind @ (PageKind::Plan | PageKind::Conversation | PageKind::Message), owner) =
+            connection.page(&key)?
         else {
             return None;
         };
