@@ -91,6 +91,8 @@ async function* reply(chat: Chat, cancel: vscode.CancellationToken): AsyncGenera
   const messages = chat.messages.map(convert);
   const { stream } = await model.sendRequest(messages, { tools, justification }, cancel);
   for await (const part of stream) {
+    // VS Code 1.114 does not pass a cancel on to a provider that has begun.
+    if (cancel.isCancellationRequested) return;
     if (part instanceof vscode.LanguageModelTextPart) {
       yield { text: part.value };
     } else if (part instanceof vscode.LanguageModelToolCallPart) {

@@ -16,6 +16,8 @@ const SCRIPT = [
   { text: 'Here is the plan.' },
   { blocked: 'No requests are left this month' },
   { silence: true },
+  { call: ['plan_write', { content: PLAN }] },
+  { text: 'Here it is again.' },
 ];
 
 const code = new Installation();
@@ -54,7 +56,7 @@ after(async () => {
   await code.remove();
 });
 
-test("VS Code's model plans with tools and an image, fails in its own words, and is cancelled", async () => {
+test("VS Code's model plans with tools and an image, fails in its own words, and goes on after a cancel", async () => {
   await newPlan('Retry failed deliveries, as in @shot.png');
   await window.shows('.plan.md', 'doubling the wait');
   await until('the turn has ended', () => heard().length === 3);
@@ -71,5 +73,7 @@ test("VS Code's model plans with tools and an image, fails in its own words, and
   await newPlan('Sign each delivery');
   await until('the model is asked', () => heard().length === 5);
   await window.command('Plan: Cancel');
-  await until('the request is cancelled', () => heard().at(-1).cancelled);
+
+  await newPlan('Retry once more');
+  await window.shows('retry-once-more.plan.md', 'doubling the wait');
 });

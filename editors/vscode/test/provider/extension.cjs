@@ -33,17 +33,14 @@ const provider = {
     },
   ],
   provideTokenCount: async () => 1,
-  async provideLanguageModelChatResponse(_model, messages, { tools }, progress, cancel) {
+  async provideLanguageModelChatResponse(_model, messages, { tools }, progress) {
     const turn = JSON.parse(fs.readFileSync(join(homedir(), 'script.json'), 'utf8'))[asked++];
     note({
       tools: tools.map((tool) => tool.name),
       parts: messages.flatMap((message) => message.content.map(describe)),
     });
     if (turn.blocked) throw vscode.LanguageModelError.Blocked(turn.blocked);
-    if (turn.silence) {
-      await new Promise((resolve) => cancel.onCancellationRequested(resolve));
-      note({ cancelled: true });
-    }
+    if (turn.silence) await new Promise(() => {});
     if (turn.text) progress.report(new vscode.LanguageModelTextPart(turn.text));
     if (turn.call) {
       progress.report(new vscode.LanguageModelToolCallPart(`call${asked}`, ...turn.call));
