@@ -225,3 +225,24 @@ fn a_plan_that_the_model_will_only_say_becomes_the_plan() {
 
     assert_eq!((status.plan.trim(), status.offer), (PLAN.trim(), true));
 }
+
+#[test]
+#[ignore = "needs nvim"]
+fn neovim_picks_a_model_from_the_list_and_shows_how_full_its_context_is() {
+    let story = Story::new(PROJECT);
+    let other = other_provider(&story);
+    story.configure("providers.other.context_tokens = 100_000");
+    let pick_last = "vim.ui.select = function(items, _, pick) pick(items[#items], #items) end";
+    let neovim = real::Neovim::start(&story, &crate::neovim::init(pick_last), "src/greet.rs");
+    let wait_for_message = |text: &str| {
+        neovim.wait_for(&format!("table.concat(messages):find([[{text}]], 1, true)"));
+    };
+
+    neovim.ex("Plan model");
+    wait_for_message("Using other/big");
+    other.will([done().usage(25_000, 0, 0)]);
+    neovim.run("plan.enter", json!([TASK])).is("plan", "idle");
+    neovim.ex("Plan status");
+
+    wait_for_message("context 25% full");
+}
