@@ -283,6 +283,23 @@ fn a_result_is_one_short_line_with_the_rest_in_the_conversation() {
 }
 
 #[test]
+fn after_a_kill_during_research_the_plan_says_how_to_go_on() {
+    let story = Story::new(PROJECT);
+    let (mut editor, gate) = (with_menu(&story), Gate::new());
+    story.model.will([done().paused(&gate)]);
+    editor.start("plan.enter", ["Another"]);
+    gate.reached();
+    let plan = editor.plan();
+    editor.open(&plan);
+    editor.restart();
+    editor.run("plan.resume", [&plan]);
+
+    editor.wait_for("the hint", |window| {
+        json!(window.diagnostics(&plan)).to_string().contains("Space m Enter goes on").then_some(())
+    });
+}
+
+#[test]
 fn a_key_goes_round_the_open_plans() {
     let story = Story::new(PROJECT);
     let editor = with_menu(&story);

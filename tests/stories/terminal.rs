@@ -241,6 +241,7 @@ fn an_attachment_that_is_misspelt_or_refused_tells_the_user_and_the_model() {
             let warnings: Vec<_> = told.lines().filter(|it| it.contains("Not attached")).collect();
             assert_eq!(warnings.len(), 1, "{told}");
             assert_has!(warnings[0], name);
+            assert_lacks!(warnings[0], "glob");
             assert_has!(story.model.last().text(), warnings[0].trim_start_matches("warning: "));
         }
     }

@@ -113,9 +113,7 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
         let view = if is_outside { &view.clone().with_full_paths() } else { view };
         let attached = match Image::has_extension(&name) {
             true => attach_image(&mut post, view, name),
-            false => {
-                quote(&mut post, view, &name, lines, is_outside).map_err(|why| why.to_string())
-            }
+            false => quote(&mut post, view, &name, lines, is_outside).map_err(for_user),
         };
         attached.map_or_else(|why| refused.push(why), |name| names.push(name));
     }
@@ -133,8 +131,16 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Post> {
     Ok(post)
 }
 
+/// Without the advice to search, which is about a model's tools.
+fn for_user(error: workspace::Error) -> String {
+    match error {
+        workspace::Error::Missing { name, nearest: None } => format!("`{name}` does not exist."),
+        error => error.to_string(),
+    }
+}
+
 fn attach_image(post: &mut Post, view: &View, name: String) -> std::result::Result<String, String> {
-    let bytes = view.bytes(&name).map_err(|why| why.to_string())?;
+    let bytes = view.bytes(&name).map_err(for_user)?;
     add_image(post, &name, Image::new(&bytes).map_err(|why| format!("{name} {why}."))?)?;
     Ok(name)
 }

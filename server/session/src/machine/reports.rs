@@ -201,7 +201,7 @@ fn set_aside(machine: &mut Machine, mut draft: Draft) {
 fn built(machine: &mut Machine, draft: Draft, goal: &Goal) {
     machine.state.retry = None;
     if draft.is_empty() {
-        let unchanged = "The model made no change. Its reply is in the conversation.";
+        let unchanged = "The model made no change. See its reply.";
         machine.announce(Level::Info, unchanged.to_owned());
         if *goal == Goal::Preview {
             machine.state.record.draft = None;

@@ -35,6 +35,11 @@ pub fn finding(page: &Page, plan: &Plan) -> Option<Finding> {
         lines.insert(0, "Researching. The plan will appear here.".to_owned());
     }
     lines.extend(status.reply.as_deref().map(|reply| one_line(reply, REPLY_WIDTH)));
+    if status.can_continue && status.phase == Phase::Idle {
+        lines.extend(
+            keys.of("plan.send").map(|it| format!("The work stopped short. {it} goes on.")),
+        );
+    }
     lines.retain(|line| !line.is_empty());
     if lines.is_empty() {
         return None;
