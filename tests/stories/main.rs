@@ -46,6 +46,7 @@ mod restarts;
 mod review;
 mod sample;
 mod several_plans;
+mod side_bar;
 mod size_of_work;
 mod slips;
 mod staging;

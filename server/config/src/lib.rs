@@ -42,6 +42,8 @@ pub struct Sources {
 pub struct Config {
     /// The user's file, whether or not it exists, for messages that say what to edit.
     pub file: PathBuf,
+    /// The providers that an editor's settings define, if the user keeps settings there.
+    pub editor_providers: Option<Vec<String>>,
     /// The open folders, whose programs are not to be trusted.
     pub folders: Vec<PathBuf>,
     pub default_mode: Mode,
@@ -69,6 +71,19 @@ pub struct Config {
 }
 
 impl Config {
+    /// Where the user defines that provider or, with none, names a model.
+    pub fn place_of(&self, provider: Option<&str>) -> String {
+        let in_file = |name: &str, editors: &Vec<String>| {
+            self.providers.contains_key(name) && editors.iter().all(|own| own != name)
+        };
+        match &self.editor_providers {
+            Some(editors) if !provider.is_some_and(|name| in_file(name, editors)) => {
+                "your editor's plan-ls settings".to_owned()
+            }
+            _ => self.file.display().to_string(),
+        }
+    }
+
     /// Plans and builds with `model`. A strategy that was set for another model does not carry over.
     pub fn choose_model(&mut self, model: &ModelName) {
         for role in [&mut self.planner, &mut self.builder] {
@@ -119,11 +134,19 @@ impl Default for Budget {
     }
 }
 
+/// Whether an editor that keeps settings of its own has started this process.
+pub fn is_run_by_editor() -> bool {
+    std::env::var_os(overrides::VARIABLE).is_some()
+}
+
 /// Reads the settings afresh. Cheap enough to call at the start of every turn.
 pub fn load(sources: &Sources) -> Result<Config, Error> {
     let file = user_file();
     let overrides = std::env::var(overrides::VARIABLE).ok().map(|json| Overrides::parse(&json));
-    let mut config = load_with(&file, overrides.transpose()?.unwrap_or_default(), sources)?;
+    let overrides = overrides.transpose()?;
+    let editor_providers = overrides.as_ref().map(Overrides::provider_names);
+    let mut config = load_with(&file, overrides.unwrap_or_default(), sources)?;
+    config.editor_providers = editor_providers;
     if locations::chosen_file().is_some() && !file.exists() {
         let file = file.display();
         config.warnings.push(format!("PLAN_LS_CONFIG names {file}, which does not exist."));

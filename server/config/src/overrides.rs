@@ -37,6 +37,10 @@ impl Overrides {
         })
     }
 
+    pub fn provider_names(&self) -> Vec<String> {
+        self.providers.keys().cloned().collect()
+    }
+
     /// A provider replaces the file's of that name whole, so that no key goes to a new address.
     pub fn apply(self, mut file: UserFile) -> UserFile {
         file.providers.extend(self.providers);

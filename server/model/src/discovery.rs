@@ -47,16 +47,16 @@ pub(crate) async fn discover(models: &Models, config: &Config) -> Result<ModelNa
             _ => {}
         }
     }
-    let file = config.file.display();
+    let place = config.place_of(None);
     let message = match config.providers.keys().next() {
         Some(name) => format!(
-            "No model is configured.{hint} Add `model = \"{name}/MODEL\"` under [plan] in {file}."
+            "No model is configured.{hint} Add `model = \"{name}/MODEL\"` under [plan] in {place}."
         ),
         None => format!(
             "No model is configured.{hint} Run `plan-ls login` to use a ChatGPT plan; or set \
              ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY or \
              DEEPSEEK_API_KEY; or start Ollama, llama.cpp or LM Studio; or set `model` under \
-             [plan] in {file}."
+             [plan] in {place}."
         ),
     };
     Err(Error::new(ErrorKind::NoModel, message))

@@ -86,6 +86,13 @@ impl Model {
         conversation.api == self.backend.api() && conversation.model == self.name
     }
 
+    /// Sends one short request, since only an answer proves the address, the key and the name.
+    pub async fn test(&self, tools: Vec<Tool>) -> Result<(), Error> {
+        let mut conversation = self.converse("Answer in one word.", tools);
+        conversation.push_user("Say OK.");
+        self.reply(&mut conversation, None, &mut |_| {}).await.map(drop)
+    }
+
     /// Asks for the next turn, which joins the conversation only on success. `schema` constrains
     /// the text to JSON. Dropping the future cancels the request.
     pub async fn reply(

@@ -157,11 +157,13 @@ pub(crate) struct Server {
     pub cloud_command: Option<&'static str>,
     /// The user's file.
     pub file: PathBuf,
+    /// Where its settings are, in words.
+    pub place: String,
 }
 
 impl Server {
     pub fn resolve(name: &str, config: &Config, environment: &Environment) -> Result<Self, Error> {
-        let file = config.file.display();
+        let place = config.place_of(Some(name));
         let (declared, known) = (config.providers.get(name), built_in(name));
         if declared.is_none() && known.is_none() {
             let known = BUILT_IN.iter().map(|provider| provider.name);
@@ -169,13 +171,13 @@ impl Server {
                 config.providers.keys().map(String::as_str).chain(known).collect();
             names.sort_unstable();
             return Err(Error::settings(format!(
-                "{file}: `model` names the provider `{name}`, which is not defined. Add a \
+                "{place}: `model` names the provider `{name}`, which is not defined. Add a \
                  [providers.{name}] table with `api` and `base_url`, or use one of: {}.",
                 names.join(", ")
             )));
         }
         let mut settings = declared.cloned().unwrap_or_default();
-        let needs = |what| Error::settings(format!("{file}: [providers.{name}] needs {what}."));
+        let needs = |what| Error::settings(format!("{place}: [providers.{name}] needs {what}."));
         let api = settings.api.or(known.map(|known| known.api));
         let api = api.ok_or_else(|| needs("`api`: chat, responses, messages or ollama"))?;
         // A table with both a wire and an address is the user's own, whatever its name.
@@ -233,6 +235,7 @@ impl Server {
             key_header,
             cloud_command: keyed.and(flavor.token_command()),
             file: config.file.clone(),
+            place,
         })
     }
 
@@ -245,7 +248,7 @@ impl Server {
     }
 
     pub fn table(&self) -> String {
-        format!("[providers.{}] in {}", self.name, self.file.display())
+        format!("[providers.{}] in {}", self.name, self.place)
     }
 
     /// Where the user changes `key` for this provider.

@@ -47,7 +47,10 @@ pub enum Command {
     Leave {
         mode: Option<Mode>,
     },
-    Clear,
+    Clear {
+        /// Plan mode goes on, for the next plan.
+        keep_mode: bool,
+    },
     Mode {
         mode: Mode,
     },

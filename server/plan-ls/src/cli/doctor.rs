@@ -71,6 +71,10 @@ pub async fn run(options: session::Options) -> Result<Ending> {
     }
     report("state", state())?;
     report("sandbox", sandbox().await?)?;
+    // That editor has found plan-ls, and the others are none of its business.
+    if config::is_run_by_editor() {
+        return Ok(ending);
+    }
     report(
         "PATH",
         match which::which("plan-ls") {
@@ -120,9 +124,7 @@ async fn model(
     let ask = async {
         let model = models.open(config, role).await?;
         let tools = if model.strategy() == config::Strategy::Tools { tools } else { &[] };
-        let mut conversation = model.converse("Answer in one word.", tools.to_vec());
-        conversation.push_user("Say OK.");
-        model.reply(&mut conversation, None, &mut |_| {}).await?;
+        model.test(tools.to_vec()).await?;
         Ok::<_, model::Error>(format!("{} answers; strategy {}", model.name(), model.strategy()))
     };
     match tokio::time::timeout(PATIENCE, ask).await {

@@ -58,7 +58,7 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
         Ok(Command::Do { text: a.text()?.ok_or("Say what to do")?, location: a.location()? })
     }),
     ("plan.leave", r#""pair"|"execute"?"#, |a| Ok(Command::Leave { mode: a.mode()? })),
-    ("plan.clear", "", |_| Ok(Command::Clear)),
+    ("plan.clear", "", |a| Ok(Command::Clear { keep_mode: a.extras.keep_mode })),
     ("plan.mode", r#""pair"|"execute""#, |a| {
         Ok(Command::Mode { mode: a.mode()?.ok_or("Name a mode")? })
     }),
@@ -249,6 +249,7 @@ struct Extras {
     images: Vec<session::Pasted>,
     uri: Option<Url>,
     range: Option<Range>,
+    keep_mode: bool,
     /// For a client that does not show a command's answer.
     announce: bool,
 }

@@ -9,6 +9,7 @@ use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkDoneProgressCan
 use super::commands::{location, refusal};
 use super::documents::Key;
 use super::handlers::Server;
+use super::language::completion;
 use super::language_models::ChatPart;
 
 #[derive(Default, Deserialize)]
@@ -23,6 +24,11 @@ pub struct Context {
 #[serde(default, rename_all = "camelCase")]
 pub struct Which {
     plan_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Typed {
+    typed: String,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +58,18 @@ impl Server {
 
     pub async fn models(&self, _: Value) -> Result<Value> {
         Ok(json!(self.connection().session.models().await.map_err(refusal)?))
+    }
+
+    pub async fn test_model(&self, _: Value) -> Result<Value> {
+        Ok(json!({ "model": self.connection().session.test_model().await.map_err(refusal)? }))
+    }
+
+    /// Completes an `@path` for an input that is no document.
+    pub async fn files(&self, Typed { typed }: Typed) -> Result<Value> {
+        let view = self.connection().session.view().map_err(refusal)?;
+        tokio::task::spawn_blocking(move || json!(completion::attachable(&view.files(), &typed)))
+            .await
+            .map_err(|_| Error::internal_error())
     }
 
     pub async fn chat_part(&self, part: ChatPart) {

@@ -33,6 +33,8 @@ pub async fn serve(options: session::Options) -> ExitCode {
         .custom_method("plan/events", Server::events)
         .custom_method("plan/revisions", Server::revisions)
         .custom_method("plan/models", Server::models)
+        .custom_method("plan/testModel", Server::test_model)
+        .custom_method("plan/files", Server::files)
         .custom_method("plan/chatPart", Server::chat_part)
         .custom_method("plan/context", Server::context)
         .custom_method("plan/changes", Server::changes)

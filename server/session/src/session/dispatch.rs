@@ -85,7 +85,8 @@ impl Dispatch<'_> {
             }
             Command::Postpone => return self.act(plan()?, Action::Postpone).await,
             Command::Leave { mode } => return self.leave(target, mode).await,
-            Command::Clear => {
+            Command::Clear { keep_mode } => {
+                let modes = library.modes();
                 self.leave(target.clone(), None).await?;
                 if let Some(plan) = target {
                     plan.pages.about.lock().archived = true;
@@ -93,6 +94,9 @@ impl Dispatch<'_> {
                     if context.current().as_ref() == Some(&plan.id) {
                         library.make_current(None);
                     }
+                }
+                if keep_mode {
+                    library.set_modes(modes);
                 }
                 return Ok(None);
             }

@@ -128,6 +128,13 @@ impl Session {
         Ok(self.context.models.list(&self.context.config()?).await)
     }
 
+    /// The name of the configured model, once it has answered a request.
+    pub async fn test_model(&self) -> Result<String> {
+        let model = self.context.models.open(&self.context.config()?, config::Role::Plan).await?;
+        model.test(Vec::new()).await?;
+        Ok(model.name().to_owned())
+    }
+
     /// The workspace's plans, newest first.
     pub fn history(&self) -> Vec<Entry> {
         self.library.history()

@@ -21,7 +21,6 @@ pub fn list(page: &Page, position: Position) -> Option<CompletionResponse> {
         return None;
     }
     let word = attached.unwrap_or(word);
-    let typed = word.trim_start_matches("./").to_lowercase();
     // Editors ask at every word of prose, where only the start of a whole path is worth a menu.
     let is_path = quoted || attached.is_some() || word.contains('/');
     if !is_path && word.is_empty() {
@@ -29,31 +28,11 @@ pub fn list(page: &Page, position: Position) -> Option<CompletionResponse> {
     }
 
     let files = page.view.files();
-    let rank = |name: &str| {
-        let name = name.to_lowercase();
-        let in_file_name = name.rsplit('/').next()?.starts_with(&typed);
-        let ways = [
-            name.starts_with(&typed),
-            in_file_name && (is_path || typed.contains(['.', '_'])),
-            is_path && name.contains(&typed),
-        ];
-        ways.iter().position(|matches| *matches)
-    };
-    // An attached path ends at the first space.
-    let fits = |name: &&String| {
-        !(name.contains(|c: char| c.is_control() || c == '`')
-            || attached.is_some() && name.contains(' '))
-    };
-    let mut ranked: Vec<_> = files
-        .iter()
-        .filter(fits)
-        .filter_map(|name| Some((rank(name)?, name.len(), name)))
-        .collect();
+    let ranked = ranked(&files, word, is_path, attached.is_some());
     let is_incomplete = ranked.len() > MOST || !is_path;
-    ranked.sort_unstable();
 
     let range = page.range(&(end - word.len()..end));
-    let items = ranked.iter().take(MOST).enumerate().map(|(index, (.., name))| {
+    let items = ranked.iter().take(MOST).enumerate().map(|(index, name)| {
         let new =
             if name.contains(' ') && !quoted { format!("`{name}`") } else { name.to_string() };
         CompletionItem {
@@ -66,4 +45,35 @@ pub fn list(page: &Page, position: Position) -> Option<CompletionResponse> {
         }
     });
     Some(CompletionList { is_incomplete, items: items.collect() }.into())
+}
+
+/// The files that `typed` may stand for after an `@`.
+pub fn attachable<'a>(files: &'a [String], typed: &str) -> Vec<&'a String> {
+    ranked(files, typed, true, true).into_iter().take(MOST).collect()
+}
+
+/// The likeliest first. `is_path` is false for a word that may be prose.
+fn ranked<'a>(files: &'a [String], word: &str, is_path: bool, attached: bool) -> Vec<&'a String> {
+    let typed = word.trim_start_matches("./").to_lowercase();
+    let rank = |name: &str| {
+        let name = name.to_lowercase();
+        let in_file_name = name.rsplit('/').next()?.starts_with(&typed);
+        let ways = [
+            name.starts_with(&typed),
+            in_file_name && (is_path || typed.contains(['.', '_'])),
+            is_path && name.contains(&typed),
+        ];
+        ways.iter().position(|matches| *matches)
+    };
+    // An attached path ends at the first space.
+    let fits = |name: &&String| {
+        !(name.contains(|c: char| c.is_control() || c == '`') || attached && name.contains(' '))
+    };
+    let mut ranked: Vec<_> = files
+        .iter()
+        .filter(fits)
+        .filter_map(|name| Some((rank(name)?, name.len(), name)))
+        .collect();
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(.., name)| name).collect()
 }
