@@ -7,7 +7,14 @@ import { createVSIX } from '@vscode/vsce';
 
 export const ROOT = join(import.meta.dirname, '..');
 export const TARGET = `${process.platform}-${process.arch}`;
-const FILES = ['package.json', 'README.md', 'dist/extension.js', 'language', 'walkthrough'];
+const FILES = [
+  'package.json',
+  'README.md',
+  'dist/extension.js',
+  'dist/sidebar',
+  'language',
+  'walkthrough',
+];
 
 export async function pack(serverFolder, packagePath) {
   const cwd = await mkdtemp(join(tmpdir(), 'plan-ls-vsix-'));

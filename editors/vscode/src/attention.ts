@@ -1,46 +1,52 @@
 // Where the user is, so that the model hears of it and nothing takes the keyboard from them.
 
+import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
+import type { Selected } from './bridge';
 import type { Context } from './protocol';
+import type { Entrance } from './tabs';
+import { pageKind } from './uris';
 
-const TYPING_PAUSE_MS = 2000;
 const MOST_DIAGNOSTICS = 500;
 
 export class Attention {
+  inSidebar = false;
+  /** They have not typed, or worked in an editor, since their last command. */
+  waiting = false;
   private source: vscode.TextEditor | undefined;
-  private typedAt = 0;
 
   constructor(subscriptions: vscode.Disposable[]) {
     const follow = (editor: vscode.TextEditor | undefined) => {
       if (editor?.document.uri.scheme === 'file') this.source = editor;
     };
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
     follow(vscode.window.activeTextEditor);
     subscriptions.push(
       vscode.window.onDidChangeActiveTextEditor(follow),
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard) this.keepFocus();
+        if (kind === Keyboard || kind === Mouse) this.keepFocus();
       }),
     );
   }
 
-  get typing(): boolean {
-    return Date.now() - this.typedAt < TYPING_PAUSE_MS;
+  get entrance(): Entrance {
+    if (this.inSidebar) return 'shown';
+    return this.waiting ? 'focused' : 'behind';
   }
 
   /** VS Code does not say whether a terminal has the keyboard, so any terminal might. */
-  get watchingPlan(): boolean {
-    const page = vscode.window.activeTextEditor?.document.uri.scheme === 'plan';
-    return page && !this.typing && !vscode.window.activeTerminal;
+  get mayLendKeyboard(): boolean {
+    return this.waiting && (this.inSidebar || !vscode.window.activeTerminal);
   }
 
   keepFocus(): void {
-    this.typedAt = Date.now();
+    this.waiting = false;
   }
 
   /** A user who gives a command is waiting for what it shows. */
   commanded(): void {
-    this.typedAt = 0;
+    this.waiting = true;
   }
 
   context(client: LanguageClient): Context {
@@ -64,16 +70,22 @@ export class Attention {
   }
 }
 
-/** The selected code, as a command's last argument and in words. */
-export function selectedCode(): { argument: object; name: string } | undefined {
+/** Counted from 1. A selection of whole lines ends at the start of the next one. */
+export function linesOf({ start, end }: vscode.Range): string {
+  const last = end.line + (end.character > 0 ? 1 : 0);
+  return last > start.line + 1 ? `${start.line + 1}-${last}` : `${start.line + 1}`;
+}
+
+/** What is selected in a source file or in the draft. */
+export function selectedCode(): Selected | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme !== 'file' || editor.selection.isEmpty) return undefined;
-  const { uri } = editor.document;
-  const [start, end] = [editor.selection.start, editor.selection.end].map(
-    ({ line, character }) => ({ line, character }),
-  );
+  if (!editor || editor.selection.isEmpty) return undefined;
+  const { document, selection } = editor;
+  if (document.uri.scheme !== 'file' && pageKind(document.uri) !== 'draft') return undefined;
+  const point = ({ line, character }: vscode.Position) => ({ line, character });
   return {
-    argument: { uri: uri.toString(), range: { start, end } },
-    name: `the selection in ${vscode.workspace.asRelativePath(uri)}`,
+    name: `${path.posix.basename(document.uri.path)}:${linesOf(selection)}`,
+    uri: document.uri.toString(),
+    range: { start: point(selection.start), end: point(selection.end) },
   };
 }

@@ -1,143 +1,149 @@
-// The palette's commands: each asks for what it needs, and forwards.
+// The commands of the palette, the menus and the side bar: each asks for what it needs, and forwards.
 
 import * as vscode from 'vscode';
-import { ResponseError } from 'vscode-languageclient/node';
-import { answer } from './asking';
-import { selectedCode } from './attention';
-import { showDiff } from './changes';
-import { forward, type Link } from './forward';
+import type { Image, Intent, Selected } from './bridge';
+import type { Decisions } from './decisions';
+import { showChanges, showFile } from './diff';
+import { forward, freshStatus, type Link } from './forward';
 import { Fault, plain } from './messages';
-import { pageKind, planIdOf } from './pages';
-import { asShown, historyRequest, type Mode, type Status } from './protocol';
-import { MODES } from './statusBar';
+import { planRows, revisionRows, type PlanRow } from './plansTree';
+import { refusalIn, revisionsRequest } from './protocol';
+import type { Sidebar } from './sidebar';
+import type { Check, Consent, Mode } from './status';
+import { closeTabs, inTurn, showPlan, uriOf } from './tabs';
+import { pageKind, planIdOf } from './uris';
+import { view } from './views';
+import { MODES } from './words';
 
-/** A button in a title bar passes its editor's URI. */
-export type Command = (target?: unknown) => unknown;
+/** A title bar's button passes its editor's URI, and a tree's its row. */
+export type Command = (...args: never[]) => unknown;
+
+interface Which {
+  planId?: string;
+  revision?: number;
+}
 
 const NEXT_MODE = { plan: 'pair', pair: 'execute', execute: 'plan' } as const;
 
 function input(title: string, prompt: string, placeHolder?: string) {
-  return vscode.window.showInputBox({
-    title,
-    prompt: plain(prompt),
-    placeHolder,
-    ignoreFocusOut: true,
-  });
+  return vscode.window.showInputBox({ title, prompt, placeHolder, ignoreFocusOut: true });
 }
 
-/** A command given on a plan's page is refused if that is not the current plan. */
-function onPage(target: unknown): object {
-  const uri = target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri;
-  const kind = pageKind(uri);
-  return uri && (kind === 'plan' || kind === 'conversation') ? { planId: planIdOf(uri) } : {};
+/** The plan that a command was given on, if it may not be the current one. */
+function onPlan(target: unknown): { planId?: string } {
+  if (!(target instanceof vscode.Uri)) return { planId: (target as Which | undefined)?.planId };
+  return pageKind(target) === 'plan' ? { planId: planIdOf(target) } : {};
 }
 
 async function pickMode(title: string, modes: Mode[]): Promise<Mode | undefined> {
-  const items = modes.map((mode) => ({ ...MODES[mode], mode }));
+  const items = modes.map((mode) => {
+    const { label, icon, detail } = MODES[mode];
+    return { label, detail, iconPath: new vscode.ThemeIcon(icon), mode };
+  });
   return (await vscode.window.showQuickPick(items, { title }))?.mode;
 }
 
-async function pickPart(title: string, { staged }: Status): Promise<string | number | undefined> {
-  const items = [
-    { label: 'All changes', part: 'all' },
-    ...(staged?.steps ?? []).map((step) => ({ label: `Step ${step}`, part: step })),
-    ...(staged?.files ?? []).map(({ path, action, held }) => ({
-      label: plain(path),
-      description: action,
-      detail: held ? plain(held) : undefined,
-      part: path,
-    })),
-  ];
-  return (await vscode.window.showQuickPick(items, { title }))?.part;
+async function pickRow(title: string, rows: PlanRow[], none: Fault): Promise<Which | undefined> {
+  if (rows.length === 0) throw none;
+  const items = rows.map((row) => ({
+    label: row.label as string,
+    description: row.description as string,
+    iconPath: row.iconPath as vscode.ThemeIcon,
+    row,
+  }));
+  return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.row;
 }
 
-export function planCommands(link: Link): Record<string, Command> {
+export function planCommands(
+  link: Link,
+  sidebar: Sidebar,
+  decisions: Decisions,
+): Record<string, Command> {
   const { server, attention } = link;
   const run = (name: string, ...args: unknown[]) => forward(link, `plan.${name}`, args);
-  const status = () => server.execute('plan.status');
-
-  /** The same server commands answer a consent, which has to be shown first. */
-  async function review(): Promise<Status> {
-    const now = await status();
-    if (now.phase !== 'review') throw new Fault('No change set waits in review.');
-    return now;
-  }
+  const status = () => freshStatus(link);
+  const compose = (intent?: Intent) => async () => {
+    await server.ready();
+    await sidebar.compose(intent);
+  };
+  /** For work whose outcome is in the conversation. */
+  const watched = (name: string) => async (target: unknown) => {
+    const started = await run(name, onPlan(target));
+    await sidebar.reveal();
+    return started;
+  };
 
   async function switchMode(from: Mode, to: Mode): Promise<void> {
     if (to === 'plan') await run('enter');
     else await run(from === 'plan' ? 'leave' : 'mode', to);
   }
 
-  /** An empty answer is passed as `null`, which leaves the choice to the server. */
-  const asking = (name: string, title: string, prompt: string) => async (target: unknown) => {
-    const guard = onPage(target);
-    const text = await input(title, prompt);
-    if (text !== undefined) await run(name, text.trim() || null, guard);
-  };
+  async function pickRevision(title: string, target?: Which): Promise<Which | undefined> {
+    if (target?.revision) return target;
+    const planId = onPlan(target).planId ?? (await status()).planId;
+    const rows = planId ? await revisionRows(server, planId) : [];
+    return pickRow(title, rows, new Fault('This plan has no revisions yet.'));
+  }
 
   return {
-    async enter() {
-      const code = selectedCode();
-      await server.ready();
-      const prompt = code
-        ? `It will be about ${code.name}.`
-        : 'With no task, the current plan opens.';
-      const task = await input('New Plan', prompt, 'What should be planned?');
-      if (task !== undefined) await run('enter', task, code?.argument ?? {});
-    },
-    async do() {
-      const code = selectedCode();
-      await server.ready();
-      const prompt = `It is made without a plan${code ? `, to ${code.name}` : ''}.`;
-      const text = await input('Make a Small Change', prompt, 'What should change?');
-      if (text?.trim()) await run('do', text, code?.argument ?? {});
-    },
-    async send(target) {
-      const [guard, code] = [onPage(target), selectedCode()];
-      if ('planId' in guard) {
-        try {
-          await run('send', guard);
-          return;
-        } catch (error) {
-          if (!(error instanceof ResponseError && error.message.includes('nothing to send')))
-            throw error;
-        }
+    enter: compose('enter'),
+    do: compose('do'),
+    ask: compose('ask'),
+    rework: compose('rework'),
+    exitWithRemark: compose('exit'),
+    async send(target: unknown) {
+      const page = target ?? vscode.window.activeTextEditor?.document.uri;
+      try {
+        if (onPlan(page).planId) return await watched('send')(page);
+      } catch (error) {
+        if (refusalIn(error)?.code !== 'nothing_to_send') throw error;
       }
-      await server.ready();
-      const text = await input('Send', "The plan's >> notes go with it.", 'Your message');
-      if (text !== undefined) await run('send', text, { ...code?.argument, ...guard });
+      return compose()();
     },
-    answer: () => answer(link),
-    exit: (target) => run('exit', onPage(target)),
-    async exitWith(target) {
-      const guard = { ...asShown(await status()), ...onPage(target) };
+    /** What the side bar's input holds. */
+    submit(
+      intent: Intent,
+      text: string,
+      { planId, selected, images, allowChecks }: Which & Submitted,
+    ) {
+      const extras = { uri: selected?.uri, range: selected?.range, images };
+      if (intent === 'exit') return decisions.exit([], { planId, remark: text, allowChecks });
+      return run(intent, text, intent === 'enter' ? extras : { ...extras, planId });
+    },
+    answer: () => sidebar.answer(),
+    consent: (shown: Consent, choice: string) => decisions.consent(shown, choice),
+    exit: (target: unknown) => decisions.exit([], onPlan(target)),
+    async exitWith(target: unknown) {
+      const { planId, revision } = await status();
       const mode = await pickMode('Build in which mode?', ['execute', 'pair']);
       const steps =
         mode &&
         (await input('Which steps?', 'With none, all that are not done.', '1-3, or phase 2'));
-      if (steps !== undefined) await run('exit', mode, steps, guard);
+      if (steps === undefined) return;
+      await decisions.exit([mode, steps], { planId: onPlan(target).planId ?? planId, revision });
     },
-    preview: (target) => run('preview', onPage(target)),
-    accept: async () => run('accept', 'all', asShown(await review())),
-    reject: async () => run('reject', 'all', asShown(await review())),
-    async acceptPart() {
-      const shown = await review();
-      const part = await pickPart('Accept', shown);
-      if (part !== undefined) await run('accept', part, asShown(shown));
+    preview: watched('preview'),
+    critique: watched('critique'),
+    verify: watched('verify'),
+    fix: watched('fix'),
+    accept: () => decisions.decide('accept', 'all'),
+    reject: () => decisions.decide('reject', 'all'),
+    acceptPart: (target: unknown) => decisions.decidePart('accept', target),
+    rejectPart: (target: unknown) => decisions.decidePart('reject', target),
+    acceptHunk: () => decisions.decideHunk('accept'),
+    rejectHunk: () => decisions.decideHunk('reject'),
+    buildAgain: (row: { part: string }) => decisions.buildAgain(row),
+    async allowFile(file: string) {
+      await run('allowFile', file);
+      return run('verify');
     },
-    async rejectPart() {
-      const shown = await review();
-      const part = await pickPart('Reject', shown);
-      const reason =
-        part === undefined
-          ? part
-          : await input('Why?', 'A reason goes to the model. It is optional.');
-      if (reason !== undefined) await run('reject', part, reason, asShown(shown));
+    async ahead() {
+      await run('ahead', (await status()).ahead ? 'off' : 'on');
     },
     async mode() {
       const { mode } = await status();
       const next = await pickMode('Switch Mode', ['plan', 'pair', 'execute']);
-      if (next) await switchMode(mode, next);
+      if (next && next !== mode) await switchMode(mode, next);
     },
     async cycle() {
       const { mode } = await status();
@@ -145,52 +151,64 @@ export function planCommands(link: Link): Record<string, Command> {
       await switchMode(mode, NEXT_MODE[mode]);
     },
     leave: () => run('leave'),
-    clear: (target) => run('clear', onPage(target)),
+    async clear(target: unknown) {
+      const planId = onPlan(target).planId ?? (await status()).planId;
+      await run('clear', { planId, keepMode: true });
+      await closeTabs((tab) => {
+        const uri = uriOf(tab);
+        return uri?.scheme === 'plan' && planIdOf(uri) === planId;
+      });
+    },
     undo: () => run('undo'),
-    verify: (target) => run('verify', onPage(target)),
-    fix: () => run('fix'),
+    redo: () => run('redo'),
     revoke: () => run('revoke'),
     cancel: () => run('cancel'),
-    show: () => run('show'),
-    conversation: () => run('show', 'conversation'),
-    changes: () => showDiff(server),
-    fork: () => run('fork'),
-    async step() {
-      const number = await input('Go to Step', "The step's number.");
+    async show() {
+      const { planUri, plan } = (await run('show')) ?? {};
+      // An empty plan opens only on this command.
+      if (planUri && !plan?.trim()) await showPlan(vscode.Uri.parse(planUri), 'focused');
+    },
+    changes: () => inTurn(() => showChanges(server)),
+    changesOf: (name: string) => showFile(server, name, { preserveFocus: true, preview: true }),
+    output: ({ command, output }: Check) =>
+      vscode.window.showTextDocument(view('check', 'check.plan-ls.txt', `$ ${command}\n${output}`)),
+    fork: (target: unknown) => run('fork', onPlan(target).planId ?? null),
+    async step(given: unknown) {
+      const number = typeof given === 'number' ? given : await input('Go to Step', 'Its number.');
       if (number) await run('step', number);
     },
-    diff: asking(
-      'diff',
-      'Compare Revisions',
-      "A revision's number. With none, what the last one changed.",
-    ),
-    restore: asking(
-      'restore',
-      'Restore Revision',
-      "A revision's number. With none, the one before the last.",
-    ),
-    export: asking(
-      'export',
-      'Export',
-      'A file or folder of the workspace. With none, a name is chosen.',
-    ),
+    async diff(target?: Which) {
+      const { planId, revision } = (await pickRevision('Compare Revisions', target)) ?? {};
+      if (!planId || !revision) return;
+      const revisions = await server.request(revisionsRequest, { planId });
+      const side = (number: number) =>
+        view(
+          'revision',
+          `/${planId}/revision/${number}.plan.md`,
+          revisions[number - 1]?.text ?? '',
+        );
+      const title = `Revision ${revision > 1 ? `${revision - 1} ↔ ` : ''}${revision}`;
+      await vscode.commands.executeCommand(
+        'vscode.diff',
+        side(revision - 1),
+        side(revision),
+        title,
+      );
+    },
+    async restore(target?: Which) {
+      const { planId, revision } = (await pickRevision('Restore Revision', target)) ?? {};
+      if (revision && (await run('restore', revision, { planId }))) await run('show');
+    },
+    async export(target: unknown) {
+      const prompt = 'A file or folder of the workspace. With none, a name is chosen.';
+      const path = await input('Export', prompt);
+      if (path !== undefined) await run('export', path, onPlan(target));
+    },
+    switch: ({ planId }: Which) => run('resume', planId),
     async history() {
-      const items = (await server.request(historyRequest, {})).map((plan) => ({
-        label: plain(plan.title),
-        description: new Date(plan.updated).toLocaleString(vscode.env.language, {
-          dateStyle: 'medium',
-          timeStyle: 'short',
-        }),
-        detail: plain(plan.snippet),
-        id: plan.id,
-      }));
-      if (items.length === 0)
-        throw new Fault('This workspace has no plans yet.', { 'New Plan': ['plan-ls.enter'] });
-      const picked = await vscode.window.showQuickPick(items, {
-        title: 'Resume a plan',
-        matchOnDetail: true,
-      });
-      if (picked) await run('resume', picked.id);
+      const none = new Fault('This workspace has no plans yet.', { 'New Plan': ['plan-ls.enter'] });
+      const picked = await pickRow('Switch Plan', await planRows(server), none);
+      if (picked) await run('resume', picked.planId);
     },
     resume: () => run('resume', vscode.window.activeTextEditor?.document.uri.toString()),
     async profile() {
@@ -206,14 +224,27 @@ export function planCommands(link: Link): Record<string, Command> {
   };
 }
 
+interface Submitted {
+  selected?: Selected;
+  images?: Image[];
+  allowChecks?: string[];
+}
+
 /** A code action, lens or key binding gives a server command whole. Some have a native view here. */
-export function serverCommand(link: Link, name: string, args: unknown[]): unknown {
-  if (name === 'plan.show' && args[0] === 'diff') return showDiff(link.server);
-  if (name === 'plan.history' && args.length === 0)
-    return vscode.commands.executeCommand('plan-ls.history');
-  if (name === 'plan.send' && args.length === 0)
-    return vscode.commands.executeCommand('plan-ls.send');
+export function serverCommand(link: Link, decisions: Decisions, name: string, args: unknown[]) {
+  const own = (command: string) => vscode.commands.executeCommand(`plan-ls.${command}`);
+  const native = ['history', 'send', 'diff', 'model', 'changes'].find(
+    (it) => name === `plan.${it}`,
+  );
+  if (native && args.length === 0) return own(native);
+  if (name === 'plan.show' && args[0] === 'diff') return own('changes');
   // An action's title is cut short, so it cannot stand for all of a consent's details.
-  if (name === 'plan.accept' && link.server.status?.consent) return answer(link);
+  if (name === 'plan.accept' && link.server.status?.consent) return own('answer');
+  if (name === 'plan.exit') {
+    const extras = args.at(-1);
+    return extras instanceof Object
+      ? decisions.exit(args.slice(0, -1), extras)
+      : decisions.exit(args, {});
+  }
   return forward(link, name, args);
 }

@@ -3,30 +3,25 @@
 import { text } from 'node:stream/consumers';
 import * as vscode from 'vscode';
 import { Attention } from './attention';
-import { landed, watchDiff } from './changes';
 import { planCommands, serverCommand, type Command } from './commands';
+import { Decisions } from './decisions';
+import { closeRestoredDiffs } from './diff';
 import type { Link } from './forward';
-import { removeKey, setKey } from './keys';
-import { codeColumn, keepLayout, showPage } from './layout';
-import { report } from './messages';
+import { removeKey } from './keys';
+import { preferToToasts, report } from './messages';
 import { Pages } from './pages';
+import { PlanEditor } from './planEditor';
 import { launch } from './program';
-import { announce, react } from './reactions';
+import { Reactions } from './reactions';
+import { Recovery } from './recovery';
 import { Server } from './server';
+import { Setup } from './setup';
+import { Sidebar } from './sidebar';
 import { drawStatus } from './statusBar';
-import { newViews, provideViews } from './views';
+import { inTurn } from './tabs';
+import { provideViews, view } from './views';
 
 let running: Server | undefined;
-
-async function obey(attention: Attention, work: () => unknown): Promise<unknown> {
-  attention.commanded();
-  try {
-    return await work();
-  } catch (error) {
-    report(error);
-    return undefined;
-  }
-}
 
 async function checkSetup(extension: vscode.ExtensionContext): Promise<void> {
   const doctor = await launch(extension, 'doctor');
@@ -34,48 +29,54 @@ async function checkSetup(extension: vscode.ExtensionContext): Promise<void> {
     { location: vscode.ProgressLocation.Window, title: 'Checking the setup' },
     () => Promise.all([text(doctor.stdout), text(doctor.stderr)]),
   );
-  const document = newViews('doctor')('setup.plan-ls.txt', output.join(''));
-  await vscode.window.showTextDocument(document, { viewColumn: codeColumn() });
-}
-
-/** A new server takes the first plan it hears of as current, which may be one whose tab is closed. */
-async function recover(
-  { server, attention }: Link,
-  pages: Pages,
-  lastPlan?: string,
-): Promise<void> {
-  await pages.handOver();
-  const { planId } = await server.execute('plan.status');
-  if (lastPlan && planId && planId !== lastPlan) {
-    attention.keepFocus();
-    await server.execute('plan.resume', [lastPlan]);
-  }
+  await vscode.window.showTextDocument(view('doctor', 'setup.plan-ls.txt', output.join('')));
 }
 
 export function activate(extension: vscode.ExtensionContext): void {
-  const { secrets, subscriptions } = extension;
+  const { secrets, subscriptions, workspaceState } = extension;
   const item = vscode.window.createStatusBarItem('mode', vscode.StatusBarAlignment.Left, 1);
   const attention = new Attention(subscriptions);
-  let lastPlan: string | undefined;
-  const server: Server = new Server(extension, {
+  const planEditor = new PlanEditor(attention, subscriptions);
+  const server: Server = new Server(extension, planEditor, {
     status(now, before) {
       drawStatus(item, now);
-      if (!now) lastPlan = before?.planId ?? lastPlan;
-      else if (!before) recover(link, pages, lastPlan).catch(report);
-      react(link, now, before).catch(report);
+      planEditor.follow(now).catch(report);
+      recovery.follow(now, before)?.catch(report);
+      reactions.status(now, before);
     },
-    applied: (files) => void landed(files, !attention.typing).catch(report),
-    command: (name, args) => obey(attention, () => serverCommand(link, name, args)),
-    show: (uri, selection) => showPage(uri, !attention.typing, selection),
-    message: (level, message) => announce(link, level, message),
+    event: (event) => reactions.event(event),
+    activity: (activity) => sidebar.update({ activity }),
+    applied: (files) => void reactions.applied(files).catch(report),
+    command: (name, args) => obey(() => serverCommand(link, decisions, name, args)),
+    show: (uri, selection) => reactions.show(uri, selection).catch(report),
+    message: (level, message) => reactions.message(level, message),
     crashed: () => pages.rescue(),
   });
   const link: Link = { server, attention };
-  const pages = new Pages(server, extension.workspaceState);
+  const pages = new Pages(server, workspaceState);
+  const recovery = new Recovery(link, pages, workspaceState);
+  const sidebar = new Sidebar(extension, link);
+  const reactions = new Reactions(link, sidebar, planEditor, subscriptions);
+  const decisions = new Decisions(link);
+  const setup = new Setup(link, secrets);
+
+  async function obey(work: () => unknown): Promise<unknown> {
+    attention.commanded();
+    sidebar.update({ notes: [] });
+    try {
+      return await work();
+    } catch (error) {
+      report(error);
+      return undefined;
+    }
+  }
 
   const commands: Record<string, Command> = {
-    ...planCommands(link),
-    setKey: () => setKey(secrets),
+    ...planCommands(link, sidebar, decisions),
+    setUp: () => setup.run(),
+    model: () => setup.chooseModel(),
+    login: () => setup.signIn(),
+    setKey: (variable: unknown) => setup.setKey(variable),
     removeKey: () => removeKey(secrets),
     doctor: () => checkSetup(extension),
     restart: () => server.restart(),
@@ -88,19 +89,19 @@ export function activate(extension: vscode.ExtensionContext): void {
   };
   subscriptions.push(
     item,
-    keepLayout(),
-    watchDiff(),
     provideViews(),
     vscode.workspace.registerFileSystemProvider('plan', pages, { isCaseSensitive: true }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.autostart()),
     ...Object.entries(commands).map(([name, command]) =>
-      vscode.commands.registerCommand(`plan-ls.${name}`, (target) =>
-        obey(attention, () => command(target)),
+      vscode.commands.registerCommand(`plan-ls.${name}`, (...args: never[]) =>
+        obey(() => command(...args)),
       ),
     ),
   );
   running = server;
+  preferToToasts((note) => sidebar.note(note));
   drawStatus(item, undefined);
+  inTurn(closeRestoredDiffs).catch(report);
   server.autostart();
 }
 

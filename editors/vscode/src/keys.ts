@@ -1,9 +1,10 @@
 // API keys in SecretStorage, each under the name of the variable that the server reads it from.
 
 import * as vscode from 'vscode';
-import { tell } from './messages';
+import { plain, tell } from './messages';
 
-const PROVIDERS = ['Anthropic', 'OpenAI', 'Gemini', 'OpenRouter', 'DeepSeek'];
+export const PROVIDERS = ['Anthropic', 'OpenAI', 'Gemini', 'OpenRouter', 'DeepSeek'];
+export const variableOf = (provider: string) => `${provider.toUpperCase()}_API_KEY`;
 
 export async function storedKeys(secrets: vscode.SecretStorage): Promise<NodeJS.ProcessEnv> {
   const keys: NodeJS.ProcessEnv = {};
@@ -11,10 +12,10 @@ export async function storedKeys(secrets: vscode.SecretStorage): Promise<NodeJS.
   return keys;
 }
 
-async function pickVariable(): Promise<string | undefined> {
+export async function pickVariable(): Promise<string | undefined> {
   const picked = await vscode.window.showQuickPick(
     [
-      ...PROVIDERS.map((label) => ({ label, description: `${label.toUpperCase()}_API_KEY` })),
+      ...PROVIDERS.map((label) => ({ label, description: variableOf(label) })),
       { label: 'Another provider…', description: undefined },
     ],
     { title: 'Whose key is it?' },
@@ -27,18 +28,15 @@ async function pickVariable(): Promise<string | undefined> {
   });
 }
 
-export async function setKey(secrets: vscode.SecretStorage): Promise<void> {
-  const variable = await pickVariable();
-  if (!variable) return;
+/** Empty if the user gave none, and `undefined` if they backed out. */
+export async function askForKey(variable: string, ifNone = ''): Promise<string | undefined> {
   const key = await vscode.window.showInputBox({
-    title: variable,
-    prompt: "Paste the key. It is kept in VS Code's secret storage.",
+    title: plain(variable),
+    prompt: `Paste the key. It is kept in VS Code's secret storage. ${ifNone}`.trim(),
     password: true,
     ignoreFocusOut: true,
   });
-  if (!key?.trim()) return;
-  await secrets.store(variable, key.trim());
-  tell('info', `Stored ${variable}.`);
+  return key?.trim();
 }
 
 export async function removeKey(secrets: vscode.SecretStorage): Promise<void> {

@@ -1,14 +1,14 @@
-// Notifications, with the server's command names put as the palette has them.
+// Messages to the user: in the side bar while that is in sight, and as notifications otherwise.
 
 import * as vscode from 'vscode';
-import { contributes } from '../package.json';
-
-/** Each button's title, with the command that it runs and that command's arguments. */
-export type Buttons = Record<string, [string, ...unknown[]]>;
+import type { Note } from './bridge';
+import { refusalIn } from './protocol';
+import type { Level } from './status';
+import { remedies, withPaletteNames, type Buttons } from './words';
 
 export const SHOW_LOG: Buttons = { 'Show Log': ['plan-ls.log'] };
 
-/** A failure that the user can mend. */
+/** A failure that the user can fix. */
 export class Fault extends Error {
   constructor(
     message: string,
@@ -18,34 +18,28 @@ export class Fault extends Error {
   }
 }
 
-const SHOW = {
+const TOAST = {
   info: vscode.window.showInformationMessage,
   warning: vscode.window.showWarningMessage,
   error: vscode.window.showErrorMessage,
 };
-export type Level = keyof typeof SHOW;
 
 /** VS Code would turn `[…](…)` into a link that can run a command, and `$(…)` into an icon. */
 export function plain(text: string): string {
   return text.replace(/\s+/g, ' ').replaceAll('](', '] (').replaceAll('$(', '$ (');
 }
 
-export function reword(message: string): string {
-  return plain(message).replace(
-    /(?<![\w./-])`?plan\.([a-z]+)`?(?![\w/-]|\.\w)/g,
-    (whole, name: string) => {
-      const known = contributes.commands.find(({ command }) => command === `plan-ls.${name}`);
-      return known ? `"Plan: ${known.title}"` : whole;
-    },
-  );
+let showInSight: (note: Note) => boolean = () => false;
+
+/** `show` is false if it cannot show the note just now. */
+export function preferToToasts(show: (note: Note) => boolean): void {
+  showInSight = show;
 }
 
 export function tell(level: Level, message: string, buttons: Buttons = {}): void {
-  if (level === 'error' && message.includes('_API_KEY')) {
-    buttons = { 'Set API Key': ['plan-ls.setKey'], ...buttons };
-  }
-  if (/\bplan\.fix\b/.test(message)) buttons = { Fix: ['plan-ls.fix'], ...buttons };
-  void SHOW[level](reword(message), ...Object.keys(buttons)).then((picked) => {
+  const text = withPaletteNames(message);
+  if (showInSight({ level, text, buttons })) return;
+  void TOAST[level](plain(text), ...Object.keys(buttons)).then((picked) => {
     const command = picked && buttons[picked];
     return command && vscode.commands.executeCommand(...command);
   });
@@ -53,9 +47,14 @@ export function tell(level: Level, message: string, buttons: Buttons = {}): void
 
 export function report(error: unknown): void {
   const message = error instanceof Error ? error.message : String(error);
-  tell('error', message, error instanceof Fault ? error.buttons : {});
+  tell('error', message, error instanceof Fault ? error.buttons : remedies(refusalIn(error)));
 }
 
 export function setContext(name: string, value: unknown): void {
   void vscode.commands.executeCommand('setContext', `plan-ls.${name}`, value);
+}
+
+export function localTime(time: string): string {
+  const style = { dateStyle: 'medium', timeStyle: 'short' } as const;
+  return new Date(time).toLocaleString(vscode.env.language, style);
 }

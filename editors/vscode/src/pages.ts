@@ -2,26 +2,11 @@
 // to do unless the server is down.
 
 import * as vscode from 'vscode';
-import { readRequest } from './protocol';
+import { report, tell } from './messages';
+import { readRequest, refusalIn } from './protocol';
 import type { Server } from './server';
-
-export type PageKind = 'plan' | 'conversation' | 'other';
-
-export function pageKind(uri: vscode.Uri | undefined): PageKind | undefined {
-  if (uri?.scheme !== 'plan') return undefined;
-  if (uri.path.endsWith('.plan.md')) return 'plan';
-  return uri.path.endsWith('/conversation.plan-ls.md') ? 'conversation' : 'other';
-}
-
-export function planIdOf(uri: vscode.Uri): string | undefined {
-  return uri.path.split('/')[1];
-}
-
-export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
-}
-
-const editable = (uri: vscode.Uri) => ['plan', 'conversation'].includes(pageKind(uri) ?? '');
+import { closeTabs, uriOf } from './tabs';
+import { isEditable, isSame, openDocument, pageKind, planIdOf } from './uris';
 
 function refuse(): never {
   throw vscode.FileSystemError.NoPermissions('Use "Plan: Export" or "Plan: Archive Plan".');
@@ -39,17 +24,36 @@ export class Pages implements vscode.FileSystemProvider {
 
   /** Always the same, so that VS Code neither reloads a page nor finds a conflict on saving it. */
   stat(uri: vscode.Uri): vscode.FileStat {
-    const kind = /\.(md|diff)$/.test(uri.path) ? vscode.FileType.File : vscode.FileType.Directory;
-    const permissions = pageKind(uri) === 'other' ? vscode.FilePermission.Readonly : undefined;
-    return { type: kind, ctime: 0, mtime: 0, size: 0, permissions };
+    const isFile = pageKind(uri) === 'draft' || /\.(md|diff)$/.test(uri.path);
+    const type = isFile ? vscode.FileType.File : vscode.FileType.Directory;
+    const permissions = isEditable(uri) ? undefined : vscode.FilePermission.Readonly;
+    return { type, ctime: 0, mtime: 0, size: 0, permissions };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const text =
       openDocument(uri)?.getText() ??
       this.rescued.get<string>(uri.toString()) ??
-      (await this.server.request(readRequest, { uri: uri.toString() })).text;
+      (await this.fetch(uri));
     return Buffer.from(text);
+  }
+
+  /** A second window on a folder restores the first one's tabs, which it cannot have. */
+  private async fetch(uri: vscode.Uri): Promise<string> {
+    try {
+      return (await this.server.request(readRequest, { uri: uri.toString() })).text;
+    } catch (error) {
+      const code = refusalIn(error)?.code;
+      if (code === 'held_elsewhere' || code === 'unknown_plan') {
+        closeTabs((tab) => isSame(uriOf(tab), uri)).catch(report);
+      }
+      if (code === 'held_elsewhere' && pageKind(uri) === 'plan') {
+        tell('info', 'Your last plan is open in another window.', {
+          'Open a Copy': ['plan-ls.switch', { planId: planIdOf(uri) }],
+        });
+      }
+      throw error;
+    }
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
@@ -60,7 +64,8 @@ export class Pages implements vscode.FileSystemProvider {
 
   /** A server that crashed may not have stored the last keystrokes. */
   rescue(): void {
-    for (const document of vscode.workspace.textDocuments.filter(({ uri }) => editable(uri))) {
+    for (const document of vscode.workspace.textDocuments) {
+      if (pageKind(document.uri) !== 'plan') continue;
       void this.rescued.update(document.uri.toString(), document.getText());
     }
   }
@@ -68,7 +73,7 @@ export class Pages implements vscode.FileSystemProvider {
   /** Opening a page gives a new server its text. */
   async handOver(): Promise<void> {
     await this.server.ready();
-    for (const uri of this.rescued.keys()) {
+    for (const uri of this.rescued.keys().filter((key) => key.startsWith('plan:'))) {
       await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
       if (this.server.status) await this.rescued.update(uri, undefined);
     }

@@ -27,6 +27,13 @@ function locate(extension: vscode.ExtensionContext): string {
   );
 }
 
+/** The keys and the machine-wide settings. */
+export async function environment({
+  secrets,
+}: vscode.ExtensionContext): Promise<NodeJS.ProcessEnv> {
+  return { ...(await storedKeys(secrets)), ...machineEnvironment() };
+}
+
 export async function launch(
   extension: vscode.ExtensionContext,
   argument: '--stdio' | 'doctor',
@@ -43,7 +50,7 @@ export async function launch(
     });
   }
   const file = locate(extension);
-  const env = { ...process.env, ...(await storedKeys(extension.secrets)), ...machineEnvironment() };
+  const env = { ...process.env, ...(await environment(extension)) };
   try {
     const cwd = folder?.uri.fsPath ?? extension.extensionPath;
     const child = spawn(file, [argument], { cwd, env, windowsHide: true });
@@ -53,7 +60,7 @@ export async function launch(
     const { code } = error as NodeJS.ErrnoException;
     const why = code === 'ENOENT' ? 'was not found' : `cannot be run (${String(code)})`;
     throw new Fault(
-      `The plan-ls program ${file} ${why}. Mend or clear the setting plan-ls.server.path.`,
+      `The plan-ls program ${file} ${why}. Fix or clear the setting plan-ls.server.path.`,
       openSetting('server.path'),
     );
   }

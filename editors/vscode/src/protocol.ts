@@ -1,48 +1,22 @@
 // What plan-ls adds to LSP. docs/protocol.md describes each field.
 
-import { NotificationType, RequestType, type Location } from 'vscode-languageclient/node';
+import {
+  NotificationType,
+  RequestType,
+  ResponseError,
+  type Location,
+} from 'vscode-languageclient/node';
+import type { Action, Event, NumberedEvent, Refusal, Status } from './status';
 
 /** The `planProtocol` that this extension is written to. */
 export const PROTOCOL = 1;
 
-export type Mode = 'plan' | 'pair' | 'execute';
-export type Action = 'edit' | 'create' | 'move' | 'delete';
-
-export interface Question {
-  question: string;
-  options: string[];
-}
-
-export interface StagedFile {
+export interface Change {
   path: string;
-  action: Action;
-  held: string | null;
-}
-
-export interface Status {
-  mode: Mode;
-  phase: 'idle' | 'working' | 'asking' | 'review';
-  error: string | null;
-  planId: string | null;
-  title: string | null;
-  plan: string;
-  revision: string | null;
-  planUri: string | null;
-  conversationUri: string | null;
-  offer: boolean;
-  questions: Question[];
-  consent: { question: string; details: string[] } | null;
-  staged: { preview: boolean; steps: number[]; files: StagedFile[] } | null;
-  checks: { command: string; verdict: string }[];
-  tokens: { input: number; output: number; cached: number };
-  model: string | null;
-  profile: string | null;
-  profiles: string[];
-}
-
-export interface Change extends StagedFile {
   uri: string;
   from: string | null;
+  action: Action;
+  draftUri?: string | null;
   before: string | null;
   after: string | null;
 }
@@ -59,21 +33,37 @@ export interface Context {
   diagnostics: (Location & { severity: number; message: string; source?: string })[];
 }
 
-interface Entry {
+export interface StoredPlan {
   id: string;
   title: string;
   snippet: string;
   updated: string;
+  archived: boolean;
+  forked: boolean;
 }
 
-export const readRequest = new RequestType<{ uri: string }, { text: string }, void>('plan/read');
-export const historyRequest = new RequestType<object, Entry[], void>('plan/history');
-export const changesRequest = new RequestType<object, Change[], void>('plan/changes');
+export interface Revision {
+  number: number;
+  time: string;
+  text: string;
+}
+
+type Which = { planId: string };
+const request = <P, R>(name: string) => new RequestType<P, R, void>(`plan/${name}`);
+
+export const readRequest = request<{ uri: string }, { text: string }>('read');
+export const historyRequest = request<object, StoredPlan[]>('history');
+export const revisionsRequest = request<Which, Revision[]>('revisions');
+export const eventsRequest = request<Which, { events: Event[]; number: number }>('events');
+export const changesRequest = request<{ applied?: boolean }, Change[]>('changes');
+export const filesRequest = request<{ typed: string }, string[]>('files');
+export const modelsRequest = request<object, { name: string; detail?: string }[]>('models');
+export const testModelRequest = request<object, { model: string }>('testModel');
 export const statusNotification = new NotificationType<Status>('plan/status');
+export const eventNotification = new NotificationType<NumberedEvent>('plan/event');
 export const appliedNotification = new NotificationType<{ files: AppliedFile[] }>('plan/applied');
 export const contextNotification = new NotificationType<Context>('plan/context');
 
-/** A command's last argument, which has it refused once this status is out of date. */
-export function asShown({ planId, revision }: Status): object {
-  return { planId, revision };
+export function refusalIn(error: unknown): Refusal | undefined {
+  return error instanceof ResponseError ? (error.data as Refusal | undefined) : undefined;
 }

@@ -1,14 +1,17 @@
 // The language client and the life of its server: start, version check, crash and restart.
 
 import type { ChildProcess } from 'node:child_process';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { lendModels } from './languageModels';
-import { Fault, report, SHOW_LOG, tell, type Level } from './messages';
-import { launch } from './program';
-import { appliedNotification, PROTOCOL, statusNotification } from './protocol';
-import type { AppliedFile, Status } from './protocol';
+import { Fault, report, SHOW_LOG, tell } from './messages';
+import type { PlanEditor } from './planEditor';
+import { environment, launch } from './program';
+import { appliedNotification, eventNotification, PROTOCOL, statusNotification } from './protocol';
+import type { AppliedFile } from './protocol';
 import { AT_START, editorSettings, openSetting } from './settings';
+import type { Level, NumberedEvent, Status } from './status';
 
 const START_LIMIT_MS = 60_000;
 /** A second crash within this time is not followed by a restart. */
@@ -30,6 +33,9 @@ function fits(client: Client): boolean {
 export interface Handlers {
   /** `undefined` when no server runs. */
   status(now: Status | undefined, before: Status | undefined): void;
+  event(event: NumberedEvent): void;
+  /** `undefined` when the work has ended. */
+  activity(text: string | undefined): void;
   applied(files: AppliedFile[]): void;
   /** A command from a code action, lens or key binding. */
   command(name: string, args: unknown[]): unknown;
@@ -45,18 +51,20 @@ export class Server {
   private child: ChildProcess | undefined;
   private stopping = Promise.resolve();
   private lastCrash = 0;
+  private environment: NodeJS.ProcessEnv | undefined;
   private outdated = false;
 
   constructor(
     private readonly extension: vscode.ExtensionContext,
+    private readonly planEditor: PlanEditor,
     private readonly handlers: Handlers,
   ) {
     extension.subscriptions.push(
       this.log,
-      extension.secrets.onDidChange(() => this.restartWhenIdle()),
+      extension.secrets.onDidChange(() => this.refresh().catch(report)),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (AT_START.some((name) => event.affectsConfiguration(`plan-ls.${name}`))) {
-          this.restartWhenIdle();
+          this.refresh().catch(report);
         } else if (event.affectsConfiguration('plan-ls') && this.status) {
           this.sendSettings().catch(report);
         }
@@ -116,23 +124,37 @@ export class Server {
     await client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
   }
 
-  /** Keys and models are in the server's environment, and a restart would cut a turn short. */
-  private restartWhenIdle(): void {
-    this.outdated = this.status !== undefined && this.status.phase !== 'idle';
-    if (!this.outdated) {
-      void this.stop();
-      this.autostart();
-    }
+  /**
+   * Keys and models are in the server's environment, so it is restarted if they have changed. False
+   * if that has to wait, since it would cut a turn short.
+   */
+  async refresh(): Promise<boolean> {
+    const wanted = await environment(this.extension);
+    if (this.client && isDeepStrictEqual(wanted, this.environment)) return true;
+    this.outdated = this.isBusy;
+    if (this.outdated) return false;
+    this.environment = wanted;
+    void this.stop();
+    this.autostart();
+    return true;
+  }
+
+  private get isBusy(): boolean {
+    return this.status?.plans.some(({ phase }) => ['working', 'asking'].includes(phase)) ?? false;
   }
 
   private setStatus(status: Status | undefined): void {
     const before = this.status;
     this.status = status;
     this.handlers.status(status, before);
-    if (this.outdated && status?.phase === 'idle') this.restartWhenIdle();
+    if (this.outdated && !this.isBusy) {
+      this.outdated = false;
+      this.refresh().catch(report);
+    }
   }
 
   private async start(): Promise<Client> {
+    this.environment = await environment(this.extension);
     const child = (this.child = await launch(this.extension, '--stdio'));
     let started = false;
     const client = this.connect(child, () => {
@@ -162,6 +184,11 @@ export class Server {
       );
     }
     started = true;
+    if (!this.status) {
+      const params = { command: 'plan.status' };
+      const status = (await client.sendRequest(lsp.ExecuteCommandRequest.type, params)) as Status;
+      this.setStatus(status);
+    }
     return client;
   }
 
@@ -171,6 +198,8 @@ export class Server {
       initializationOptions: {
         virtualDocuments: true,
         ownPrompts: true,
+        events: true,
+        multilineMessages: true,
         languageModels: true,
         settings: editorSettings(),
       },
@@ -187,6 +216,18 @@ export class Server {
       },
       middleware: {
         executeCommand: (name, args) => this.handlers.command(name, args),
+        handleDiagnostics: (uri, found, next) => this.planEditor.showProblems(uri, found, next),
+        handleWorkDoneProgress: (token, progress, next) => {
+          this.handlers.activity(progress.kind === 'end' ? undefined : progress.message);
+          next(token, progress);
+        },
+        workspace: {
+          handleApplyEdit: async (params, next) => {
+            const applied = await this.planEditor.apply(params.edit);
+            if (applied !== undefined) return { applied };
+            return next(params, new vscode.CancellationTokenSource().token);
+          },
+        },
         window: {
           showDocument: async ({ uri, selection, external }) => {
             if (external) return { success: await vscode.env.openExternal(vscode.Uri.parse(uri)) };
@@ -201,6 +242,7 @@ export class Server {
     client.onNotification(statusNotification, (status) => {
       if (fits(client)) this.setStatus(status);
     });
+    client.onNotification(eventNotification, (event) => this.handlers.event(event));
     client.onNotification(appliedNotification, ({ files }) => this.handlers.applied(files));
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       const serious = type === lsp.MessageType.Warning ? 'warning' : 'info';

@@ -3,7 +3,8 @@
 import * as os from 'node:os';
 import * as path from 'node:path';
 import * as vscode from 'vscode';
-import { Fault, type Buttons } from './messages';
+import { Fault } from './messages';
+import type { Buttons } from './words';
 
 /** These are machine-scoped, so no repository can set them. They are read when the server starts. */
 export const AT_START = ['server.path', 'configFile', 'providers', 'plan.model', 'build.model'];
@@ -12,6 +13,11 @@ export const AT_START = ['server.path', 'configFile', 'providers', 'plan.model',
 export function setting(name: string): unknown {
   const value = vscode.workspace.getConfiguration('plan-ls').get(name);
   return value === '' || value === null ? undefined : value;
+}
+
+export async function changeSetting(name: string, value: unknown): Promise<void> {
+  const settings = vscode.workspace.getConfiguration('plan-ls');
+  await settings.update(name, value, vscode.ConfigurationTarget.Global);
 }
 
 export function openSetting(name: string): Buttons {

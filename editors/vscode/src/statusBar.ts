@@ -2,32 +2,13 @@
 
 import * as vscode from 'vscode';
 import { setContext } from './messages';
-import type { Status } from './protocol';
+import type { Status } from './status';
+import { MODES, planState } from './words';
 
-export const MODES = {
-  plan: { label: 'Plan', icon: 'checklist', detail: 'The model reads and plans. Nothing changes.' },
-  pair: { label: 'Pair', icon: 'organization', detail: 'Changes wait for you to accept them.' },
-  execute: {
-    label: 'Execute',
-    icon: 'zap',
-    detail: 'Changes are applied once they pass the checks.',
-  },
-};
-
-const MENU = { title: 'Commands', command: 'workbench.action.quickOpen', arguments: ['>Plan: '] };
-
-function describe(status: Status): { icon?: string; word?: string; command?: string } {
-  switch (status.phase) {
-    case 'working':
-      return { icon: 'loading~spin', word: 'working' };
-    case 'asking':
-      return { icon: 'question', word: 'asking', command: 'plan-ls.answer' };
-    case 'review':
-      return { icon: 'diff-multiple', word: 'review', command: 'plan-ls.changes' };
-    case 'idle':
-      if (status.error) return { icon: 'warning', word: 'failed' };
-      return status.offer ? { word: 'ready' } : {};
-  }
+function describe(status: Status): { icon?: string; word?: string } {
+  if (status.phase !== 'idle') return planState(status);
+  if (status.error) return { icon: 'warning', word: 'failed' };
+  return status.offer ? { word: 'ready' } : {};
 }
 
 function tooltip({ mode, title, model, profile, error, tokens, checks }: Status): string {
@@ -50,6 +31,7 @@ export function drawStatus(item: vscode.StatusBarItem, status: Status | undefine
   setContext('phase', status?.phase);
   setContext('hasPlan', Boolean(status?.planId));
   setContext('staged', Boolean(status?.staged));
+  setContext('ahead', status?.ahead);
 
   const planning = status?.mode === 'plan';
   item.name = 'plan-ls';
@@ -58,10 +40,10 @@ export function drawStatus(item: vscode.StatusBarItem, status: Status | undefine
     : undefined;
   if (status) {
     const mode = MODES[status.mode];
-    const { icon = mode.icon, word, command } = describe(status);
+    const { icon = mode.icon, word } = describe(status);
     item.text = `$(${icon}) ${mode.label}${word ? `: ${word}` : ''}`;
     item.tooltip = tooltip(status);
-    item.command = command ?? MENU;
+    item.command = 'plan-ls.answer';
   } else {
     item.text = '$(circle-slash) Plan: off';
     item.tooltip = 'plan-ls is not running. Click to start it.';

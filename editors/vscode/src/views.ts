@@ -1,26 +1,39 @@
-// Read-only documents that the extension makes: the sides of a diff, a long consent, a report.
+// Read-only documents that the extension makes: the sides of a diff, a check's output, a report.
 
 import * as vscode from 'vscode';
 
-const SCHEME = 'plan-view';
-const texts = new Map<string, { group: string; text: string }>();
-let count = 0;
+export const VIEW_SCHEME = 'plan-view';
+const texts = new Map<string, string>();
+const changed = new vscode.EventEmitter<vscode.Uri>();
 
 export function provideViews(): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    provideTextDocumentContent: ({ query }) => texts.get(query)?.text ?? '',
-  });
+  return vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(VIEW_SCHEME, {
+      onDidChange: changed.event,
+      provideTextDocumentContent: (uri) => texts.get(uri.toString()) ?? '',
+    }),
+  );
 }
 
-/** Drops the texts that `group` had, and returns the function that adds its new ones. */
-export function newViews(group: string): (path: string, text: string) => vscode.Uri {
-  for (const [query, view] of texts) {
-    if (view.group === group) texts.delete(query);
+/**
+ * The document for `path` among those of `group`. If it is open, it takes on the text. Labels leave
+ * out a path's first two parts, which for a draft's file are `/ID/draft`.
+ */
+export function view(group: string, path: string, text: string): vscode.Uri {
+  const uri = vscode.Uri.from({
+    scheme: VIEW_SCHEME,
+    path: path.startsWith('/') ? path : `/view/of/${path}`,
+    query: group,
+  });
+  if (texts.get(uri.toString()) !== text) {
+    texts.set(uri.toString(), text);
+    changed.fire(uri);
   }
-  return (path, text) => {
-    // VS Code caches a URI's text, so none is used twice.
-    const query = `${Date.now()}-${++count}`;
-    texts.set(query, { group, text });
-    return vscode.Uri.from({ scheme: SCHEME, path: path.replace(/^\/*/, '/'), query });
-  };
+  return uri;
+}
+
+export function dropViews(group: string): void {
+  for (const uri of texts.keys()) {
+    if (vscode.Uri.parse(uri).query === group) texts.delete(uri);
+  }
 }

@@ -1,28 +1,30 @@
-// The packaged extension in code-server, as one sitting: each stage starts where the last one ended.
+// From a new user's first task to code that has landed, and on to several plans and a reload.
 
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
-import { after, before, test } from 'node:test';
-import { Installation } from './installation.mjs';
-import { call, Model, SILENCE } from './model.mjs';
+import { call, SILENCE, slowly } from './model.mjs';
 import { BUILD, edit, PLAN, QUESTION, RESEARCH } from './script.mjs';
-import { until, Window } from './window.mjs';
+import { sit } from './sitting.mjs';
+import { until } from './window.mjs';
 
 const [CLIENT, SETTINGS, RETRY] = ['client', 'settings', 'retry'].map(
   (name) => `courier/${name}.py`,
 );
-const [PLAN_PAGE, CONVERSATION] = ['.plan.md', 'conversation.plan-ls.md'];
+const PLAN_PAGE = '.plan.md';
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
-const model = new Model();
-const code = new Installation();
-let window, address, failed;
+const { model, code, window, stage, modelAddress } = await sit();
+const { keyboard, page, sidebar } = window;
+const lastRequest = () => model.requests.at(-1).body;
+const gone = (locator) => locator.waitFor({ state: 'detached' });
+let address;
 
-before(async () => {
-  const base_url = await model.listen();
-  address = await code.start({
-    'plan-ls.providers': { team: { api: 'chat', base_url, api_key_env: 'TEAM_KEY' } },
-    'plan-ls.plan.model': 'team/scripted',
-  });
+stage('the side bar opens for a new plan', async () => {
+  // Auto save is off on the desktop, and on in a browser.
+  const start = await code.start(
+    { 'files.autoSave': 'off' },
+    { flags: ['--disable-workspace-trust'] },
+  );
   // The repository's first two settings must have no effect, or every stage fails.
   const settings = {
     'plan-ls.server.path': '/no/such/program',
@@ -30,344 +32,332 @@ before(async () => {
     'plan-ls.plan.effort': 'high',
   };
   code.write('.vscode/settings.json', JSON.stringify(settings));
-  window = await Window.launch(code.home);
-});
-
-after(async () => {
-  await window?.browser.close();
-  model.close();
-  await code.remove();
-});
-
-function stage(name, body) {
-  test(name, async (context) => {
-    if (failed) return context.skip('an earlier stage failed');
-    try {
-      await body();
-    } catch (error) {
-      failed = true;
-      await window.screenshot('failure');
-      throw error;
-    }
-  });
-}
-
-/** An earlier stage's message can come again from work that was under way when it was cleared. */
-const told = new Set();
-
-async function onlyMessage(text) {
-  const messages = (await window.notifications(text)).filter((message) => !told.has(message));
-  messages.forEach((message) => told.add(message));
-  assert.equal(messages.length, 1, messages.join('\n'));
-}
-
-stage('with no folder, a command says so', async () => {
-  await window.open(`${address}/?ew=true`);
-  await window.command('Plan: New Plan');
-  await onlyMessage('No folder is open');
-});
-
-stage('the walkthrough opens', async () => {
-  // VS Code registers walkthroughs some seconds after it starts, and shows its own until then.
-  await until('the walkthrough shows', async () => {
-    await window.command('Plan: Get Started');
-    await window.page.locator('.getting-started-step').first().waitFor();
-    return window.page.getByText('Store an API key').isVisible();
-  });
-  await window.screenshot('walkthrough');
-});
-
-stage('the server starts only once the folder is trusted', async () => {
-  await window.open(`${address}/?folder=${encodeURIComponent(code.project)}`);
-  await window.command('Plan: New Plan');
-  await window.notifications('Restricted Mode', 'Manage Trust');
-  await window.status('Plan: off');
-  await window.page
-    .getByRole('button', { name: /^Trust\b/ })
-    .first()
-    .click();
+  await code.commit();
+  address = `${start}/?folder=${encodeURIComponent(code.project)}`;
+  await window.open(address);
   await window.status('Plan');
-  await window.page.reload();
-  await window.status('Plan');
-  await window.command('View: Close All Editors');
-});
-
-stage('a task leads to research and a question', async () => {
-  await window.command('Plan: Set API Key');
-  await window.pick('Another provider…');
-  await window.fill('api_key_env', 'TEAM_KEY');
-  await window.fill('TEAM_KEY', 'stored-key');
-  await window.notifications('Stored TEAM_KEY');
-  await window.command('View: Toggle Primary Side Bar Visibility');
   await window.openFile('client.py');
+  await window.editor(CLIENT).locator('.view-line', { hasText: 'def deliver' }).click();
+  await keyboard.press('Shift+ArrowDown');
+  await keyboard.press('Shift+Alt+P');
+  await window.composing('enter');
+  await window.says('client.py:27-28');
+});
 
-  model.will(RESEARCH, [QUESTION], [call('plan_write', { content: PLAN })], 'The plan is ready.');
-  await window.keyboard.press('Shift+Alt+P');
-  await window.prompted('New Plan');
+stage('the input completes a path, and takes a pasted image', async () => {
+  await keyboard.type('Retry failed deliveries. See @sett');
+  await sidebar.getByRole('option', { name: 'settings.py' }).waitFor();
   await window.screenshot('task');
-  await window.fill('New Plan', 'Retry failed deliveries');
-  await window.prompted('Which failures should be retried?');
+  await keyboard.type('ings.p');
+  await sidebar.getByRole('option', { name: 'settings.py', selected: true }).waitFor();
+  await keyboard.press('Enter');
+  assert.equal(await window.input.inputValue(), `Retry failed deliveries. See @${SETTINGS} `);
+  await window.input.evaluate((input, png) => {
+    const { atob, ClipboardEvent, DataTransfer, File } = globalThis;
+    const clipboardData = new DataTransfer();
+    const bytes = Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0));
+    clipboardData.items.add(new File([bytes], 'shot.png', { type: 'image/png' }));
+    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+  }, PNG);
+  await window.action('Remove shot.png').waitFor();
+});
+
+let asked;
+
+stage('with no model, the task waits for the set-up and then runs', async () => {
+  await keyboard.press('Enter');
+  await window.says('No model is set up yet');
+  await window.screenshot('no-model');
+  assert.doesNotMatch(await sidebar.locator('body').innerText(), /config\.toml/);
+  const question = new Promise((resolve) => (asked = () => resolve([QUESTION])));
+  model.will('OK', RESEARCH, question);
+  await window.action('Set Up a Model').click();
+  await window.prompted('Set Up a Model');
+  await window.screenshot('set-up');
+  await window.fill('Set Up a Model', 'Another');
+  await window.fill('address', modelAddress);
+  await window.fill('_API_KEY', 'stored-key');
+  await window.pick('scripted');
+  await until('the model researches', () => model.finished);
+  assert.equal(model.requests.at(-1).key, 'Bearer stored-key');
+  assert.equal(JSON.parse(lastRequest()).reasoning_effort, 'high');
+  for (const part of ['Retry failed deliveries', 'selected lines 27 to 28', 'signing_key', PNG]) {
+    assert(lastRequest().includes(part), part);
+  }
+});
+
+stage('a question takes no key, and is answered by keyboard', async () => {
+  await window.typeAfter('client.py', 'Delivers signed', '  # mine');
+  await window.screenshot('working');
+  asked();
+  await window.action('429 and 5xx').waitFor();
+  await keyboard.press('Enter');
+  await keyboard.insertText('# still typing');
+  await window.shows(CLIENT, '# still typing');
   await window.status('Plan: asking');
-  await window.shows(CONVERSATION, 'Which failures');
   await window.screenshot('question');
-  assert.equal(model.requests[0].key, 'Bearer stored-key');
-  assert.equal(JSON.parse(model.requests[0].body).reasoning_effort, 'high');
-  assert.match(JSON.stringify(JSON.parse(model.requests[0].body).messages), /courier\/client\.py/);
-});
 
-stage('the answer leads to a plan beside the code', async () => {
-  await window.pick('429 and 5xx');
+  const reply = `The plan retries in \`${CLIENT}:27\`, with **two** small changes around it.`;
+  model.will([call('plan_write', { content: PLAN })], reply);
+  await keyboard.press('Shift+Alt+J');
+  await window.action('429 and 5xx').and(sidebar.locator(':focus')).waitFor();
+  await keyboard.press('Enter');
   await window.status('Plan: ready');
+  assert.match(JSON.parse(model.requests.at(-2).body).messages.at(-1).content, /429 and 5xx/);
+});
+
+stage('the plan has the room, and the reply links to code', async () => {
+  await window.says('3 files, 1 check');
+  await window.tab(PLAN_PAGE).click();
   await window.shows(PLAN_PAGE, 'Verification');
-  await window.page.getByText('Exit plan and build').waitFor();
+  assert((await window.editor(PLAN_PAGE).boundingBox()).width > 700);
   await window.screenshot('plan');
-  const [source, plan, conversation] = await Promise.all(
-    [CLIENT, PLAN_PAGE, CONVERSATION].map((name) => window.editor(name).boundingBox()),
+  await window.action('No, thanks').click();
+  await gone(window.action('No, thanks'));
+  await sidebar.getByRole('link', { name: `${CLIENT}:27` }).click();
+  await page.locator('.statusbar').getByText('Ln 27,').waitFor();
+  assert.equal(await page.locator('.notification-toast', { hasText: 'plan' }).count(), 0);
+});
+
+stage("a side question changes nothing, and the model's text stays text", async () => {
+  model.will(
+    '<b id="raw">bold</b> ![seen](http://127.0.0.1:1/x.png) [undo](command:plan-ls.undo) [web](https://example.com/)',
   );
-  assert(source.x < plan.x && plan.x === conversation.x && plan.y < conversation.y);
-  assert.match(JSON.parse(model.requests[2].body).messages.at(-1).content, /429 and 5xx/);
+  await window.write('Ask', 'Is it safe?');
+  await window.says('<b id="raw">bold</b> seen undo web');
+  const reply = sidebar.locator('.markdown').last();
+  assert.equal(await reply.locator('img, b').count(), 0);
+  assert.deepEqual(await reply.getByRole('link').allInnerTexts(), ['web']);
+  await window.status('Plan: ready');
 });
 
-stage('a note is sent from the title bar', async () => {
-  const content = PLAN.replace('backoff loop', 'doubling loop');
-  model.will([call('plan_write', { content })], 'Doubling is what the plan does.');
+stage('a streamed revision is one step to undo, and opens as a diff', async () => {
+  const content = PLAN.replace('posts once', 'posts just once')
+    .replace('backoff loop', 'doubling loop')
+    .replace('event twice', 'event again');
   await window.typeAfter(PLAN_PAGE, 'create it', '\n>> Does the wait grow?');
-  await window.editor(PLAN_PAGE).locator('.detected-link').first().waitFor();
-  await window.screenshot('note');
-  await window.titleButton('Send');
-  await window.shows(CONVERSATION, 'Doubling is what');
-  await window.status('Plan(: ready)?');
+  model.will(slowly(call('plan_write', { content })), 'It doubles.');
+  await window.titleButton('Send').click();
+  await window.says('It doubles.');
+  await window.status('Plan: ready');
   assert(model.heard('Does the wait grow?'));
+  await window.editor(PLAN_PAGE).locator('.view-line').first().click();
+  await keyboard.press('ControlOrMeta+Z');
+  await window.shows(PLAN_PAGE, 'event twice');
+  await window.shows(PLAN_PAGE, 'posts once');
+  await keyboard.press('ControlOrMeta+Shift+Z');
+  await window.shows(PLAN_PAGE, 'event again');
+
+  await window.command('Plan: Compare Revisions');
+  await window.prompted('Compare Revisions');
+  await keyboard.press('Enter');
+  await window.drafted('doubling loop').waitFor();
+  await window.screenshot('revision');
 });
 
-stage('a preview of the edited plan is a diff, and writes nothing', async () => {
-  model.will(BUILD, 'Built.');
+stage('a second opinion stands in Problems only while its plan is open', async () => {
+  const problems = page.locator('[id="status.problems"]');
+  model.will([call('report_finding', { step: 3, finding: 'Nothing caps the wait.' })], 'One.');
+  await window.action('Second opinion').click();
+  await window.says('Nothing caps the wait.');
+  await problems.filter({ hasText: /[1-9]/ }).waitFor();
+  await window.tab(PLAN_PAGE).click({ button: 'middle' });
+  await problems.filter({ hasNotText: /[1-9]/ }).waitFor();
+  await window.command('Plan: Show Plan');
+  await problems.filter({ hasText: /[1-9]/ }).waitFor();
+});
+
+stage('a preview is a diff, with every hold in sight, and writes nothing', async () => {
+  const stray = (path) => call('write_file', { path, content: 'x = 1\n', step: 3 });
+  model.will([...BUILD, stray('stray.py'), stray('other.py')], 'Built.');
   await window.typeAfter(PLAN_PAGE, 'attempts', ' Default=5');
-  await window.screenshot('hand-edit');
-  await window.titleButton('Preview');
-  await window.tab('Plan preview').waitFor();
-  await window.page
-    .locator('.multiDiffEntry .view-line', { hasText: 'import with_backoff' })
-    .first()
-    .waitFor();
+  await window.titleButton('Preview').dblclick();
+  await window.tab('Plan draft (5 files)').waitFor();
+  await window.drafted('import with_backoff').waitFor();
+  await window.says(/stray\.py: outside the plan.*other\.py: outside the plan/);
+  await window.row('outside the plan').waitFor();
   await window.screenshot('preview');
+  assert.equal(await sidebar.getByRole('alert').count(), 0);
   assert(model.heard('Default=5'));
   assert.equal(code.read(RETRY), undefined);
 });
 
-stage('exit applies the preview, and saves all but a file with unsaved work', async () => {
-  await window.tab('client.py').click();
-  await window.typeAfter(CLIENT, 'Delivers signed', '  # mine');
-  await window.editor(PLAN_PAGE).locator('.view-line').first().click();
-  await window.titleButton('Exit Plan');
-  await window.status('Execute');
-  await window.shows(CLIENT, 'import with_backoff');
-  await until(
-    'the clean files are saved',
-    () => code.read(SETTINGS).includes('attempts') && code.read(RETRY)?.includes('with_backoff'),
-  );
-  await window.tab('Plan preview').waitFor({ state: 'detached' });
-  await window.screenshot('exit');
-  assert.doesNotMatch(code.read(CLIENT), /with_backoff|mine/);
+stage('the draft is reworked on selected lines, and edited by hand', async () => {
+  await window.row('retry.py').click();
+  await window.tab('retry.py (draft)').waitFor();
+  await window.drafted('time.sleep').click();
+  await keyboard.press('Shift+Home');
+  model.will([edit(RETRY, '2**attempt', 'min(2**attempt, 30)', 2)], 'Capped.');
+  await window.write('Rework Draft', 'Cap the wait');
+  await window.drafted('min(2**attempt, 30)').waitFor();
+  assert(model.heard('selected lines 11 to 11'));
+  await window.says('Draft ready');
+  await window.drafted('import time').click();
+  await keyboard.press('End');
+  await keyboard.insertText('  # by hand');
+  await window.screenshot('rework');
 });
 
-stage('undo takes it back, and keeps what was typed', async () => {
-  await window.command('Plan: Undo Change Set');
+stage('files and hunks are decided one by one, and the rest stays in sight', async () => {
+  for (const name of ['stray.py', 'other.py']) {
+    await window.decide(name, 'Reject');
+  }
+  await window.decide('settings.py', 'Accept');
+  await until('it is saved', () => code.read(SETTINGS).includes('attempts'));
+  await window.status('Execute: review');
+  await window.row('client.py').click();
+  await window.drafted('import with_backoff').click();
+  await window.screenshot('hunk');
+  await keyboard.press('Shift+Alt+Y');
+  await window.says('Changed courier/client.py');
+  await window.status('Execute: review');
+  await window.drafted('return with_backoff').waitFor();
+  await window.row('retry.py').waitFor();
+});
+
+stage('the rest lands, and all is saved but a file with unsaved work', async () => {
+  await window.action('Accept All').click();
+  await window.status('Execute');
+  await until('it is saved', () => /# by hand[^]*30\)/.test(code.read(RETRY) ?? ''));
+  await gone(window.tab('draft').first());
+  assert.doesNotMatch(code.read(CLIENT), /with_backoff|mine/);
+  assert.equal(code.read('stray.py'), undefined);
+  await window.action('Show Changes').click();
+  await window.tab('Applied changes (3 files)').waitFor();
+  await keyboard.press('Control+Shift+G');
+  await page.locator('.scm-editor .view-line', { hasText: 'Retry failed deliveries' }).waitFor();
+  await window.screenshot('landed');
+});
+
+stage('undo keeps what was typed, and redo needs no model', async () => {
+  await window.action('Undo').click();
   await until(
     'the files are as before',
     () => code.read(RETRY) === undefined && !code.read(SETTINGS).includes('attempts'),
   );
-  await window.editor(CLIENT).getByText('with_backoff').first().waitFor({ state: 'detached' });
+  await window.tab('client.py').click();
   await window.shows(CLIENT, '# mine');
+  await gone(window.editor(CLIENT).getByText('with_backoff').first());
+  await window.action('Redo').click();
+  await until('the change is back', () => code.read(RETRY)?.includes('# by hand'));
   await window.status('Execute');
-  await window.screenshot('undo');
 });
 
-stage('verifying offers to save, then asks for consent; dismissing that means no', async () => {
-  const dialog = window.page.locator('.monaco-dialog-box');
+stage('verifying offers to save, asks for consent, and shows the output', async () => {
   await window.command('Plan: Verify');
-  await dialog.getByText(CLIENT).waitFor();
+  await page.locator('.monaco-dialog-box').getByText(CLIENT).waitFor();
   await window.button('Save and Continue');
-  await dialog.getByText('python3 -m compileall -q courier').waitFor();
+  await sidebar.locator('.card', { hasText: 'python3 -m compileall -q courier' }).waitFor();
   await window.screenshot('consent');
-  assert.match(code.read(CLIENT), /# mine/);
-  await window.button('Cancel');
-  await window.shows(CONVERSATION, 'You did not allow it.');
+  await sidebar.locator('.card button').last().click();
+  await window.says('You did not allow it.');
   await window.status('Execute');
-});
 
-stage('a consent is remembered until it is revoked', async () => {
   await window.command('Plan: Verify');
-  await window.button('Allow');
-  await window.status('Execute');
-  await window.command('Plan: Revoke Consents');
-  await window.page.locator('.statusbar').getByText('Withdrew the consent for `python3').waitFor();
+  await sidebar.locator('.card .primary').click();
+  await sidebar.locator('.output', { hasText: '$ python3' }).waitFor();
+  await window.row('passed').waitFor();
+  await window.screenshot('verified');
 });
 
 stage('one key cycles the modes, and builds nothing', async () => {
   const requests = model.requests.length;
-  await window.command('Plan: Switch Mode');
-  await window.pick('Pair');
-  for (const mode of ['Pair', 'Execute', 'Plan']) {
+  for (const mode of ['Execute', 'Plan']) {
     await window.status(mode);
-    await window.keyboard.press('Shift+Alt+M');
+    await window.action(mode).waitFor();
+    await keyboard.press('Shift+Alt+M');
   }
   await window.status('Pair');
   assert.equal(model.requests.length, requests);
 });
 
-stage('in pair mode a change waits in review', async () => {
+stage('a reload brings back the plan, its mode, a review and the unsent text', async () => {
+  await window.input.fill('Wait 30 s');
+  await window.reload();
+  await window.status('Pair');
+  await window.says('It doubles.');
+  assert.equal(await window.input.inputValue(), 'Wait 30 s');
   model.will([edit(SETTINGS, '10.0', '30.0')], 'Done.');
-  await window.command('Plan: Make a Small Change');
-  await window.fill('Make a Small Change', `\`${SETTINGS}\`: wait 30 s`);
-  await window.status('Pair: review');
-  await window.page.locator('.multiDiffEntry .view-line', { hasText: '30.0' }).first().waitFor();
+  await window.input.press('Enter');
+  await window.drafted('30.0').waitFor();
+  assert(lastRequest().includes('Default=5'));
   await window.screenshot('review');
-  assert.doesNotMatch(code.read(SETTINGS), /30\.0/);
-  await window.titleButton('Accept All');
+
+  await window.reload();
+  await window.action('Accept All').click();
   await until('the change is saved', () => code.read(SETTINGS).includes('30.0'));
   await window.status('Pair');
 });
 
-stage('a file that the request does not state can be rejected alone', async () => {
-  model.will(
-    [edit(SETTINGS, '30.0', '45.0'), call('write_file', { path: 'x.py', content: 'x = 1\n' })],
-    'Done.',
-  );
-  await window.tab(CONVERSATION).click();
-  await window.keyboard.press('ControlOrMeta+End');
-  await window.keyboard.insertText(`\`${SETTINGS}\`: make it 45 s`);
-  await window.keyboard.press('ControlOrMeta+Enter');
-  await window.tab('Plan review (2 files)').waitFor();
-  await window.titleButton('Reject with a Reason');
-  await window.page.locator('.quick-input-widget').getByText('does not state it').waitFor();
-  await window.screenshot('held');
-  await window.pick('x.py');
-  await window.fill('Why?', '');
-  await window.tab('Plan review (1 file)').waitFor();
-  await window.titleButton('Accept All');
-  await until('the change is saved', () => code.read(SETTINGS).includes('45.0'));
-  await window.status('Pair');
-  assert.equal(code.read('x.py'), undefined);
-});
-
-stage('an answer with no plan gets the room, until a plan comes', async () => {
-  const height = async (name) => (await window.editor(name).boundingBox())?.height;
-  model.will('It posts each parcel once.');
-  await window.command('Plan: New Plan');
-  await window.fill('New Plan', 'What does deliver do?');
-  await window.shows(CONVERSATION, 'each parcel once');
-  await window.status('Plan');
-  await until(
-    'the conversation has the room',
-    async () => (await height(CONVERSATION)) > 2 * (await height(PLAN_PAGE)),
-  );
-  await window.screenshot('answer');
-
-  model.will([call('plan_write', { content: '# Post twice\n' })], 'Ready.');
-  await window.command('Plan: Send');
-  await window.fill('Send', 'Post twice');
-  await window.status('Plan: ready');
-  await until(
-    'the plan has the room',
-    async () => (await height(PLAN_PAGE)) > (await height(CONVERSATION)),
-  );
-});
-
-stage('work can be cancelled', async () => {
-  model.will(SILENCE);
-  await window.command('Plan: New Plan');
-  await window.fill('New Plan', 'Sign with SHA-512');
+stage('a second task starts while the first works, which calls when out of sight', async () => {
+  const question = new Promise((resolve) => (asked = () => resolve([QUESTION])));
+  model.will(question, SILENCE);
+  await window.write('New Plan', 'Log each delivery');
+  await until('the model is asked', () => lastRequest().includes('Log each'));
+  await window.write('New Plan', 'Sign with SHA-512');
   await until('the model is asked', () => model.finished);
-  await window.status('Plan: working');
-  await window.tab('retry-failed').waitFor({ state: 'detached' });
-  await window.shows(CONVERSATION, 'SHA-512');
-  await window.screenshot('working');
-  await window.titleButton('Cancel');
-  await window.status('Plan');
+  await window.action('Cancel').click();
+  await window.says('Cancelled.');
+  await window.command('View: Toggle Secondary Side Bar Visibility');
+  await window.input.waitFor({ state: 'hidden' });
+  asked();
+  await window.notifications('It needs your answer', 'Show');
+  await page.locator('.auxiliarybar .pane-header', { hasText: 'Plans' }).click();
+  await window.row('Retry failed deliveries').waitFor();
+  await window.screenshot('plans');
+  await sidebar.getByRole('button', { name: 'asking Log each delivery' }).click();
+  await window.action('429 and 5xx').waitFor();
 });
 
-stage('history reopens a plan', async () => {
-  await window.command('Plan: History');
-  await window.prompted('Resume a plan');
-  await window.screenshot('history');
-  await window.pick('Retry failed deliveries');
+stage('a failure is retried, and a refused message is kept', async () => {
+  model.will();
+  await window.send('All of them');
+  await window.action('Retry').waitFor();
+  await window.screenshot('error');
+  const content = '# Log each delivery\n\n## Steps\n1. `courier/client.py`: log it.\n';
+  model.will([call('plan_write', { content })], 'Ready.');
+  await window.action('Retry').click();
+  await window.status('Plan: ready');
+
+  await window.command('Plan: Exit Plan with a Remark');
+  await window.composing('exit');
+  await window.typeAfter(PLAN_PAGE, 'log it', '\n>> Where?');
+  await window.input.fill('but use print');
+  await window.input.press('Enter');
+  await sidebar.getByRole('alert').filter({ hasText: '“Plan: Send”' }).waitFor();
+  assert.equal(await window.input.inputValue(), 'but use print');
+});
+
+stage('a remark goes with the approval, and a double click is one', async () => {
+  await window.editor(PLAN_PAGE).locator('.view-line', { hasText: 'Where?' }).click();
+  await keyboard.press('ControlOrMeta+Shift+K');
+  await gone(window.editor(PLAN_PAGE).getByText('Where?'));
+  model.will([edit(CLIENT, 'body = json', 'print(url)\n        body = json', 1)], 'Done.');
+  await window.action('Build').dblclick();
+  await window.action('Accept All').click();
+  await until('it is saved', () => code.read(CLIENT).includes('print(url)'));
+  await window.status('Pair');
+  assert(model.heard('but use print'));
+  assert.equal(await sidebar.getByRole('alert').count(), 0);
+});
+
+stage('a second window shows no broken editor', async () => {
+  await window.row('Retry failed deliveries').click();
   await window.shows(PLAN_PAGE, 'Default=5');
-  await window.shows(CONVERSATION, SETTINGS);
-  await window.clearNotifications();
-});
-
-stage('the plan comes back when the window is reloaded', async () => {
-  await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
-  await window.status('Plan');
+  await window.reload();
   await window.shows(PLAN_PAGE, 'Default=5');
-  await window.page.getByText('Exit plan and build').waitFor();
-  await window.clearNotifications();
+  const second = await window.another();
+  await second.open(address);
+  await second.says('open in another window');
+  await gone(second.tab(PLAN_PAGE));
+  await second.screenshot('second-window');
+  await second.page.close();
 });
 
-stage('the setup can be checked', async () => {
-  model.will('OK');
-  await window.command('Plan: Check Setup');
-  await window.page.locator('.view-line', { hasText: 'team/scripted' }).first().waitFor();
-  await window.screenshot('doctor');
-});
-
-stage('a crashed server is restarted, with the text of the plan', async () => {
-  await window.typeAfter(PLAN_PAGE, '## Risks', ' abound');
-  code.crashServer();
-  await onlyMessage('was restarted');
+stage('archiving stays in plan mode, and closes the tab', async () => {
+  await window.command('Plan: Archive Plan');
+  await gone(window.tab(PLAN_PAGE));
+  await window.row('archived').waitFor();
+  await window.says('Plan first, then build');
   await window.status('Plan');
-  await window.shows(PLAN_PAGE, 'Risks abound');
-  await window.page.getByText('Exit plan and build').waitFor();
-});
-
-stage('a missing program is one message, and a plan closed meanwhile survives', async () => {
-  await code.withServer(undefined, async () => {
-    await window.command('Plan: Restart Server');
-    await onlyMessage('neither inside this extension nor on PATH');
-    await window.status('Plan: off');
-    await window.typeAfter(PLAN_PAGE, '## Steps', ' to take');
-    await window.keyboard.press('ControlOrMeta+S');
-    await window.tab(PLAN_PAGE).and(window.page.locator(':not(.dirty)')).waitFor();
-    await window.command('View: Close Editor');
-    await window.tab(PLAN_PAGE).waitFor({ state: 'detached' });
-  });
-  await window.command('Plan: Restart Server');
-  await window.status('Plan');
-  await window.command('Plan: Show Plan');
-  await window.shows(PLAN_PAGE, 'Steps to take');
-
-  model.will('Noted.');
-  await window.command('Plan: Send');
-  await window.fill('Send', 'Still there?');
-  await window.shows(CONVERSATION, 'Noted.');
-  assert(model.heard('Steps to take') && model.heard('Risks abound'));
-});
-
-stage('another version, or no language server at all, is one message', async () => {
-  for (const [command, message] of [
-    [[process.execPath, join(import.meta.dirname, 'other-version.mjs')], 'is version 1000.0.0'],
-    [['false'], 'did not start as a language server'],
-  ]) {
-    await code.withServer(command, async () => {
-      await window.command('Plan: Restart Server');
-      await onlyMessage(message);
-      await window.status('Plan: off');
-      await window.shows(PLAN_PAGE, 'Steps to take');
-    });
-  }
-});
-
-stage('a consent too long for a dialog is shown whole in a document', async () => {
-  await window.command('Plan: Switch Mode');
-  await window.pick('Execute');
-  await window.status('Execute');
-  await window.typeAfter(PLAN_PAGE, '## Verification', '\n- `echo first`');
-  const more = [...'abcdefghijkl', 'finally'].map((word) => `\n- \`echo ${word}\``);
-  await window.keyboard.insertText(more.join(''));
-  await window.command('Plan: Verify');
-  await window.shows('consent.plan-ls.txt', 'finally');
-  await window.screenshot('long-consent');
-  await window.notifications('Let these commands run', 'Deny');
-  await window.status('Execute');
 });

@@ -10,20 +10,13 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { pack } from '../scripts/vsix.mjs';
 
+/** VS Code's defaults, but for what would animate, go online or stand before the window. */
 const SETTINGS = {
-  'chat.disableAIFeatures': true,
   'editor.cursorBlinking': 'solid',
-  'editor.minimap.enabled': false,
   'extensions.autoCheckUpdates': false,
-  'files.autoSave': 'off',
-  'git.enabled': false,
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
-  'workbench.colorTheme': 'Dark Modern',
   'workbench.reduceMotion': 'on',
-  'workbench.secondarySideBar.defaultVisibility': 'hidden',
-  'workbench.startupEditor': 'none',
-  'workbench.welcomePage.walkthroughs.openOnInstall': false,
 };
 
 export const KEYS = { 'notifications.showList': 'F8', 'notifications.clearAll': 'F9' };
@@ -108,6 +101,15 @@ export class Installation {
       await body();
     } finally {
       fs.renameSync(`${file}.aside`, file);
+    }
+  }
+
+  /** Makes the project a Git repository, with everything committed. */
+  async commit() {
+    const env = { HOME: this.home, PATH: process.env.PATH };
+    const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+    for (const words of [['init'], ['add', '.'], [...author, 'commit', '-m', 'Start']]) {
+      await promisify(execFile)('git', words, { cwd: this.project, env });
     }
   }
 

@@ -32,10 +32,7 @@ function heard() {
     .map((line) => JSON.parse(line));
 }
 
-async function newPlan(task) {
-  await window.command('Plan: New Plan');
-  await window.fill('New Plan', task);
-}
+const newPlan = (task) => window.write('New Plan', task);
 
 before(async () => {
   const provider = at('extensions/test.provider-1.0.0');
@@ -68,7 +65,7 @@ test("VS Code's model plans with tools and an image, fails in its own words, and
   assert.match(result.content[0].text, /settings\.py|class Settings/);
 
   await newPlan('Log each delivery');
-  await window.notifications('No requests are left this month');
+  await window.says('No requests are left this month');
 
   await newPlan('Sign each delivery');
   await until('the model is asked', () => heard().length === 5);

@@ -1,5 +1,6 @@
-// With format-on-save, the extension still saves exactly what landed, so undo finds nothing in its way.
+// With auto save and a formatter on save, the extension still saves exactly what landed, so undo finds nothing in its way.
 
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Installation } from './installation.mjs';
 import { Model } from './model.mjs';
@@ -11,11 +12,16 @@ const untidy = (word) => `{"word":"${word}",   "n":1}\n`;
 
 test('a change is saved and undone unformatted, in the active editor and behind it', async (context) => {
   const [model, code] = [new Model(), new Installation()];
-  const address = await code.start({
-    'plan-ls.providers': { team: { api: 'chat', base_url: await model.listen() } },
-    'plan-ls.plan.model': 'team/scripted',
-    'editor.formatOnSave': true,
-  });
+  const address = await code.start(
+    {
+      'plan-ls.providers': { team: { api: 'chat', base_url: await model.listen() } },
+      'plan-ls.plan.model': 'team/scripted',
+      'editor.formatOnSave': true,
+      'files.autoSave': 'afterDelay',
+      'files.autoSaveDelay': 1,
+    },
+    { flags: ['--disable-workspace-trust'] },
+  );
   FILES.forEach((name) => code.write(name, untidy('old')));
   const window = await Window.launch(code.home);
   context.after(async () => {
@@ -29,15 +35,7 @@ test('a change is saved and undone unformatted, in the active editor and behind 
     );
 
   await window.open(`${address}/?folder=${encodeURIComponent(code.project)}`);
-  await window.command('Workspaces: Manage Workspace Trust');
-  await window.page
-    .getByRole('button', { name: /^Trust\b/ })
-    .first()
-    .click();
   await window.status('Plan');
-  await window.page.reload();
-  await window.status('Plan');
-  await window.command('View: Close All Editors');
 
   // The formatter works, and has started.
   code.write('proof.json', untidy('old'));
@@ -54,8 +52,7 @@ test('a change is saved and undone unformatted, in the active editor and behind 
     FILES.map((name) => edit(name, 'old', 'new')),
     'Done.',
   );
-  await window.command('Plan: Make a Small Change');
-  await window.fill(
+  await window.write(
     'Make a Small Change',
     `${FILES.map((name) => `\`${name}\``).join(', ')}: say new`,
   );
@@ -65,4 +62,8 @@ test('a change is saved and undone unformatted, in the active editor and behind 
 
   await window.command('Plan: Undo Change Set');
   await saved('old');
+  await window.action('Redo').click();
+  await saved('new');
+  await window.action('Undo').waitFor();
+  assert.equal(await window.sidebar.getByRole('alert').count(), 0);
 });

@@ -16,6 +16,17 @@ export async function until(what, condition) {
   }
 }
 
+/** False if `steps` timed out, so that they can be tried again from their start. */
+async function briefly(steps) {
+  try {
+    await steps({ timeout: 5000 });
+    return true;
+  } catch (error) {
+    if (error.name !== 'TimeoutError') throw error;
+    return false;
+  }
+}
+
 export class Window {
   static async launch(home) {
     const browser = await chromium.launch({
@@ -34,7 +45,17 @@ export class Window {
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
       ],
     });
-    const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, locale: 'en-US' });
+    const viewport = { width: 1440, height: 900 };
+    return Window.#inTab(browser, await browser.newContext({ viewport, locale: 'en-US' }));
+  }
+
+  /** A second window, which shares this one's storage. */
+  another() {
+    return Window.#inTab(this.browser, this.page.context());
+  }
+
+  static async #inTab(browser, context) {
+    const page = await context.newPage();
     page.setDefaultTimeout(PATIENCE_MS);
     return Object.assign(new Window(), { browser, page, keyboard: page.keyboard });
   }
@@ -42,6 +63,75 @@ export class Window {
   async open(address) {
     await this.page.goto(address);
     await this.#statusItem.waitFor();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+  }
+
+  get sidebar() {
+    return this.page
+      .frameLocator('iframe.webview[src*="extensionId=plan-ls.plan-ls"]')
+      .frameLocator('#active-frame');
+  }
+
+  get input() {
+    return this.sidebar.getByRole('textbox', { name: 'Message' });
+  }
+
+  /** Waits for `text` in the side bar. */
+  says(text) {
+    return this.sidebar.locator('body').filter({ hasText: text }).waitFor();
+  }
+
+  action(name) {
+    return this.sidebar.getByRole('button', { name, exact: true });
+  }
+
+  /** Waits until the keyboard is in the input, with `intent` chosen. */
+  async composing(intent) {
+    await until(`the input takes "${intent}"`, async () => {
+      const hasKeyboard = await this.input.evaluate(
+        (input) => input.ownerDocument.hasFocus() && input.matches(':focus'),
+      );
+      return hasKeyboard && (await this.sidebar.getByLabel('Send as').inputValue()) === intent;
+    });
+  }
+
+  /** Sends `text` from the side bar, through the command that leads there. */
+  async write(command, text) {
+    const intents = { 'New Plan': 'enter', 'Make a Small Change': 'do', Ask: 'ask' };
+    await this.command(`Plan: ${command}`);
+    await this.composing(intents[command] ?? 'rework');
+    await this.send(text);
+  }
+
+  async send(text) {
+    await this.input.fill(text);
+    await this.input.press('Enter');
+    await until('the message is taken', async () => (await this.input.inputValue()) === '');
+  }
+
+  /** A row of one of the side bar's trees. */
+  row(text) {
+    return this.page.locator('.auxiliarybar .monaco-list-row', { hasText: text }).first();
+  }
+
+  /** A click that comes too soon after the last is taken for a part of it, and so is repeated. */
+  async decide(text, label) {
+    await until(`"${text}" is decided`, () =>
+      briefly(async (soon) => {
+        if ((await this.row(text).count()) === 0) return;
+        await this.row(text).hover(soon);
+        await this.row(text).locator(`[aria-label^="${label}"]`).click(soon);
+        await this.row(text).waitFor({ state: 'detached', timeout: 1000 });
+      }),
+    );
+  }
+
+  /** A line of a diff's right side. */
+  drafted(text) {
+    return this.page.locator('.editor.modified .view-line', { hasText: text }).first();
   }
 
   get #statusItem() {
@@ -81,15 +171,10 @@ export class Window {
   async #quickOpen(text, label) {
     await until(`the palette offers "${label}"`, async () => {
       await this.keyboard.press('F1');
-      const briefly = { timeout: 5000 };
-      try {
-        await this.#prompt.locator('input[type=text]').fill(text, briefly);
-        await this.#row(label).waitFor(briefly);
-        return true;
-      } catch (error) {
-        if (error.name !== 'TimeoutError') throw error;
-        return false;
-      }
+      return briefly(async (soon) => {
+        await this.#prompt.locator('input[type=text]').fill(text, soon);
+        await this.#row(label).waitFor(soon);
+      });
     });
     await this.pick(label);
   }
@@ -113,6 +198,7 @@ export class Window {
 
   /** Types at the end of the line that has `text`. */
   async typeAfter(name, text, typed) {
+    await this.tab(name).click();
     await this.editor(name)
       .locator('.view-line', { hasText: text })
       .first()
@@ -123,7 +209,7 @@ export class Window {
   }
 
   titleButton(label) {
-    return this.page.locator(`.editor-actions [aria-label^="${label}"]`).first().click();
+    return this.page.locator(`.editor-actions [aria-label^="${label}"]:not(.disabled)`).first();
   }
 
   tab(label) {
