@@ -1,6 +1,7 @@
 //! Runs cargo in the checkout.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,8 +12,9 @@ use crate::{process, root};
 
 pub const PROGRAM: &str = env!("CARGO");
 
-fn command() -> Command {
-    let mut cargo = process::command(PROGRAM);
+/// Cargo, or a program that runs it.
+pub fn in_checkout(program: impl AsRef<OsStr>) -> Command {
+    let mut cargo = process::command(program);
     // These describe xtask itself. Build scripts watch them, and would run again for nothing.
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(|name| {
@@ -27,7 +29,7 @@ fn command() -> Command {
 
 /// Builds the server and returns its path.
 pub async fn server(profile: &str) -> Result<PathBuf> {
-    build(command(), &["--package", "plan-ls", "--profile", profile]).await
+    build(in_checkout(PROGRAM), &["--package", "plan-ls", "--profile", profile]).await
 }
 
 /// Runs a build that includes the server, and returns the server's path.
@@ -45,7 +47,7 @@ pub async fn build(mut cargo: Command, selection: &[&str]) -> Result<PathBuf> {
 }
 
 pub async fn bench(arguments: &[String]) -> Result<()> {
-    let mut cargo = command();
+    let mut cargo = in_checkout(PROGRAM);
     cargo.args(["bench", "--package", "plan-ls-tests", "--"]);
     for argument in arguments {
         // Cargo runs a benchmark in its package's folder, where a relative path means something else.

@@ -7,6 +7,7 @@
 
 mod cache;
 mod cargo;
+mod cross;
 mod demo;
 mod download;
 mod eval;
@@ -33,6 +34,12 @@ enum Task {
         /// Run only these parts
         parts: Vec<suite::Part>,
     },
+    /// Build for Windows, and run the tests under Wine
+    Wine {
+        /// Arguments for `cargo test`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Score a model on small tasks, beside a single prompt to the same model, or on real ones
     Eval(eval::Options),
     /// Be the model of `eval --played`: print the request that waits, or answer it
@@ -43,7 +50,7 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         trees: Vec<String>,
     },
-    /// Build a release archive in target/dist
+    /// Build this system's archive, wheel, npm package and VS Code extension in target/dist
     Dist,
     /// Build the VS Code extension with the server inside
     Vsix,
@@ -68,6 +75,7 @@ async fn run(task: Task) -> Result<ExitCode> {
     match task {
         Task::Try(options) => return demo::run(options).await,
         Task::Test { parts } => suite::run(&parts).await?,
+        Task::Wine { arguments } => cross::wine(&arguments).await?,
         Task::Eval(options) => eval::run(options).await?,
         Task::Play(options) => eval::played::play(options).await?,
         Task::Bench { trees } => cargo::bench(&trees).await?,

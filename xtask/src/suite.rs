@@ -15,6 +15,7 @@ const EDITORS: &[&str] =
     &["nvim=0.12", "helix=25.7", "tmux=3", "stylua=2.5", "selene=0.29", "lua-language-server=3.17"];
 /// Overlays need 0.11, which not every distribution has yet.
 const SANDBOX: &[&str] = &["bubblewrap=0.11"];
+const WORKFLOWS: &[&str] = &["actionlint=1.7"];
 /// Its libraries clash with Neovim's, so it has a prefix of its own. It brings Node.js and npm.
 const CODE_SERVER: &[&str] = &["code-server=4.114"];
 
@@ -26,6 +27,8 @@ pub enum Part {
     Nvim,
     /// The VS Code extension's linters and tests
     Vscode,
+    /// The GitHub Actions workflows
+    Workflows,
 }
 
 const CHECKS: &[(Part, &str)] = &[
@@ -41,12 +44,13 @@ const CHECKS: &[(Part, &str)] = &[
     (Part::Vscode, "npm ci --no-audit --no-fund"),
     (Part::Vscode, "npm run check"),
     (Part::Vscode, "npm test"),
+    (Part::Workflows, "actionlint .github/workflows/test.yml .github/workflows/release.yml"),
 ];
 
 impl Part {
     fn folder(self) -> PathBuf {
         match self {
-            Self::Rust => root().to_owned(),
+            Self::Rust | Self::Workflows => root().to_owned(),
             Self::Nvim => root().join("editors/nvim"),
             Self::Vscode => root().join("editors/vscode"),
         }
@@ -111,7 +115,7 @@ async fn install(browser: bool) -> Result<OsString> {
     if browser {
         chromium().await?;
     }
-    let mut tools = vec![code_server, editors];
+    let mut tools = vec![code_server, editors, cache.install("workflows", WORKFLOWS).await?];
     if cfg!(target_os = "linux") {
         tools.push(cache.install("sandbox", SANDBOX).await?);
     }
