@@ -101,7 +101,7 @@ fn actions_follow_the_phase() {
 
     let gate = Gate::new();
     story.model.will([first_step().and(stray_edit()).paused(&gate), done()]);
-    editor.try_pick(&running("plan.exit", actions()), "").unwrap();
+    editor.try_pick(&actions(), "Exit plan and build").unwrap();
     gate.reached();
     assert!(offered("plan.cancel") && !offered("plan.exit"));
 

@@ -48,6 +48,7 @@ pub struct Command<'a> {
     pub stdin: Option<&'a str>,
     /// Whether to forget the source files that earlier commands left in the sandbox.
     pub fresh: bool,
+    pub network: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -19,8 +19,8 @@ pub struct Job {
     /// The secret files that the user lets commands read.
     pub shown: Vec<PathBuf>,
     pub network: bool,
-    /// The plan whose installs the command is to see. With `network`, it adds to them.
-    pub plan: Option<String>,
+    /// Names what earlier commands of the same draft installed. With `network`, this one adds to it.
+    pub install: Option<u64>,
 }
 
 impl Job {
@@ -39,7 +39,7 @@ impl Job {
             stdin: None,
             shown: Vec::new(),
             network: false,
-            plan: None,
+            install: None,
         }
     }
 }

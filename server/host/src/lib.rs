@@ -8,6 +8,7 @@ mod job;
 mod mcp;
 mod output;
 mod process;
+mod programs;
 mod project;
 mod real;
 #[cfg_attr(not(unix), path = "absent.rs")]
@@ -19,7 +20,8 @@ pub use command_line::{allows, escape_paths, in_shell, split};
 pub use hooks::Hooks;
 pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};
-pub use output::{digest, obstacle, passed};
+pub use output::{digest, gist, obstacle, passed};
+pub use programs::{Installing, first_words};
 pub use project::project_tools;
 pub use real::run_for_real;
 pub use sandbox::{Sandbox, serve_sandbox};

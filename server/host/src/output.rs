@@ -69,6 +69,13 @@ pub fn digest(output: &str, room: usize) -> String {
     text.trim_end().to_owned()
 }
 
+/// The same for two outputs that differ only in how long things took, and at what time.
+pub fn gist(output: &str) -> u64 {
+    let times =
+        pattern!(r"(?-u:\b)[0-9]+(\.[0-9]+)? ?(s|ms|seconds)(?-u:\b)|[0-9]{2}:[0-9]{2}:[0-9]{2}");
+    text::fingerprint(&times.replace_all(output, ""))
+}
+
 /// How many tests passed, where the output of a common test runner says so.
 pub fn passed(output: &str) -> Option<u64> {
     let summaries = [

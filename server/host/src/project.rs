@@ -1,7 +1,8 @@
 //! The tools that a project has installed for itself, found with no activation.
 
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use workspace::View;
 
@@ -38,6 +39,17 @@ fn is_install(prefix: &Path) -> bool {
 
 pub(crate) fn is_dependency_folder(folder: &Path) -> bool {
     folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
+}
+
+/// `PATH` for a line that runs on the real files. There a repository must not replace the system's
+/// programs, so its own come last, unless the command is one of Python's or is only found there.
+pub(crate) fn real_path(view: &View, line: &str) -> Option<OsString> {
+    let users: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
+    let program = line.split_whitespace().next().unwrap_or_default();
+    let is_own = program.starts_with("py")
+        || os::SearchPath::outside(&[]).find(program, view.root()).is_none();
+    let own = tool_folders(view).into_iter().filter(|folder| folder.is_dir()).collect();
+    env::join_paths(if is_own { [own, users] } else { [users, own] }.concat()).ok()
 }
 
 /// A sentence for the model on the programs that are there, if there are any.

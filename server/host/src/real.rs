@@ -1,11 +1,13 @@
 //! Runs a command on the user's real files, as their terminal would, but within limits.
 #![expect(clippy::disallowed_methods, reason = "starting programs is this module's job")]
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Stdio;
 
 use config::Limits;
 use tokio::process::Command;
+use workspace::View;
 
 use crate::watch::{OnLine, SPARE_BYTES, watch};
 use crate::{Ending, Limit, Ran};
@@ -15,15 +17,19 @@ use crate::{Ending, Limit, Ran};
 const TETHER: &str =
     r#"exec 3<&0 </dev/null; ( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-"#;
 
-/// It gets the server's environment, less the `withheld` variables.
+/// `words` carry out `line`. It gets the server's environment, less the `withheld` variables.
 pub async fn run_for_real(
+    line: &str,
     words: &[String],
-    folder: &Path,
+    view: &View,
     withheld: &[String],
     limits: Limits,
     on_line: OnLine<'_>,
 ) -> Result<Ran, String> {
-    let mut command = command(words, folder);
+    let folder = view.root();
+    let path = crate::project::real_path(view, line);
+    let mut command = command(words, folder, path.as_deref());
+    command.envs(path.map(|path| ("PATH", path)));
     for name in withheld {
         command.env_remove(name);
     }
@@ -39,16 +45,16 @@ pub async fn run_for_real(
 }
 
 #[cfg(unix)]
-fn command(words: &[String], _: &Path) -> Command {
+fn command(words: &[String], _: &Path, _: Option<&OsStr>) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", TETHER, "sh"]).args(words).stdin(Stdio::piped()).process_group(0);
     command
 }
 
 #[cfg(not(unix))]
-fn command(words: &[String], folder: &Path) -> Command {
+fn command(words: &[String], folder: &Path, path: Option<&OsStr>) -> Command {
     // `npm` is `npm.cmd`, which only a search finds.
-    let found = which::which_in(&words[0], std::env::var_os("PATH"), folder);
+    let found = which::which_in(&words[0], path, folder);
     let mut command = Command::new(found.unwrap_or(words[0].clone().into()));
     match words.split_last() {
         // cmd does not understand the backslashes with which an argument's quotes are escaped.

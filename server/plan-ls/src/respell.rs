@@ -5,7 +5,7 @@ pub fn respell(text: &str, spelling: impl Fn(&str) -> Option<String>) -> String 
     let joins = |c: char| c.is_alphanumeric() || "_-/\\@".contains(c);
     let (mut respelt, mut copied) = (String::new(), 0);
     for (start, prefix) in text.match_indices("plan.") {
-        let after = text[start + prefix.len()..].trim_start_matches(char::is_lowercase);
+        let after = text[start + prefix.len()..].trim_start_matches(char::is_alphabetic);
         let end = text.len() - after.len();
         let stands_alone = !text[..start].ends_with(|c| joins(c) || c == '.')
             && !after.strip_prefix('.').unwrap_or(after).starts_with(joins);

@@ -32,6 +32,12 @@ pub struct Check {
     pub note: String,
     /// Trimmed, with secrets masked. Empty for a pass.
     pub output: String,
+    /// How many tests passed, where the command says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<u64>,
+    /// The secret files that a failed check could not read.
+    #[serde(default)]
+    pub hidden: Vec<String>,
     /// The draft has changed since it ran.
     #[serde(default)]
     pub outdated: bool,
@@ -44,8 +50,16 @@ impl Check {
             verdict,
             note: note.into(),
             output: String::new(),
+            passed: None,
+            hidden: Vec::new(),
             outdated: false,
         }
+    }
+
+    pub(crate) fn passing(command: &str, passed: Option<u64>) -> Self {
+        let count =
+            passed.map(|count| format!("({})", crate::display::count(count as usize, "test")));
+        Self { passed, ..Self::new(command, Verdict::Passed, count.unwrap_or_default()) }
     }
 }
 
@@ -87,6 +101,9 @@ pub(crate) fn summary(checks: &[Check]) -> Option<String> {
     let offer = match (has(Verdict::Skipped), has(Verdict::NotRun)) {
         (true, _) => "\nplan.verify asks your consent, and runs what was skipped.",
         (_, true) => "\nOnce it is applied, plan.verify runs on the real files.",
+        _ if checks.iter().any(|check| !check.hidden.is_empty()) => {
+            "\nplan.allowFile lets commands read a hidden file."
+        }
         _ => "",
     };
     // Early, for an editor that has room for one line.

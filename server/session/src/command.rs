@@ -23,6 +23,8 @@ pub enum Command {
         mode: Option<Mode>,
         steps: Option<String>,
         remark: Option<String>,
+        /// The lines of the plan's checks that the user has read, and lets run in the sandbox.
+        allow_checks: Vec<String>,
     },
     Preview {
         steps: Option<String>,
@@ -58,6 +60,10 @@ pub enum Command {
     Redo(undo::Request),
     Verify,
     Fix,
+    /// Lets commands in the sandbox read a secret file.
+    AllowFile {
+        file: String,
+    },
     Revoke {
         command: Option<String>,
     },

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use workspace::{View, Workspace};
 
 use crate::machine::State;
+use crate::permits::{Permits, Place};
 use crate::refusal::{Result, require};
 use crate::store::{self, Store};
 use crate::{Code, Command, Editor, Guard, Level, Surroundings, undo};
@@ -182,6 +183,16 @@ impl Context {
         let tops = view.tops();
         let probe = || host::Sandbox::probe(self.store.folder.join("sandbox"), &tops);
         self.sandbox.get_or_init(probe).await.as_ref().map_err(Clone::clone)
+    }
+
+    /// The plan's checks that a consent would let run in the sandbox.
+    pub fn checks_to_allow(&self, plan: &plan::Plan) -> Vec<String> {
+        let checks = plan.commands();
+        if checks.is_empty() || self.sandbox.get().map_or(cfg!(windows), |found| found.is_err()) {
+            return Vec::new();
+        }
+        Permits::for_checks(&self.last_config(), &self.store, &checks, Place::Sandbox)
+            .lacking(&checks)
     }
 
     /// A command on the real files would not see what is only in a buffer.

@@ -2,10 +2,10 @@
 
 use config::Mode;
 use plan::{Plan, Question, StepReport};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use text::Change;
 
-use crate::{Check, Code, Hold};
+use crate::{Check, Code, Consent, Hold};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +46,8 @@ pub struct Status {
     pub consent: Option<Consent>,
     pub staged: Option<Staged>,
     pub checks: Vec<Check>,
+    /// The lines of the plan's checks that an exit would skip, for want of a consent.
+    pub checks_to_allow: Vec<String>,
     pub steps: Vec<StepReport>,
     pub commit_message: Option<String>,
     pub plans: Vec<PlanSummary>,
@@ -71,25 +73,6 @@ pub struct PlanSummary {
     pub offer: bool,
 }
 
-/// Something that needs the user's consent.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Consent {
-    pub question: String,
-    /// Exactly what would be done.
-    pub details: Vec<String>,
-}
-
-impl Consent {
-    /// Numbered, since a mark between two commands would read as a part of one.
-    pub fn details_in_line(&self) -> String {
-        if let [only] = &self.details[..] {
-            return only.clone();
-        }
-        let numbered = (1..).zip(&self.details).map(|(number, it)| format!("({number}) {it}"));
-        numbered.collect::<Vec<_>>().join(" ")
-    }
-}
-
 /// The draft: code that waits as a preview or in review.
 #[derive(Clone, Debug, Serialize)]
 pub struct Staged {
@@ -103,6 +86,8 @@ pub struct Staged {
     /// How each step ends if all of it lands.
     pub outcomes: Vec<StepReport>,
     pub files: Vec<StagedFile>,
+    /// What to run once it has landed, to get the dependencies that it adds.
+    pub installs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -22,6 +22,7 @@ pub struct Status {
     pub consent: Value,
     pub staged: Value,
     pub checks: Vec<Value>,
+    pub checks_to_allow: Vec<String>,
     pub steps: Value,
     pub plans: Vec<Value>,
     pub error_data: Value,

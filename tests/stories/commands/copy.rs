@@ -1,6 +1,8 @@
 //! The same stories where bubblewrap does not start, and those that only a copy could get wrong.
 #![expect(clippy::duplicate_mod, reason = "both back ends must pass the same stories")]
 
+#[path = "installs.rs"]
+mod installs;
 #[path = "kept.rs"]
 mod kept;
 #[path = "limits.rs"]

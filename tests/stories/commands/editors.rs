@@ -34,7 +34,8 @@ fn helix_consents_rehearses_and_verifies() {
     choose(&helix, 't', "not saved");
     save_until(&helix, &story, "README.md", "welcome");
     save_until(&helix, &story, "src/greet.rs", "Welcome");
-    helix.type_text(" mt");
+    choose(&helix, 't', "on your real files");
+    helix.type_text(" ma");
     poll("the record", || story.stored("Last verified").then_some(()));
     helix.type_text("ge");
     helix.wait_for("checking the word");
@@ -78,6 +79,25 @@ fn neovim_keeps_commands_apart_and_shows_their_verdicts_over_the_preview() {
     screen.type_text("1\r");
 
     screen.wait_for("Preview · 2 files, checks passed");
+}
+
+#[test]
+#[ignore = "needs nvim and tmux"]
+fn neovim_tests_and_builds_and_offers_each_choice_of_a_consent() {
+    let story = project(CHECK);
+    story.model.will(research(&plan_with(&["sh check.sh"])));
+    story.model.will([run("ls src")].into_iter().chain(build()));
+    let screen = crate::neovim::on_screen(&story);
+    screen.command(&format!("Plan enter {TASK}"));
+    screen.wait_for(":Plan test");
+
+    screen.command("Plan test");
+    assert_has!(screen.wait_for("1: Test and build"), "sh check.sh");
+    screen.type_text("1\r");
+    screen.wait_for("2: Always allow `ls` here");
+    screen.type_text("2\r");
+    screen.wait_for("passed");
+    assert!(story.stored(r#"\"starts\":[\"ls\"]"#));
 }
 
 #[test]

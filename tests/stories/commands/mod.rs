@@ -1,9 +1,13 @@
 //! Commands: the `run` tool, its sandbox, rehearsal and `plan.verify`.
 
 #[cfg(unix)]
+mod consent;
+#[cfg(unix)]
 mod copy;
 mod drafts;
 mod editors;
+#[cfg(unix)]
+mod installs;
 mod kept;
 mod limits;
 #[cfg(unix)]

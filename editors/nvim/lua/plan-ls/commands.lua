@@ -171,6 +171,23 @@ local subcommands = {
       execute(call.workspace, 'plan.exit', { or_null(mode), or_null(steps), this_plan(call) })
     end,
   },
+  test = {
+    run = function(call)
+      if call.plan_id and call.plan_id ~= call.status.planId then
+        execute(call.workspace, 'plan.resume', { call.plan_id })
+      end
+      prompts.allow_checks(call.workspace, function(checks)
+        local extras = vim.tbl_extend('force', this_plan(call) or {}, { allowChecks = checks })
+        execute(call.workspace, 'plan.exit', { next(extras) and extras or nil })
+      end)
+    end,
+  },
+  ['allow-file'] = {
+    complete = files,
+    run = function(call)
+      execute(call.workspace, 'plan.allowFile', { or_null(call.text) })
+    end,
+  },
   preview = {
     run = function(call)
       execute(call.workspace, 'plan.preview', { or_null(call.text), this_plan(call) })

@@ -18,7 +18,8 @@ local M = {}
 ---The fields that the plugin reads; docs/protocol.md has them all.
 ---@class plan.Status
 ---@field mode 'plan'|'pair'|'execute'
----@field consent? { question: string, details: string[] }
+---@field consent? { question: string, details: string[], choices: { id: string, label: string }[] }
+---@field checksToAllow? string[]
 ---@field phase 'idle'|'working'|'asking'|'review'
 ---@field error? string
 ---@field planId? string

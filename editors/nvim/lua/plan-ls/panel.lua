@@ -171,7 +171,8 @@ local function next_step(workspace, status)
     local state = status.staged.stale and 'stale' or 'ready'
     return ('Draft %s: %s · :Plan diff | exit'):format(state, status.staged.summary)
   elseif status.contract then
-    return ('Ready · %s · :Plan exit'):format(status.contract)
+    local how = next(status.checksToAllow or {}) and 'test' or 'exit'
+    return ('Ready · %s · :Plan %s'):format(status.contract, how)
   end
   return ':Plan send | preview | exit'
 end

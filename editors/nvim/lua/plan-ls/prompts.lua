@@ -47,21 +47,48 @@ function M.save(uris, on_saved)
   end)
 end
 
+---@param question string
+---@param details string[]
+---@return string
+local function with_details(question, details)
+  for number, detail in ipairs(details) do
+    -- A mark between two commands would read as a part of one.
+    question = question .. (#details > 1 and (' (%d) '):format(number) or ' ') .. detail
+  end
+  return question
+end
+
 ---The answer carries the revision, so that it cannot serve for a later consent.
 ---@param workspace plan.Workspace
 ---@param status plan.Status
 local function consent(workspace, status)
   -- A picker may cut its title short; the conversation shows every line.
   panel.show(workspace, status.conversationUri, false)
-  local prompt, details = status.consent.question, status.consent.details
-  for number, detail in ipairs(details) do
-    -- A mark between two commands would read as a part of one.
-    prompt = prompt .. (#details > 1 and (' (%d) '):format(number) or ' ') .. detail
-  end
-  M.select(prompt, { 'Allow', 'Deny' }, function(index)
+  local choices = status.consent.choices
+  local labels = vim.tbl_map(function(choice)
+    return choice.label
+  end, choices)
+  M.select(with_details(status.consent.question, status.consent.details), labels, function(index)
     local shown = { planId = status.planId, revision = status.revision }
-    local command = index == 1 and 'plan.accept' or 'plan.reject'
-    require('plan-ls.actions').execute(workspace, command, { shown })
+    require('plan-ls.actions').execute(workspace, 'plan.accept', { choices[index].id, shown })
+  end)
+end
+
+---Shows the checks that need a consent, and gives those that the user allows.
+---@param workspace plan.Workspace
+---@param on_allowed fun(checks: string[]?)
+function M.allow_checks(workspace, on_allowed)
+  workspace:request('workspace/executeCommand', { command = 'plan.status' }, function(status)
+    local checks = status and status.checksToAllow or {}
+    if #checks == 0 then
+      return status and on_allowed(nil)
+    end
+    local prompt = with_details('Let this run in the sandbox, from now on?', checks)
+    M.select(prompt, { 'Test and build', 'Cancel' }, function(index)
+      if index == 1 then
+        on_allowed(checks)
+      end
+    end)
   end)
 end
 

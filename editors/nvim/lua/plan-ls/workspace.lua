@@ -86,8 +86,9 @@ end
 ---@return string
 function Workspace:reword(text)
   return (
-    text:gsub('%f[%w./-]plan%.(%l+)', function(name)
-      return self.client and self.client.commands['plan.' .. name] and ':Plan ' .. name
+    text:gsub('%f[%w./-]plan%.(%a+)', function(name)
+      local typed = name:gsub('%u', '-%0'):lower()
+      return self.client and self.client.commands['plan.' .. name] and ':Plan ' .. typed
     end)
   )
 end

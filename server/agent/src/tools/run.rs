@@ -27,6 +27,8 @@ pub(super) struct Run {
     stdin: Option<String>,
     /// Stage all the source files that it changes
     keep: Option<bool>,
+    /// Ask the user for the network, to install a dependency; implies keep
+    network: Option<bool>,
 }
 
 impl Tool for Run {
@@ -38,7 +40,8 @@ impl Tool for Run {
         if role == Role::Builder {
             tool.description += " It sees your staged edits.";
         } else {
-            tool.parameters["properties"].as_object_mut()?.shift_remove("keep");
+            let properties = tool.parameters["properties"].as_object_mut()?;
+            properties.retain(|name, _| name != "keep" && name != "network");
         }
         tool.description += &format!(" {}", capabilities.commands.as_ref()?);
         Some(spec)
@@ -53,10 +56,11 @@ impl Runnable for Run {
     fn run(self: Arc<Self>, context: Context<'_>) -> Running<'_> {
         Box::pin(async move {
             let is_building = context.role == Role::Builder;
-            let keep = is_building && self.keep == Some(true);
+            let network = is_building && self.network == Some(true);
+            let keep = network || is_building && self.keep == Some(true);
             let stdin = self.stdin.as_deref().filter(|input| !input.is_empty());
             // A generator that finds its files there already might not write them again.
-            let command = Command { line: self.command.trim(), stdin, fresh: keep };
+            let command = Command { line: self.command.trim(), stdin, fresh: keep, network };
             let ran = context.host.run(command, context.view.clone()).await?;
             let code = match ran.ending {
                 Ending::Exit(code) => code,
@@ -65,7 +69,7 @@ impl Runnable for Run {
                     return Err(format!("It was stopped {why}.\n{}", ran.output));
                 }
             };
-            let is_check = code == 0 && stdin.is_none() && ran.changed.is_empty();
+            let is_check = code == 0 && !network && stdin.is_none() && ran.changed.is_empty();
             let passed = is_check.then(|| command.line.to_owned());
             let mut text = format!("Exit code {code}.\n{}", ran.output);
 

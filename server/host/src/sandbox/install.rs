@@ -1,5 +1,5 @@
-//! What a plan's commands installed from the network. It is kept apart, with build output of its
-//! own, so that it serves that plan's checks and never passes for what the user has installed.
+//! What a draft's commands installed from the network. It is kept apart, with build output of its
+//! own, so that it serves that draft's checks and never passes for what the user has installed.
 
 use std::ffi::OsString;
 use std::fs;
@@ -18,24 +18,18 @@ pub(super) struct Install {
 }
 
 impl Install {
-    /// One plan has an install at a time. It lapses once the user's own dependencies change.
+    /// One draft has an install at a time. It lapses once the user's own dependencies change.
     pub fn for_job(job: &Job, sandbox: &Path) -> io::Result<Option<Self>> {
+        let Some(id) = job.install else { return Ok(None) };
         let install = Self { folder: sandbox.join("install") };
         let owner_file = install.folder.join("owner");
-        let owner = fs::read_to_string(&owner_file).unwrap_or_default();
-        let plan = format!("{}\n", job.plan.as_deref().unwrap_or_default());
-        let is_ours = job.plan.is_some() && owner.starts_with(&plan);
-        if !is_ours && !job.network {
-            return Ok(None);
-        }
-        let current = format!("{plan}{:x}", users_dependencies(job));
-        if is_ours && owner == current {
+        let current = format!("{id:x} {:x}", users_dependencies(job));
+        if fs::read_to_string(&owner_file).is_ok_and(|owner| owner == current) {
             return Ok(Some(install));
+        } else if !job.network {
+            return Ok(None);
         }
         tree::remove(&install.folder)?;
-        if !job.network {
-            return Ok(None);
-        }
         install.seed_cargo()?;
         fs::write(owner_file, current)?;
         Ok(Some(install))

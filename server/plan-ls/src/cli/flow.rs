@@ -8,7 +8,7 @@ use session::{
     Command, Guard, Level, Mode, Options, PageKind, Part, Phase, Session, StagedFile, Status,
 };
 
-use super::prompt::{Interrupted, answer, confirm, unless_interrupted};
+use super::prompt::{Interrupted, answer, checks_to_allow, confirm, unless_interrupted};
 use super::terminal::Terminal;
 use super::{Ending, print};
 use crate::disk;
@@ -113,7 +113,12 @@ impl Flow {
         if status.phase == Phase::Idle && part == Part::All {
             return self
                 .building(
-                    Command::Exit { mode: Some(Mode::Pair), steps: None, remark: None },
+                    Command::Exit {
+                        mode: Some(Mode::Pair),
+                        steps: None,
+                        remark: None,
+                        allow_checks: Vec::new(),
+                    },
                     false,
                 )
                 .await;
@@ -147,11 +152,16 @@ impl Flow {
         plan: Option<String>,
         steps: Option<String>,
         remark: Option<String>,
+        test: bool,
         yes: bool,
     ) -> Result<Ending> {
-        self.resume(plan).await?;
+        let checks = self.resume(plan).await?.checks_to_allow;
+        let Ok(allow_checks) = checks_to_allow(checks, test, yes).await else {
+            return Ok(Ending::Interrupted);
+        };
         // In pair mode the change set waits, so that it can be shown first.
-        self.building(Command::Exit { mode: Some(Mode::Pair), steps, remark }, yes).await
+        self.building(Command::Exit { mode: Some(Mode::Pair), steps, remark, allow_checks }, yes)
+            .await
     }
 
     pub async fn act(&self, text: String, yes: bool) -> Result<Ending> {
@@ -207,10 +217,10 @@ impl Flow {
         if let Some(reply) = &status.reply {
             print::message(Level::Info, &format!("\n{reply}"));
         }
-        print::message(
-            Level::Hint,
-            "\nNext: plan-ls apply, plan-ls edit, or plan-ls send \"what to change\"",
-        );
+        let apply = if status.checks_to_allow.is_empty() { "apply" } else { "apply --test" };
+        let next =
+            format!("\nNext: plan-ls {apply}, plan-ls edit, or plan-ls send \"what to change\"");
+        print::message(Level::Hint, &next);
         if self.session.fresh_status().await.building_ahead {
             print::message(Level::Hint, "Building a draft while you read. Ctrl-C stops that.");
             let built = unless_interrupted(self.session.built_ahead()).await;

@@ -129,6 +129,9 @@ pub enum Task {
         /// A last word for the model that builds it
         #[arg(long, value_name = "TEXT")]
         remark: Option<String>,
+        /// Let the plan's checks run in the sandbox, from now on
+        #[arg(long)]
+        test: bool,
         /// Do not ask, unless the change set is held in review
         #[arg(long, short)]
         yes: bool,
@@ -159,9 +162,11 @@ pub enum Task {
         /// An id or a Markdown file [default: the latest]
         plan: Option<String>,
     },
+    /// Let commands in the sandbox read a file that is hidden as a secret
+    AllowFile { file: String },
     /// Withdraw this folder's remembered consents to run commands
     Revoke {
-        /// Only the one for this command
+        /// Only the one for this command or file
         command: Option<String>,
     },
     /// Take back the last change set
@@ -287,12 +292,13 @@ async fn perform(task: Task, options: Options) -> Result<Ending> {
         Task::Changes => flow()?.changes().await,
         Task::Ahead { on } => flow()?.finish(Command::Ahead { on }).await,
         Task::Edit { plan, draft } => edit::run(&flow()?, plan, draft).await,
-        Task::Apply { plan, steps, remark, yes, allowed } => {
-            allowing(allowed)?.apply(plan, steps, remark, yes).await
+        Task::Apply { plan, steps, remark, test, yes, allowed } => {
+            allowing(allowed)?.apply(plan, steps, remark, test, yes).await
         }
         Task::Do { request, yes, allowed } => allowing(allowed)?.act(words(request)?, yes).await,
         Task::Verify { plan, preview } => flow()?.verify(plan, preview).await,
         Task::Fix { plan } => flow()?.fix(plan).await,
+        Task::AllowFile { file } => flow()?.finish(Command::AllowFile { file }).await,
         Task::Revoke { command } => flow()?.finish(Command::Revoke { command }).await,
         Task::Undo { yes, others, all, last } => {
             let clashes = others.then_some(Clashes::Skip).or(all.then_some(Clashes::Overwrite));

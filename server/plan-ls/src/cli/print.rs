@@ -33,6 +33,7 @@ pub fn advice(level: Level, advice: &str) {
             "enter" => "plan",
             "exit" => "apply",
             "resume" => "show",
+            "allowFile" => "allow-file",
             name => name,
         };
         super::Task::has_subcommand(name).then(|| format!("plan-ls {name}"))

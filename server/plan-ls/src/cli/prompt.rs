@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 
-use session::{Command, Consent, Level, Part, Status};
+use session::{Answer, Command, Consent, Level, Part, Status};
 
 use super::print::{self, BOLD};
 
@@ -11,12 +11,35 @@ pub struct Interrupted;
 
 /// `--yes` is about the diff, so it gives no consent.
 pub async fn answer(status: &Status) -> Result<Command, Interrupted> {
-    let Some(Consent { question, details }) = &status.consent else {
+    let Some(Consent { question, details, choices }) = &status.consent else {
         return Ok(Command::Send { text: Some(answers(status).await?), location: None });
     };
-    print::message(Level::Info, &format!("{question}\n  {}", details.join("\n  ")));
-    let (part, allowed) = (Part::All, confirm("Allow it?").await?);
-    Ok(if allowed { Command::Accept { part } } else { Command::Reject { part, reason: None } })
+    print::advice(Level::Info, question);
+    print::message(Level::Info, &format!("  {}", details.join("\n  ")));
+    let always = choices.iter().find(|choice| choice.id == Answer::Always);
+    let keys = always.map_or("[y/N]".to_owned(), |it| format!("[y: once / a: {} / N]", it.label));
+    Ok(match read_line(&format!("Allow it? {keys}")).await?.to_lowercase().as_str() {
+        "y" | "yes" | "once" => Command::Accept { part: Part::All },
+        "a" | "always" if always.is_some() => {
+            Command::Accept { part: Part::File(Answer::Always.to_string()) }
+        }
+        _ => Command::Reject { part: Part::All, reason: None },
+    })
+}
+
+/// Which of a plan's checks to allow as it is built. A script's input is for the diff's question, so
+/// only a person is asked.
+pub async fn checks_to_allow(
+    checks: Vec<String>,
+    test: bool,
+    yes: bool,
+) -> Result<Vec<String>, Interrupted> {
+    if checks.is_empty() || !test && (yes || !std::io::stdin().is_terminal()) {
+        return Ok(Vec::new());
+    }
+    let lead = "Test and build runs this in the sandbox, from now on:";
+    print::message(Level::Info, &format!("{lead}\n  {}", checks.join("\n  ")));
+    Ok(if test || confirm("Test and build?").await? { checks } else { Vec::new() })
 }
 
 pub async fn confirm(question: &str) -> Result<bool, Interrupted> {

@@ -31,7 +31,13 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     ("plan.critique", "", |_| Ok(Command::Critique)),
     ("plan.exit", r#""pair"|"execute"? "1-3"? "remark"?"#, |a| {
         let (mode, steps) = (a.mode_if_given(), a.word()?);
-        Ok(Command::Exit { mode, steps, remark: a.text()?.or(a.extras.remark.take()) })
+        let allow_checks = std::mem::take(&mut a.extras.allow_checks);
+        Ok(Command::Exit {
+            mode,
+            steps,
+            remark: a.text()?.or(a.extras.remark.take()),
+            allow_checks,
+        })
     }),
     ("plan.rework", r#""text" "path"? line?"#, |a| {
         Ok(Command::Rework {
@@ -71,6 +77,9 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
     }),
     ("plan.verify", "", |_| Ok(Command::Verify)),
     ("plan.fix", "", |_| Ok(Command::Fix)),
+    ("plan.allowFile", r#""path""#, |a| {
+        Ok(Command::AllowFile { file: a.text()?.ok_or("Name a file")? })
+    }),
     ("plan.revoke", r#""command"?"#, |a| Ok(Command::Revoke { command: a.text()? })),
     ("plan.cancel", "", |_| Ok(Command::Cancel)),
     ("plan.show", r#""plan"|"conversation"|"diff"?"#, |a| Ok(Command::Show { page: a.page()? })),
@@ -95,6 +104,13 @@ const COMMANDS: &[(&str, &str, Parser)] = &[
 
 pub fn names() -> Vec<String> {
     COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()
+}
+
+/// The title and the argument of an exit that also allows the plan's checks, if any needs that.
+pub fn test_and_build(status: &Status, mut as_shown: Value) -> Option<(String, Value)> {
+    let checks = Some(&status.checks_to_allow).filter(|checks| !checks.is_empty())?;
+    as_shown["allowChecks"] = json!(checks);
+    Some((format!("Test and build: {}", session::in_line(checks)), as_shown))
 }
 
 /// The protocol's `RequestFailed`, with a message for the user and a code for programs.
@@ -247,6 +263,7 @@ struct Extras {
     draft: Option<String>,
     remark: Option<String>,
     images: Vec<session::Pasted>,
+    allow_checks: Vec<String>,
     uri: Option<Url>,
     range: Option<Range>,
     keep_mode: bool,

@@ -33,6 +33,7 @@ pub(crate) struct Draft {
     pub checks: Vec<Check>,
     #[serde(skip)]
     pub check_inputs: Option<CheckInputs>,
+    pub install: Option<Install>,
     /// What is known of each file, from the last look at the workspace.
     #[serde(skip)]
     pub files: BTreeMap<PathBuf, Inspected>,
@@ -60,6 +61,23 @@ pub(crate) struct CheckInputs {
     pub staged: BTreeMap<PathBuf, Option<std::sync::Arc<str>>>,
 }
 
+/// What its commands have installed in the sandbox, from the network.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Install {
+    pub id: u64,
+    /// The commands that do the same for the user.
+    pub afterwards: BTreeSet<String>,
+}
+
+impl Install {
+    pub fn new() -> Self {
+        Self {
+            id: std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()),
+            afterwards: BTreeSet::new(),
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Inspected {
     pub name: String,
@@ -75,6 +93,10 @@ pub(crate) struct HandEdit {
 }
 
 impl Draft {
+    pub fn installs(&self) -> Vec<String> {
+        self.install.iter().flat_map(|install| install.afterwards.clone()).collect()
+    }
+
     pub fn new(order: Assignment, bounds: Bounds) -> Self {
         Self { order, bounds, ..Self::default() }
     }

@@ -64,6 +64,11 @@ pub(super) async fn run(
         land(worker, &net, &intent, &Originals::default(), &checks, approval).await?.is_ok();
     if landed {
         *draft = after;
+        let installs: Vec<_> = draft.installs().iter().map(|line| format!("`{line}`")).collect();
+        if draft.is_empty() && !installs.is_empty() {
+            let news = "Its dependencies were installed in the sandbox only. Once the files are saved, run";
+            worker.announce(Level::Warning, &format!("{news} {}.", installs.join(" and ")));
+        }
     }
     inspect(draft, &worker.memory.lock(), &worker.context)?;
     Ok(landed)

@@ -5,15 +5,16 @@ use agent::Passed;
 use config::Role;
 use plan::Bounds;
 
+use super::asking;
 use super::check_inputs;
 use super::checks::{self, Baseline};
 use super::inspect::inspect;
-use super::permits;
 use super::turn::{ModelTurn, or_continue};
 use super::worker::Worker;
 use crate::draft::Draft;
 use crate::machine::{Report, Stop};
-use crate::{Level, Verdict};
+use crate::permits::Place;
+use crate::{Check, Level, Verdict};
 
 const FIX_ROUNDS: usize = 3;
 const FIX: &str = "The plan's verification was run on your staged edits. Fix the cause of each failure below, without weakening a test. If it lies outside what you were asked to build, change nothing and say so.";
@@ -25,13 +26,14 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
     let is_about_plan = draft.order.approved || worker.state.record.has_built();
     let commands =
         if is_about_plan { plan::parse(&draft.order.plan).commands() } else { Vec::new() };
-    if ask && !permits::ask_for(worker, &commands).await? && !draft.complete {
+    if ask && !asking::for_checks(worker, &commands, Place::Sandbox).await? && !draft.complete {
         worker.announce(Level::Info, "Nothing was run.");
         return Ok(false);
     }
     // Code that was complete already is not fixed, because the user may have read it as it is.
     let (mut baseline, mut rounds, mut can_fix) = (Baseline::default(), 0, false);
     let mut checked = None;
+    worker.commands.lock().install = draft.install.clone();
     loop {
         let mut passed = Passed::default();
         // A message that came just as the model finished still counts.
@@ -47,9 +49,12 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
             draft.check_inputs = inputs;
         }
         checked = Some(draft.stage.changes.clone());
-        let failed = crate::checks::for_model(
-            draft.checks.iter().filter(|check| check.verdict == Verdict::Failed),
-        );
+        let as_news = |check: &Check| {
+            let output = worker.commands.lock().news(&check.command, check.output.clone());
+            Check { output, ..check.clone() }
+        };
+        let failed = draft.checks.iter().filter(|check| check.verdict == Verdict::Failed);
+        let failed = crate::checks::for_model(failed.map(as_news).collect::<Vec<_>>().iter());
         if let Some(failed) = failed.filter(|_| can_fix && rounds < FIX_ROUNDS) {
             rounds += 1;
             draft.complete = false;
@@ -83,6 +88,7 @@ async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<(bool, Passed)
         turn.on(&mut draft.thread).build(&draft.order, &mut draft.stage, or_continue(message));
     let result = turn.finish(built, |built| &built.reply).await;
     take_stated(draft);
+    draft.install = worker.commands.lock().install.clone();
     draft.revised(&before);
     let built = result?;
     draft.complete = true;

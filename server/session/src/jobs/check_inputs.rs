@@ -20,7 +20,9 @@ pub(super) fn now(
     }
     let (config, at) = (worker.context.config()?, SystemTime::now() - TICK);
     let lines: Vec<_> = commands.iter().map(|command| &command.line).collect();
-    let settings = text::fingerprint(&format!("{:?}", (lines, &config.read_roots, config.limits)));
+    let shown = worker.context.store.consents().files;
+    let settings =
+        text::fingerprint(&format!("{:?}", (lines, &config.read_roots, config.limits, shown)));
     let (unsaved, staged) = (worker.context.view()?.differences(), draft.stage.changes.overlay());
     Ok(Some(CheckInputs { at, settings, unsaved, staged }))
 }

@@ -7,11 +7,11 @@ use host::{Ending, Job, Rehearsed};
 use workspace::View;
 
 use super::inspect::rebase;
-use super::permits::Permits;
-use super::run_tool::shown;
+use super::sandboxed::{self, shown};
 use super::worker::Worker;
 use crate::draft::Draft;
 use crate::machine::Stop;
+use crate::permits::{Permits, Place};
 use crate::{Check, Event, Verdict};
 
 /// How much of a failure's output is kept.
@@ -41,7 +41,8 @@ pub(super) async fn rehearse(
             let mut ran = check_all(worker, &due, view, baseline).await?.into_iter().peekable();
             let check = |command: &plan::Command| {
                 let ran = ran.next_if(|check| check.command == command.line);
-                ran.unwrap_or_else(|| Check::new(&command.line, Verdict::Passed, ""))
+                let count = || worker.commands.lock().passed.get(&command.line).copied().flatten();
+                ran.unwrap_or_else(|| Check::passing(&command.line, count()))
             };
             checks = commands.iter().map(check).collect();
         }
@@ -67,10 +68,10 @@ pub(super) async fn check_all(
     baseline: &mut Baseline,
 ) -> Result<Vec<Check>, Stop> {
     let config = worker.context.config()?;
-    let permits = Permits::for_checks(&config, &worker.context.store, commands);
+    let permits = Permits::for_checks(&config, &worker.context.store, commands, Place::Sandbox);
     let allowed: Vec<_> =
-        commands.iter().filter_map(|it| Some((it, permits.for_check(it).ok()?))).collect();
-    let mut runs = run_all(worker, &allowed, &view, &config, "").await?;
+        commands.iter().filter_map(|it| Some((it, permits.for_check(it)?))).collect();
+    let mut runs = run_all(worker, &allowed, &view, &config, true).await?;
 
     // A command may need what an earlier one made, so those run too.
     let needs_baseline = |(command, _): &(&plan::Command, _)| {
@@ -80,22 +81,16 @@ pub(super) async fn check_all(
     };
     if let Some(last) = allowed.iter().rposition(needs_baseline) {
         let unchanged = view.clone().with_net(&[]);
-        baseline.0.extend(
-            run_all(worker, &allowed[..=last], &unchanged, &config, " without the change").await?,
-        );
+        baseline.0.extend(run_all(worker, &allowed[..=last], &unchanged, &config, false).await?);
     }
+    let has_loopback =
+        !runs.is_empty() && worker.context.sandbox().await.is_ok_and(|it| it.has_loopback());
     let check = |command: &plan::Command| match runs.remove(&command.line) {
         None => skipped(command),
         Some(Err(why)) => Check::new(&command.line, Verdict::NotRun, why),
         Some(Ok(run)) => {
             let before = baseline.0.get(&command.line).and_then(|before| before.as_ref().ok());
-            let (verdict, note) = judge(command, &run, before);
-            let output = if verdict == Verdict::Passed {
-                String::new()
-            } else {
-                shown(&run.ran.output, OUTPUT_ROOM)
-            };
-            Check { output, ..Check::new(&command.line, verdict, note) }
+            judge(command, &run, before, &view, has_loopback)
         }
     };
     Ok(commands.iter().map(check).collect())
@@ -106,20 +101,15 @@ async fn run_all(
     commands: &[(&plan::Command, Vec<String>)],
     view: &View,
     config: &Config,
-    how: &str,
+    is_changed: bool,
 ) -> Result<HashMap<String, Result<Rehearsed, String>>, Stop> {
+    let install = worker.commands.lock().install.as_ref().filter(|_| is_changed).map(|it| it.id);
+    let how = if is_changed { "" } else { " without the change" };
     let mut runs = HashMap::new();
     for (command, words) in commands {
         worker.activity(&format!("Rehearsing {}{how}", command.line));
-        let job = Job::new(words.clone(), view.clone(), config, runs.is_empty());
-        let run = async {
-            let sandbox = worker
-                .context
-                .sandbox()
-                .await
-                .map_err(|why| format!("there is no sandbox ({why})"))?;
-            sandbox.run(job, &mut |_| {}).await.map_err(|why| format!("the sandbox failed ({why})"))
-        };
+        let job = Job { install, ..Job::new(words.clone(), view.clone(), config, runs.is_empty()) };
+        let run = sandboxed::run(worker, job);
         runs.insert(command.line.clone(), worker.unless_cancelled(run).await?);
     }
     Ok(runs)
@@ -129,18 +119,24 @@ pub(super) fn skipped(command: &plan::Command) -> Check {
     Check::new(&command.line, Verdict::Skipped, "it needs your consent")
 }
 
-/// The verdict by the ending alone.
-pub(super) fn ended(command: &plan::Command, ending: &Ending) -> (Verdict, String) {
+/// The result by the ending alone. `output` is masked.
+pub(super) fn ended(command: &plan::Command, ending: &Ending, output: &str) -> Check {
+    let check = |verdict, note: String| Check {
+        output: shown(output, OUTPUT_ROOM),
+        ..Check::new(&command.line, verdict, note)
+    };
     let note = match *ending {
-        Ending::Stopped(limit) => return (Verdict::Stopped, limit.to_string()),
-        Ending::Exit(code) if command.passes(code) => return (Verdict::Passed, String::new()),
+        Ending::Stopped(limit) => return check(Verdict::Stopped, limit.to_string()),
+        Ending::Exit(code) if command.passes(code) => {
+            return Check::passing(&command.line, host::passed(output).filter(|_| code == 0));
+        }
         Ending::Exit(0) => "with exit code 0, which its `!` forbids".to_owned(),
         Ending::Exit(code @ (126 | 127)) => format!(
             "with exit code {code}, as a program is missing or cannot be started. Install it on PATH, add its folder to `read_roots`, or correct the check"
         ),
         Ending::Exit(code) => format!("with exit code {code}"),
     };
-    (Verdict::Failed, note)
+    check(Verdict::Failed, note)
 }
 
 /// The exit code decides. What the output and the run without the change say are only hints.
@@ -148,17 +144,27 @@ fn judge(
     command: &plan::Command,
     run: &Rehearsed,
     before: Option<&Rehearsed>,
-) -> (Verdict, String) {
-    let (verdict, mut note) = ended(command, &run.ran.ending);
+    view: &View,
+    has_loopback: bool,
+) -> Check {
+    let mut check = ended(command, &run.ran.ending, &run.ran.output);
     // A `!` check is meant to fail before the change, and a missing program is explained already.
-    let (Verdict::Failed, Ending::Exit(1..126 | 128..)) = (verdict, &run.ran.ending) else {
-        return (verdict, note);
+    let (Verdict::Failed, Ending::Exit(1..126 | 128..)) = (check.verdict, &run.ran.ending) else {
+        return check;
     };
-    if before.is_some_and(|before| ended(command, &before.ran.ending).0 == Verdict::Failed) {
-        note += " (it failed before the change too)";
+    if before.is_some_and(|it| matches!(it.ran.ending, Ending::Exit(code) if !command.passes(code)))
+    {
+        check.note += " (it failed before the change too)";
+        if !has_loopback {
+            check.note += " (this sandbox lets no test start a server)";
+        }
     }
     if let Some(needs) = host::obstacle(&run.ran.output, &run.hidden) {
-        note += &format!(" (it may need {needs}, which the sandbox does not give)");
+        check.note += &format!(" (it may need {needs}, which the sandbox does not give)");
     }
-    (verdict, note)
+    check.hidden = sandboxed::hidden(run, view);
+    if !check.hidden.is_empty() {
+        check.note += &format!(" (hidden from it: {})", check.hidden.join(", "));
+    }
+    check
 }

@@ -3,14 +3,16 @@
 
 mod apply;
 mod aside;
+mod asking;
 mod build;
 mod check_inputs;
 mod checks;
 mod inspect;
 mod outside;
-mod permits;
 mod research;
 mod run_tool;
+mod sandboxed;
+mod secrets;
 mod turn;
 mod undo;
 mod verify;
@@ -31,7 +33,7 @@ use self::worker::{Mail, Worker};
 use crate::context::Context;
 use crate::machine::{Ending, Job, Post, Product, Report, State, Stop};
 use crate::pages::Pages;
-use crate::{Code, Level, Refusal};
+use crate::{Answer, Code, Level, Refusal};
 
 /// The owner's end of a job. Dropping it cancels the job.
 pub(crate) struct Handle {
@@ -49,8 +51,8 @@ impl Handle {
         self.mail.news.notify_one();
     }
 
-    pub fn decide(&self, allowed: bool) {
-        *self.mail.decision.lock() = Some(allowed);
+    pub fn decide(&self, answer: Answer) {
+        *self.mail.decision.lock() = Some(answer);
         self.mail.news.notify_one();
     }
 }
@@ -78,6 +80,7 @@ pub(crate) fn prepare(
         mail: handle.mail.clone(),
         send: Box::new(send),
         stated: Mutex::default(),
+        commands: Mutex::default(),
         heard: Default::default(),
         reply: Mutex::default(),
         context,

@@ -49,7 +49,7 @@ impl<'a> Outside<'a> {
             },
             read_only: mcp.read_only,
         };
-        let (runner, commands) = Runner::open(worker, &config, role).await.unzip();
+        let (runner, commands) = Runner::open(worker, &config, role, view).await.unzip();
         let capabilities = Capabilities {
             commands,
             diagnostics: context.surroundings.lock().is_some(),
@@ -99,7 +99,7 @@ impl agent::Host for Outside<'_> {
         let details = arguments.iter().map(|(key, value)| format!("{key}: {value}")).collect();
         let question =
             format!("Let the model call {name}? It may change things that undo cannot take back.");
-        if !tool.read_only && !self.worker.consent(Consent { question, details }).await {
+        if !tool.read_only && !self.worker.consent(Consent::new(question, details)).await {
             return Err("The user did not allow this call. Go on without it.".to_owned());
         }
         tool.call(arguments).await

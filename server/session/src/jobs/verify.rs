@@ -3,27 +3,28 @@
 use plan::Plan;
 use workspace::View;
 
+use super::asking;
 use super::checks::{Baseline, OUTPUT_ROOM, check_all, ended, skipped};
-use super::permits::{self, Permits};
-use super::run_tool::shown;
+use super::sandboxed::shown;
+use super::secrets::Secrets;
 use super::worker::Worker;
 use crate::machine::{Drawing, Report, Stop};
-use crate::{Check, Code, Event, Level, PageKind, Showing, Verdict, checks, display, export};
+use crate::permits::{Permits, Place};
+use crate::{Check, Event, Level, PageKind, Showing, Verdict, checks, display, export};
 
 /// How many of a command's lines go to the conversation as they come.
 const LIVE_LINES: usize = 400;
 const LINE_BYTES: usize = 400;
-/// A variable with one of these in its name holds a secret.
-const SECRET_WORDS: &[&str] =
-    &["KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "DATABASE_URL", "DSN"];
 
 pub(super) async fn run(worker: &Worker, plan: &Plan) -> Result<Vec<Check>, Stop> {
     let commands = plan.commands();
-    if !permits::ask_for(worker, &commands).await? {
+    let sandboxed = worker.state.modes.is_planning();
+    let place = if sandboxed { Place::Sandbox } else { Place::RealFiles };
+    if !asking::for_checks(worker, &commands, place).await? {
         worker.announce(Level::Info, "Nothing was run.");
         return Ok(Vec::new());
     }
-    let (view, sandboxed) = (worker.context.view()?, worker.state.modes.is_planning());
+    let view = worker.context.view()?;
     let checks = if sandboxed {
         check_all(worker, &commands, view, &mut Baseline::default()).await?
     } else {
@@ -49,12 +50,12 @@ async fn verify_for_real(
 ) -> Result<Vec<Check>, Stop> {
     let context = &worker.context;
     let config = context.config()?;
-    let permits = Permits::for_checks(&config, &context.store, commands);
+    let permits = Permits::for_checks(&config, &context.store, commands, Place::RealFiles);
     let withheld = model::key_variables(&config);
     worker.draw(Drawing::Show(PageKind::Conversation, Showing::Asked));
     let mut checks = Vec::new();
     for command in commands {
-        let Ok(words) = permits.for_check(command) else {
+        let Some(words) = permits.for_check(command) else {
             checks.push(skipped(command));
             continue;
         };
@@ -69,7 +70,14 @@ async fn verify_for_real(
                 show(&line[..line.floor_char_boundary(LINE_BYTES)]);
             }
         };
-        let run = host::run_for_real(&words, view.root(), &withheld, config.limits, &mut on_line);
+        let run = host::run_for_real(
+            command.to_run(),
+            &words,
+            &view,
+            &withheld,
+            config.limits,
+            &mut on_line,
+        );
         let ran = match worker.unless_cancelled(run).await? {
             Ok(ran) => ran,
             Err(why) => {
@@ -78,15 +86,12 @@ async fn verify_for_real(
             }
         };
         // The command may have written a secret file of its own.
-        let output =
-            shown(&Secrets::of(&view).await?.hide(&secrets.hide(&ran.output)), OUTPUT_ROOM);
+        let output = Secrets::of(&view).await?.hide(&secrets.hide(&ran.output));
         if lines > LIVE_LINES {
             show(&format!("[Of its {lines} lines, these matter most:]"));
-            output.lines().for_each(show);
+            shown(&output, OUTPUT_ROOM).lines().for_each(show);
         }
-        let (verdict, note) = ended(command, &ran.ending);
-        let output = if verdict == Verdict::Passed { String::new() } else { output };
-        checks.push(Check { output, ..Check::new(&command.line, verdict, note) });
+        checks.push(ended(command, &ran.ending, &output));
     }
     Ok(checks)
 }
@@ -100,33 +105,4 @@ async fn write_into_plan(worker: &Worker, checks: &[Check]) {
     worker.report(Report::Annotated(text::fingerprint(&before), text::fingerprint(&after)));
     pages.revisions.keep(&after);
     export::update_copy(context, pages);
-}
-
-/// What a command outside the sandbox can read, and no model may: the values in the workspace's
-/// secret files and in secret variables. The longest come first, so that none is left in part.
-struct Secrets(Vec<String>);
-
-impl Secrets {
-    async fn of(view: &View) -> Result<Self, Stop> {
-        let view = view.clone();
-        let found = tokio::task::spawn_blocking(move || view.secret_values()).await;
-        let found = found.map_err(std::io::Error::from).flatten();
-        let mut values = found.map_err(|error| {
-            Code::BadPath.because(format!("The workspace cannot be read: {error}."))
-        })?;
-        values.extend(std::env::vars_os().filter_map(|(name, value)| {
-            let name = name.to_string_lossy().to_uppercase();
-            let is_secret = SECRET_WORDS.iter().any(|word| name.contains(word));
-            value.into_string().ok().filter(|value| is_secret && value.len() >= 6)
-        }));
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Ok(Self(values))
-    }
-
-    fn hide(&self, text: &str) -> String {
-        let hide = |text: String, value: &String| {
-            if text.contains(value) { text.replace(value, "[masked]") } else { text }
-        };
-        self.0.iter().fold(text.to_owned(), hide)
-    }
 }

@@ -10,11 +10,12 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use workspace::View;
 
+use super::sandboxed::CommandLog;
 use crate::context::Context;
 use crate::machine::{Drawing, Post, Prompt, Report, State, Stop};
 use crate::pages::Pages;
 use crate::refusal::Result;
-use crate::{Consent, Event, Level};
+use crate::{Answer, Consent, Event, Level};
 
 /// What a job tells its plan's owner. Only a report can change the plan's state.
 pub(crate) enum Update {
@@ -29,7 +30,7 @@ pub(crate) enum Update {
 #[derive(Default)]
 pub(super) struct Mail {
     pub posts: Mutex<Vec<Post>>,
-    pub decision: Mutex<Option<bool>>,
+    pub decision: Mutex<Option<Answer>>,
     pub news: Notify,
 }
 
@@ -47,6 +48,7 @@ pub(super) struct Worker {
     pub stated: Mutex<Bounds>,
     /// How many messages of the inbox it has used.
     pub heard: AtomicUsize,
+    pub commands: Mutex<CommandLog>,
     pub reply: Mutex<Option<String>>,
 }
 
@@ -129,6 +131,10 @@ impl Worker {
 
     /// Only `plan.accept`, or a yes in the prompt, gives it. A message means no.
     pub async fn consent(&self, consent: Consent) -> bool {
+        self.answer(consent).await != Answer::No
+    }
+
+    pub async fn answer(&self, consent: Consent) -> Answer {
         self.wait_for(Prompt::Consent(consent), || self.mail.decision.lock().take()).await
     }
 

@@ -12,7 +12,7 @@ use super::state::{Goal, Offer, Prompt, State, Work};
 use crate::approval::ByUser;
 use crate::draft::{Draft, Selection};
 use crate::refusal::{Result, require};
-use crate::{Code, PLAN_LIMIT, Phase, checks};
+use crate::{Answer, Code, PLAN_LIMIT, Phase, checks};
 
 pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
     let Request { action, user, guard, plan, composing } = request;
@@ -61,13 +61,14 @@ pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
             machine.forget_requests();
             build_plan(machine, draft, Goal::Preview);
         }
+        Action::Answer(answer) => machine.decide(answer),
         Action::Accept(_) if matches!(state.prompt(), Some(Prompt::Consent(_))) => {
-            machine.decide(true);
+            machine.decide(Answer::Yes);
         }
         Action::Reject(_, reason) if matches!(state.prompt(), Some(Prompt::Consent(_))) => {
             match reason {
                 Some(reason) => steer(machine, reason),
-                None => machine.decide(false),
+                None => machine.decide(Answer::No),
             }
         }
         Action::Accept(selection) => accept(machine, user, &selection, &plan, guard.draft)?,
@@ -154,7 +155,7 @@ pub(super) fn steer(machine: &mut Machine, mut post: Post) {
     let id = running.id;
     machine.enqueue(&post);
     machine.emit(Effect::Tell(id, post));
-    machine.decide(false);
+    machine.decide(Answer::No);
     machine.close_prompt();
 }
 

@@ -9,7 +9,7 @@ use super::state::{BuiltStep, Goal, JobId, Offer, Prompt, Running, State, Work};
 use crate::approval::Approval;
 use crate::display::count;
 use crate::draft::{Draft, HandEdit};
-use crate::{Event, Level, PageKind, Showing, checks};
+use crate::{Answer, Event, Level, PageKind, Showing, checks};
 
 pub(crate) struct Machine {
     pub state: State,
@@ -163,11 +163,11 @@ impl Machine {
     }
 
     /// Answers the open consent, if there is one.
-    pub(super) fn decide(&mut self, allowed: bool) {
+    pub(super) fn decide(&mut self, answer: Answer) {
         if let Some(Running { id, prompt: Some(Prompt::Consent(_)), .. }) = self.state.running {
             self.close_prompt();
-            self.emit(Effect::Record(Event::Decision { allowed }));
-            self.emit(Effect::Decide(id, allowed));
+            self.emit(Effect::Record(Event::Decision { allowed: answer != Answer::No }));
+            self.emit(Effect::Decide(id, answer));
         }
     }
 

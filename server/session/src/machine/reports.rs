@@ -10,7 +10,7 @@ use super::core::Machine;
 use super::signals::{Drawing, Effect, Ending, Job, Post, Product, Report, Stop};
 use super::state::{Goal, JobId, Offer, Prompt, Running, Work};
 use crate::draft::Draft;
-use crate::{Code, Event, Level, PageKind, Refusal, Showing};
+use crate::{Answer, Code, Event, Level, PageKind, Refusal, Showing};
 
 pub(super) fn take(machine: &mut Machine, id: JobId, report: Report) {
     let state = &mut machine.state;
@@ -32,7 +32,7 @@ pub(super) fn take(machine: &mut Machine, id: JobId, report: Report) {
             machine.state.record.draft = Some(with_hand_edits(machine, *draft).into());
         }
         Report::Awaits(prompt, heard) if is_running => awaits(machine, prompt, heard),
-        Report::Awaits(Prompt::Consent(_), _) => machine.emit(Effect::Decide(id, false)),
+        Report::Awaits(Prompt::Consent(_), _) => machine.emit(Effect::Decide(id, Answer::No)),
         Report::Awaits(Prompt::Questions(_), _) => machine.emit(Effect::Tell(id, Post::assume())),
         Report::Ended(ending) if is_running => ended(machine, *ending),
         Report::Ended(ending) if is_ahead => built_ahead(machine, *ending),

@@ -11,7 +11,7 @@ use super::state::{Finding, JobId, Prompt};
 use crate::approval::{Approval, ByUser};
 use crate::draft::{Draft, HandEdit, Selection};
 use crate::undo::Decision;
-use crate::{Check, Event, Guard, Level, PageKind, Refusal, Showing};
+use crate::{Answer, Check, Event, Guard, Level, PageKind, Refusal, Showing};
 
 pub(crate) enum Input {
     Command(Box<Request>),
@@ -34,7 +34,7 @@ pub(crate) enum Input {
 
 pub(crate) enum Choice {
     Answers(Box<Post>),
-    Consent(bool),
+    Consent(Answer),
 }
 
 /// A command, with the pages as they were when the user gave it.
@@ -55,8 +55,16 @@ pub(crate) enum Action {
     Rework(Post),
     Ask(Post),
     Critique,
-    Exit { mode: Option<Mode>, steps: Option<String>, remark: Option<Post> },
-    Preview { steps: Option<String> },
+    Exit {
+        mode: Option<Mode>,
+        steps: Option<String>,
+        remark: Option<Post>,
+    },
+    Preview {
+        steps: Option<String>,
+    },
+    /// To the open consent.
+    Answer(Answer),
     Accept(Selection),
     Reject(Selection, Option<Post>),
     Postpone,
@@ -64,7 +72,10 @@ pub(crate) enum Action {
     Switch(Mode),
     Verify,
     Fix,
-    Undo { decision: Decision, redo: bool },
+    Undo {
+        decision: Decision,
+        redo: bool,
+    },
     Restore(usize),
     Model(ModelName),
     Cancel,
@@ -205,7 +216,7 @@ pub(crate) enum Effect {
     Start(JobId, Job),
     Cancel(JobId),
     Tell(JobId, Post),
-    Decide(JobId, bool),
+    Decide(JobId, Answer),
     Record(Event),
     Notify(Level, String),
     KeepRevision(Arc<Plan>),

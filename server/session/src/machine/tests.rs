@@ -164,7 +164,7 @@ fn a_late_yes_answers_neither_the_next_consent_nor_a_review() {
     let mut bench = Bench::new();
     bench.command(Action::Exit { mode: Some(Mode::Pair), steps: None, remark: None }).unwrap();
     let ask = |bench: &mut Bench| {
-        let consent = Prompt::Consent(Consent { question: "May I?".into(), details: Vec::new() });
+        let consent = Prompt::Consent(Consent::new("May I?", Vec::new()));
         bench.feed(Input::Job(bench.jobs[0].0, Report::Awaits(consent, 0))).unwrap();
     };
     ask(&mut bench);
@@ -173,7 +173,7 @@ fn a_late_yes_answers_neither_the_next_consent_nor_a_review() {
     bench.command(Action::Reject(Selection::All, None)).unwrap();
     ask(&mut bench);
 
-    bench.feed(Input::Chosen(number, Choice::Consent(true))).unwrap();
+    bench.feed(Input::Chosen(number, Choice::Consent(crate::Answer::Yes))).unwrap();
     assert_eq!(bench.guarded(Action::Accept(Selection::All), shown.clone()), Err(Code::Outdated));
     assert_eq!(bench.state().phase(), Phase::Asking);
     bench.build();
@@ -241,8 +241,7 @@ fn improvise(bench: &mut Bench, rng: &mut Rng) -> Option<(&'static str, bool)> {
         }
         _ if bench.jobs.is_empty() => return None,
         21 | 22 => {
-            let consent =
-                Prompt::Consent(Consent { question: "May I?".into(), details: Vec::new() });
+            let consent = Prompt::Consent(Consent::new("May I?", Vec::new()));
             let prompt = if rng.bool() { consent } else { Prompt::Questions(Vec::new()) };
             let id = bench.jobs[rng.usize(..bench.jobs.len())].0;
             bench

@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use plan::Question;
+use plan::{Plan, Question};
 
 use crate::context::{Context, News};
 use crate::machine::{Choice, Post, Prompt};
 use crate::pages::Pages;
-use crate::{Command, Consent, Guard, Level, PageKind, Showing};
+use crate::{Command, Consent, Guard, Level, PageKind, Showing, in_line};
 
 const OTHER: &str = "Something else…";
 /// A prompt that had to be shortened would not show all that is agreed to.
@@ -53,24 +53,48 @@ async fn answers(context: &Context, pages: &Pages, questions: &[Question]) -> Op
 
 async fn decision(context: &Context, pages: &Pages, consent: &Consent) -> Option<Choice> {
     let whole = format!("{} {}", consent.question, consent.details_in_line());
+    let labels: Vec<_> = consent.choices.iter().map(|choice| choice.label.clone()).collect();
     if whole.len() <= PROMPT_LIMIT
-        && let Some(picked) =
-            context.editor.choose(&whole, &["Allow", "Deny"].map(String::from)).await
+        && let Some(picked) = context.editor.choose(&whole, &labels).await
     {
-        return Some(Choice::Consent(picked == 0));
+        return Some(Choice::Consent(consent.choices.get(picked)?.id));
     }
     pages.show(PageKind::Conversation, Showing::Suggested);
-    context.editor.notify(Level::Hint, &format!("{whole} Answer with plan.accept or plan.reject."));
+    context.editor.notify(
+        Level::Hint,
+        &format!("Your consent is needed: plan.accept or plan.reject.\n{whole}"),
+    );
     None
 }
 
 /// The answer is the user's command, for the very revision that they were shown.
-pub(super) async fn offer(context: Arc<Context>, message: String, guard: Guard) {
-    let options = ["Exit plan and build", "Preview", "Keep planning"].map(String::from);
-    let command = match context.editor.offer(&message, &options).await {
-        Some(0) => Command::Exit { mode: None, steps: None, remark: None },
-        Some(1) => Command::Preview { steps: None },
-        _ => return,
+pub(super) async fn offer(
+    context: Arc<Context>,
+    plan: Arc<Plan>,
+    mut message: String,
+    guard: Guard,
+) {
+    // Tests are offered only where they can run.
+    if !context.checks_to_allow(&plan).is_empty() && context.sandbox().await.is_err() {
+        context.send(News::Switched);
+    }
+    let exit = |allow_checks| Command::Exit { mode: None, steps: None, remark: None, allow_checks };
+    let mut options = vec![
+        ("Exit plan and build", Some(exit(Vec::new()))),
+        ("Preview", Some(Command::Preview { steps: None })),
+        ("Keep planning", None),
+    ];
+    let checks = context.checks_to_allow(&plan);
+    if !checks.is_empty() {
+        let shown = Some(in_line(&checks)).filter(|lines| lines.len() <= PROMPT_LIMIT);
+        let shown = shown.unwrap_or("all the checks in the plan".to_owned());
+        message += &format!("\nTest and build runs this in the sandbox, from now on: {shown}");
+        options.insert(0, ("Test and build", Some(exit(checks))));
+    }
+    let labels: Vec<_> = options.iter().map(|(label, _)| label.to_string()).collect();
+    let picked = context.editor.offer(&message, &labels).await;
+    let Some((_, Some(command))) = picked.and_then(|at| options.into_iter().nth(at)) else {
+        return;
     };
     context.send(News::Chosen(command, guard));
 }

@@ -175,7 +175,7 @@ impl Owner {
             }
             Effect::Cancel(id) => self.jobs.get(&id)?.cancel(),
             Effect::Tell(id, post) => self.jobs.get(&id)?.tell(post),
-            Effect::Decide(id, allowed) => self.jobs.get(&id)?.decide(allowed),
+            Effect::Decide(id, answer) => self.jobs.get(&id)?.decide(answer),
             Effect::Record(event) => self.record(event),
             Effect::Notify(level, message) => self.tell(level, &message),
             Effect::KeepRevision(plan) => pages.revisions.keep(plan.text()),
@@ -236,6 +236,6 @@ impl Owner {
             format!("The plan is ready: {counts}. Edit it as you like. Exit plan builds it.");
         let revision = Some(state.revision(plan.text()));
         let guard = Guard { plan_id: Some(self.pages.id.clone()), revision, ..Guard::default() };
-        tokio::spawn(prompts::offer(self.context.clone(), message, guard));
+        tokio::spawn(prompts::offer(self.context.clone(), plan, message, guard));
     }
 }

@@ -12,14 +12,15 @@ use super::{models, showing};
 use crate::approval::ByUser;
 use crate::context::{Context, News};
 use crate::draft::{Draft, Selection};
-use crate::machine::{Action, Input, Post, State};
+use crate::machine::{Action, Input, Post, Prompt, State};
 use crate::message::{self, Piece};
 use crate::owner::OpenPlan;
 use crate::page_kind::identify;
 use crate::pages::HistoryPage;
 use crate::refusal::{Result, require};
 use crate::{
-    Code, Command, Guard, Level, Location, PageKind, Part, Pasted, Phase, Showing, export, jobs,
+    Answer, Code, Command, Consent, Guard, Level, Location, PageKind, Part, Pasted, Phase, Showing,
+    export, jobs,
 };
 
 const FROM_SELECTION: &str =
@@ -65,17 +66,25 @@ impl Dispatch<'_> {
                 return self.act(plan, Action::Rework(post)).await;
             }
             Command::Critique => return self.act(plan()?, Action::Critique).await,
-            Command::Exit { mode, steps, remark } => {
+            Command::Exit { mode, steps, remark, allow_checks } => {
                 outside_plan_mode(mode)?;
                 let remark = self.remark(remark)?;
-                return self.build(plan()?, Action::Exit { mode, steps, remark }).await;
+                return self
+                    .exit(plan()?, Action::Exit { mode, steps, remark }, allow_checks)
+                    .await;
             }
             Command::Preview { steps } => {
                 return self.build(plan()?, Action::Preview { steps }).await;
             }
             Command::Accept { part } => {
                 let plan = reviewed().ok_or_else(nothing_in_review)?;
-                return self.act(plan, Action::Accept(self.select(part)?)).await;
+                let action = match (plan.state().prompt(), part) {
+                    (Some(Prompt::Consent(consent)), Part::File(id)) => {
+                        Action::Answer(choice(consent, &id)?)
+                    }
+                    (_, part) => Action::Accept(self.select(part)?),
+                };
+                return self.act(plan, action).await;
             }
             Command::Reject { part, reason } => {
                 let plan = reviewed().ok_or_else(nothing_in_review)?;
@@ -138,9 +147,23 @@ impl Dispatch<'_> {
                 return self.act(plan, Action::Verify).await;
             }
             Command::Fix => return self.act(latest()?, Action::Fix).await,
+            Command::AllowFile { file } => {
+                let view = context.view()?;
+                let path = dunce::canonicalize(view.root().join(&file)).ok().filter(|path| {
+                    path.is_file() && view.tops().iter().any(|top| path.starts_with(top))
+                });
+                let unknown = format!("{file} is not a file of this workspace.");
+                let name = view.name(&path.ok_or(Code::BadPath.because(unknown))?);
+                let news = format!(
+                    "Commands in the sandbox may now read {name}. plan.verify runs the checks again."
+                );
+                context.store.change_consents(|consents| consents.files.extend([name]))?;
+                context.editor.notify(Level::Info, &news);
+            }
             Command::Revoke { command } => {
                 let news = context.store.revoke(command.as_deref())?;
                 context.editor.notify(Level::Info, &news);
+                context.send(News::Switched);
             }
             Command::Cancel => {
                 let Some(plan) = target else { return Ok(None) };
@@ -285,6 +308,19 @@ impl Dispatch<'_> {
         self.context.view()?;
         self.notice_undone(&plan).await;
         self.act(plan, action).await
+    }
+
+    /// The consent comes first, since the build reads it, and goes again if the exit is refused.
+    async fn exit(&self, plan: Arc<OpenPlan>, exit: Action, shown: Vec<String>) -> Result<Outcome> {
+        let mut lines = self.context.checks_to_allow(&plan.parsed());
+        lines.retain(|line| shown.contains(line));
+        let store = &self.context.store;
+        store.change_consents(|consents| consents.lines.extend(lines.clone()))?;
+        let outcome = self.build(plan, exit).await;
+        if outcome.is_err() {
+            store.change_consents(|consents| consents.lines.retain(|it| !lines.contains(it)))?;
+        }
+        outcome
     }
 
     /// Steps whose change the user took back some other way, as with the editor's own undo.
@@ -518,6 +554,13 @@ impl Dispatch<'_> {
         }
         Ok(Some((plan.clone(), plan.state())))
     }
+}
+
+fn choice(consent: &Consent, id: &str) -> Result<Answer> {
+    let answers = consent.choices.iter().map(|choice| choice.id);
+    let ids: Vec<_> = answers.clone().map(|answer| answer.to_string()).collect();
+    let found = answers.into_iter().find(|answer| answer.to_string() == id);
+    found.ok_or(Code::BadArgument.because(format!("Answer with one of: {}.", ids.join(", "))))
 }
 
 fn no_plan() -> crate::Refusal {

@@ -166,7 +166,7 @@ impl Session {
 
     /// The commands that the user has allowed in this workspace.
     pub fn consents(&self) -> Vec<String> {
-        self.context.store.consents().into_iter().collect()
+        self.context.store.consents().all().into_iter().collect()
     }
 
     /// Stores all typing now. Blocks.

@@ -70,6 +70,7 @@ pub(super) fn status(
         contract: offer.then(|| crate::counts(&plan, context.view().ok().as_ref())),
         reply: state.reply.clone(),
         checks: state.checks().to_vec(),
+        checks_to_allow: context.checks_to_allow(&plan),
         commit_message: commit_message(&plan, &steps),
         building_ahead: state.ahead.is_some(),
         tokens: state.record.tokens,
@@ -116,6 +117,7 @@ fn staged(context: &Context, open: &OpenPlan, state: &State, draft: &Draft, plan
         summary: draft.summary(),
         outcomes: draft.forecast(&plan::parse(&draft.order.plan)),
         files: net.iter().map(file).collect(),
+        installs: draft.installs(),
         steps,
     }
 }

@@ -208,9 +208,8 @@ fn reverse(
     }
 
     let names = list(changes.iter().map(|change| files.name(change.path())));
-    let consent = question.map(|(why, offer)| Consent {
-        question: why + &offer,
-        details: vec![format!("{verb} the change to {names}")],
+    let consent = question.map(|(why, offer)| {
+        Consent::new(why + &offer, vec![format!("{verb} the change to {names}")])
     });
     let records = || parts.iter().map(|part| &part.record);
     let intent = Intent {

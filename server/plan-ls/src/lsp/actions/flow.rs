@@ -1,9 +1,10 @@
 //! The commands that make sense in the current mode and phase, likeliest first.
 
 use serde_json::json;
-use session::{Mode, PageKind, Phase, StagedFile};
+use session::{Answer, Mode, PageKind, Phase, StagedFile};
 
 use super::Menu;
+use crate::lsp::commands::test_and_build;
 use crate::lsp::compose;
 
 impl Menu<'_> {
@@ -27,15 +28,25 @@ impl Menu<'_> {
         if can_verify && status.checks.iter().any(|check| check.verdict.holds()) {
             self.add("Have the model fix the failed verification", "plan.fix", []);
         }
+        let hidden = status.checks.iter().filter(|_| can_verify).flat_map(|check| &check.hidden);
+        for file in hidden.collect::<std::collections::BTreeSet<_>>() {
+            self.add(&format!("Let commands read {file}"), "plan.allowFile", [json!(file)]);
+        }
         match status.phase {
             Phase::Working => {}
             Phase::Asking if let Some(consent) = &status.consent => {
-                self.add(
-                    &format!("Allow: {}", consent.details_in_line()),
-                    "plan.accept",
-                    [self.as_shown()],
-                );
-                self.add("Deny", "plan.reject", [self.as_shown()]);
+                for choice in &consent.choices {
+                    let (title, command) = match choice.id {
+                        Answer::No => (choice.label.clone(), "plan.reject"),
+                        Answer::Always => (choice.label.clone(), "plan.accept"),
+                        _ => (
+                            format!("{}: {}", choice.label, consent.details_in_line()),
+                            "plan.accept",
+                        ),
+                    };
+                    let id = (choice.id != Answer::No).then(|| json!(choice.id));
+                    self.add(&title, command, id.into_iter().chain([self.as_shown()]));
+                }
             }
             Phase::Asking => {
                 if let [asked] = &status.questions[..] {
@@ -66,6 +77,9 @@ impl Menu<'_> {
                 let parsed = plan::parse(&status.plan);
                 let left = plan.done_steps(&parsed).len() < parsed.steps.len();
                 if status.mode == Mode::Plan {
+                    if let Some((title, extras)) = test_and_build(&status, self.as_shown()) {
+                        self.add(&title, "plan.exit", [extras]);
+                    }
                     self.add("Exit plan and build", "plan.exit", [self.as_shown()]);
                     self.add("Preview the changes", "plan.preview", []);
                     self.add(

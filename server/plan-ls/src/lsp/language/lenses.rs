@@ -5,7 +5,9 @@ use session::{Mode, PageKind, Phase};
 use tower_lsp::lsp_types::*;
 
 use super::page::Page;
+use crate::lsp::commands::test_and_build;
 use crate::lsp::connection::Connection;
+use crate::lsp::editor::label;
 
 pub fn list(page: &Page) -> Option<Vec<CodeLens>> {
     let status = page.connection.session.status();
@@ -27,6 +29,9 @@ pub fn list(page: &Page) -> Option<Vec<CodeLens>> {
         status.mode == Mode::Plan && status.phase == Phase::Idle && !status.plan.trim().is_empty();
     if is_ready && page.kind == PageKind::Plan {
         let as_shown = json!({ "planId": id, "revision": status.revision });
+        if let Some((title, extras)) = test_and_build(&status, as_shown.clone()) {
+            lenses.push(lens(&label(&title), "plan.exit", vec![extras]));
+        }
         let counts = session::counts(&page.parse(), Some(&page.view));
         lenses.push(lens(&format!("Exit plan and build ({counts})"), "plan.exit", vec![as_shown]));
         lenses.push(lens("Preview", "plan.preview", Vec::new()));

@@ -1,0 +1,73 @@
+//! One command in the sandbox, for the model or for a check, and what a job remembers of them.
+
+use std::collections::HashMap;
+
+use host::{Job, Rehearsed};
+use workspace::View;
+
+use super::secrets::Secrets;
+use super::worker::Worker;
+use crate::draft::Install;
+
+/// A shorter output is no longer than saying that it is the same.
+const WORTH_SPARING: usize = 200;
+const NAMED_HIDDEN: usize = 5;
+
+/// What a job's commands have done so far.
+#[derive(Default)]
+pub(super) struct CommandLog {
+    /// That of the draft which the job is building.
+    pub install: Option<Install>,
+    /// By command line: how many tests passed in its last run.
+    pub passed: HashMap<String, Option<u64>>,
+    /// By command line: the output that the model was last given.
+    told: HashMap<String, u64>,
+}
+
+impl CommandLog {
+    /// The output for the model, unless it has just had the same. It gets it if it asks once more,
+    /// since the first may have been dropped from a long conversation.
+    pub fn news(&mut self, line: &str, output: String) -> String {
+        let gist = host::gist(&output);
+        if self.told.remove(line) == Some(gist) && output.len() > WORTH_SPARING {
+            return "[The output is the same as last time.]".to_owned();
+        }
+        self.told.insert(line.to_owned(), gist);
+        output
+    }
+}
+
+/// An error means that it was not started.
+pub(super) async fn run(worker: &Worker, mut job: Job) -> Result<Rehearsed, String> {
+    let context = &worker.context;
+    let sandbox = context.sandbox().await.map_err(|why| format!("there is no sandbox ({why})"))?;
+    if !job.network {
+        let files = context.store.consents().files;
+        job.shown = files.iter().map(|name| text::normalize(&job.view.root().join(name))).collect();
+    }
+    // What a command may read is still not for the model.
+    let secrets = match job.shown.is_empty() {
+        true => Secrets::default(),
+        false => Secrets::of(&job.view).await.map_err(|refusal| refusal.message)?,
+    };
+    let run = sandbox.run(job, &mut |_| {}).await;
+    let mut run = run.map_err(|why| format!("the sandbox failed ({why})"))?;
+    run.ran.output = secrets.hide(&run.ran.output);
+    Ok(run)
+}
+
+/// The names of the first few files that were hidden from a command, those in its output first.
+pub(super) fn hidden(run: &Rehearsed, view: &View) -> Vec<String> {
+    let mut names: Vec<_> = run.hidden.iter().map(|path| view.name(path)).collect();
+    names.sort_by_cached_key(|name| (!run.ran.output.contains(name), !name.contains("test")));
+    names.truncate(NAMED_HIDDEN);
+    names
+}
+
+/// Output as a model may see it. It is masked first, since a cut could split a token.
+pub(super) fn shown(output: &str, room: usize) -> String {
+    if workspace::holds_private_key(output.as_bytes()) {
+        return "[The output is withheld, because it holds a private key.]".to_owned();
+    }
+    host::digest(&workspace::mask_output(output), room)
+}
