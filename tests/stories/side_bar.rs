@@ -47,3 +47,17 @@ fn archiving_can_keep_plan_mode() {
 
     assert_eq!(editor.request("plan/history", json!({}))[0]["archived"], true);
 }
+
+#[test]
+fn the_last_change_follows_undo_and_redo() {
+    let story = Story::new(PROJECT);
+    story.model.will([write("new.txt", "new\n"), done()]);
+    let editor = story.open(VS_CODE);
+    editor.run("plan.do", ["`new.txt`: make it"]);
+    let files = || editor.request("plan/changes", json!({"applied": true})).as_array().map(Vec::len);
+
+    editor.run("plan.undo", ());
+    assert_eq!(files(), Some(0));
+    editor.run("plan.redo", ());
+    assert_eq!(files(), Some(1));
+}

@@ -126,7 +126,7 @@ pub(crate) struct LastLanded {
 
 /// With the parts of the same draft that were accepted before it.
 pub(crate) fn last_landed(context: &Context) -> Option<LastLanded> {
-    let mut records = context.undo.applied();
+    let mut records = context.undo.standing();
     let last = records.next()?;
     let mut parts = records
         .take_while(|part| last.intent.draft.is_some() && part.intent.draft == last.intent.draft);

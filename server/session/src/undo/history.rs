@@ -70,10 +70,14 @@ impl History {
         self.records(is_undo)
     }
 
-    /// Whether some change set has a file that no undo took back. It does not look at the files.
     pub fn can_undo(&self) -> bool {
+        self.standing().next().is_some()
+    }
+
+    /// The change sets that have a file which no undo took back. It does not look at the files.
+    pub fn standing(&self) -> impl Iterator<Item = Arc<Record>> {
         let undos: Vec<_> = self.undos().collect();
-        self.applied().any(|record| {
+        self.applied().filter(move |record| {
             let taken = undos.iter().filter_map(|undo| match &undo.intent.purpose {
                 Purpose::Undo(taken) => taken.get(&record.name),
                 _ => None,
