@@ -54,7 +54,8 @@ fn the_last_change_follows_undo_and_redo() {
     story.model.will([write("new.txt", "new\n"), done()]);
     let editor = story.open(VS_CODE);
     editor.run("plan.do", ["`new.txt`: make it"]);
-    let files = || editor.request("plan/changes", json!({"applied": true})).as_array().map(Vec::len);
+    let files =
+        || editor.request("plan/changes", json!({"applied": true})).as_array().map(Vec::len);
 
     editor.run("plan.undo", ());
     assert_eq!(files(), Some(0));

@@ -23,6 +23,18 @@ interface Which {
   revision?: number;
 }
 
+/** The commands whose outcome is in the conversation. */
+const CONVERSING = [
+  'enter',
+  'send',
+  'do',
+  'ask',
+  'rework',
+  'preview',
+  'critique',
+  'verify',
+  'fix',
+].map((name) => `plan.${name}`);
 const NEXT_MODE = { plan: 'pair', pair: 'execute', execute: 'plan' } as const;
 
 function input(title: string, prompt: string, placeHolder?: string) {
@@ -73,6 +85,16 @@ export function planCommands(
     return started;
   };
 
+  /** With none, the user is taken to the input. */
+  async function sendNotes(target: unknown): Promise<void> {
+    try {
+      await watched('send')(target);
+    } catch (error) {
+      if (refusalIn(error)?.code !== 'nothing_to_send') throw error;
+      await sidebar.compose();
+    }
+  }
+
   async function switchMode(from: Mode, to: Mode): Promise<void> {
     if (to === 'plan') await run('enter');
     else await run(from === 'plan' ? 'leave' : 'mode', to);
@@ -93,12 +115,7 @@ export function planCommands(
     exitWithRemark: compose('exit'),
     async send(target: unknown) {
       const page = target ?? vscode.window.activeTextEditor?.document.uri;
-      try {
-        if (onPlan(page).planId) return await watched('send')(page);
-      } catch (error) {
-        if (refusalIn(error)?.code !== 'nothing_to_send') throw error;
-      }
-      return compose()();
+      return onPlan(page).planId ? sendNotes(page) : compose()();
     },
     /** What the side bar's input holds. */
     submit(
@@ -108,6 +125,7 @@ export function planCommands(
     ) {
       const extras = { uri: selected?.uri, range: selected?.range, images };
       if (intent === 'exit') return decisions.exit([], { planId, remark: text, allowChecks });
+      if (intent === 'send' && !text.trim()) return sendNotes({ planId });
       return run(intent, text, intent === 'enter' ? extras : { ...extras, planId });
     },
     answer: () => sidebar.answer(),
@@ -231,7 +249,13 @@ interface Submitted {
 }
 
 /** A code action, lens or key binding gives a server command whole. Some have a native view here. */
-export function serverCommand(link: Link, decisions: Decisions, name: string, args: unknown[]) {
+export async function serverCommand(
+  link: Link,
+  sidebar: Sidebar,
+  decisions: Decisions,
+  name: string,
+  args: unknown[],
+) {
   const own = (command: string) => vscode.commands.executeCommand(`plan-ls.${command}`);
   const native = ['history', 'send', 'diff', 'model', 'changes'].find(
     (it) => name === `plan.${it}`,
@@ -246,5 +270,7 @@ export function serverCommand(link: Link, decisions: Decisions, name: string, ar
       ? decisions.exit(args.slice(0, -1), extras)
       : decisions.exit(args, {});
   }
-  return forward(link, name, args);
+  const status = await forward(link, name, args);
+  if (CONVERSING.includes(name)) await sidebar.reveal();
+  return status;
 }

@@ -7,7 +7,7 @@ import { changesRequest, type Change } from './protocol';
 import type { Server } from './server';
 import type { Status } from './status';
 import { allTabs, closeTabs, uriOf } from './tabs';
-import { isSame, pageKind } from './uris';
+import { isSame, pageKind, planIdOf } from './uris';
 import { dropViews, view, VIEW_SCHEME } from './views';
 
 const TITLES = { draft: 'Plan draft', applied: 'Applied changes' };
@@ -20,6 +20,8 @@ function isOfDraft(tab: vscode.Tab): boolean {
   const isDeletion = uri?.scheme === VIEW_SCHEME && uri.query === 'deleted';
   return isWhole(tab, TITLES.draft) || pageKind(uri) === 'draft' || isDeletion;
 }
+
+const closeWhole = (title: string) => closeTabs((tab) => isWhole(tab, title));
 
 export const draftInView = () => allTabs().some((tab) => tab.isActive && isOfDraft(tab));
 
@@ -74,39 +76,31 @@ export async function showFile(
   await vscode.commands.executeCommand('vscode.diff', left, right, title, options);
 }
 
-/** It would ask about each file that was typed in, though the server has that typing. */
-async function closeWhole(title: string): Promise<void> {
-  if (!allTabs().some((tab) => isWhole(tab, title))) return;
-  for (const document of vscode.workspace.textDocuments) {
-    const isLeft = pageKind(document.uri) === 'draft' && document.isDirty;
-    if (isLeft && title === TITLES.draft) await document.save();
-  }
-  await closeTabs((tab) => isWhole(tab, title));
-}
-
 /**
- * Brings the draft's tabs up to date, and closes those that no longer fit. If that took the draft
- * out of sight, it says how it was shown.
+ * Brings the draft's tabs up to date, and closes those that no longer fit. If one of those was in
+ * sight, it says what that showed.
  */
 export async function followDraft(
   server: Server,
-  { staged }: Status,
+  { staged, planId }: Status,
 ): Promise<'whole' | 'file' | undefined> {
   if (!allTabs().some(isOfDraft)) return undefined;
   const files = staged?.files ?? [];
   const inView = allTabs().find((tab) => tab.isActive && isOfDraft(tab));
-  const shownAs = inView && (uriOf(inView) ? 'file' : 'whole');
   const isLeft = (uri: vscode.Uri) =>
     files.some(({ path, draftUri }) => isSame(uri, draftUri ?? view('deleted', path, '')));
   if (listOf(files) !== listed) await closeWhole(TITLES.draft);
   await closeTabs((tab) => {
     const uri = uriOf(tab);
-    return uri !== undefined && isOfDraft(tab) && !isLeft(uri);
+    if (!uri || !isOfDraft(tab) || isLeft(uri)) return false;
+    // Closing would save it, and a formatter would then change another plan's draft.
+    return !tab.isDirty || planIdOf(uri) === planId;
   });
   if (!staged) {
     dropViews('before');
     return undefined;
   }
   for (const change of await server.request(changesRequest, {})) sides(change, false);
-  return draftInView() ? undefined : shownAs;
+  if (!inView || allTabs().includes(inView)) return undefined;
+  return uriOf(inView) ? 'file' : 'whole';
 }

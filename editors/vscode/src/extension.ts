@@ -47,7 +47,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     event: (event) => reactions.event(event),
     activity: (activity) => sidebar.update({ activity }),
     applied: (files) => void reactions.applied(files).catch(report),
-    command: (name, args) => obey(() => serverCommand(link, decisions, name, args)),
+    command: (name, args) => obey(() => serverCommand(link, sidebar, decisions, name, args)),
     show: (uri, selection) => reactions.show(uri, selection).catch(report),
     message: (level, message) => reactions.message(level, message),
     crashed: () => pages.rescue(),

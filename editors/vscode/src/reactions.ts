@@ -139,7 +139,7 @@ export class Reactions {
     if (!staged || !first) return revealLanded(landed);
     const isAskedFor = phase === 'review' || ['plan.preview', 'plan.rework'].includes(awaited);
     const isNew = hasEnded && isAskedFor && phase !== 'asking' && landed.length === 0;
-    if (draftInView() || !(closed ?? isNew)) return;
+    if (!closed && (!isNew || draftInView())) return;
     // A diff of several files cannot open without taking the keyboard.
     const wantsAll = closed ? closed === 'whole' : awaited === 'plan.preview';
     if (wantsAll && staged.files.length > 1 && attention.mayLendKeyboard) {

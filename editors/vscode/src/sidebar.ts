@@ -77,7 +77,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   async reveal(): Promise<void> {
     if (this.inSight) return;
-    await vscode.commands.executeCommand(`${CONVERSATION}.open`, { preserveFocus: true });
+    await vscode.commands.executeCommand(`${CONVERSATION}.focus`, { preserveFocus: true });
   }
 
   /** Puts the keyboard in the input. */

@@ -16,6 +16,7 @@ const SETTINGS = {
   'extensions.autoCheckUpdates': false,
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
+  'telemetry.telemetryLevel': 'off',
   'workbench.reduceMotion': 'on',
 };
 
@@ -38,6 +39,7 @@ export class Installation {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'plan-ls-')));
   project = join(this.home, 'courier');
   #process;
+  #settings = {};
 
   /** Returns the address. */
   async start(machineSettings, { discover = 'none', flags: more = [] } = {}) {
@@ -50,7 +52,7 @@ export class Installation {
     write(at('data/User/settings.json'), JSON.stringify(SETTINGS));
     const keys = Object.entries(KEYS).map(([command, key]) => ({ command, key }));
     write(at('data/User/keybindings.json'), JSON.stringify(keys));
-    write(at('data/Machine/settings.json'), JSON.stringify(machineSettings));
+    this.configure(machineSettings);
     write(at('server/plan-ls'), this.#launcher(resolve(process.env.PLAN_LS_BIN)), 0o755);
     await pack(at('server'), at('plan-ls.vsix'));
 
@@ -102,6 +104,11 @@ export class Installation {
     } finally {
       fs.renameSync(`${file}.aside`, file);
     }
+  }
+
+  configure(machineSettings) {
+    const all = Object.assign(this.#settings, machineSettings);
+    write(join(this.home, 'data/Machine/settings.json'), JSON.stringify(all));
   }
 
   /** Makes the project a Git repository, with everything committed. */

@@ -1,50 +1,39 @@
-// With auto save and a formatter on save, the extension still saves exactly what landed, so undo finds nothing in its way.
+// With auto save and a formatter on save, exactly the code that was shown is saved.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { Installation } from './installation.mjs';
-import { Model } from './model.mjs';
 import { edit } from './script.mjs';
-import { until, Window } from './window.mjs';
+import { sit } from './sitting.mjs';
+import { until } from './window.mjs';
 
 const FILES = ['active.json', 'behind.json', 'closed.json'];
 const untidy = (word) => `{"word":"${word}",   "n":1}\n`;
 
-test('a change is saved and undone unformatted, in the active editor and behind it', async (context) => {
-  const [model, code] = [new Model(), new Installation()];
-  const address = await code.start(
-    {
-      'plan-ls.providers': { team: { api: 'chat', base_url: await model.listen() } },
-      'plan-ls.plan.model': 'team/scripted',
-      'editor.formatOnSave': true,
-      'files.autoSave': 'afterDelay',
-      'files.autoSaveDelay': 1,
-    },
-    { flags: ['--disable-workspace-trust'] },
-  );
-  FILES.forEach((name) => code.write(name, untidy('old')));
-  const window = await Window.launch(code.home);
-  context.after(async () => {
-    await window.browser.close();
-    model.close();
-    await code.remove();
-  });
-  const saved = (word) =>
-    until(`"${word}" is saved unformatted`, () =>
-      FILES.every((name) => code.read(name) === untidy(word)),
-    );
+const { model, code, window, stage, modelAddress } = await sit();
 
+const saved = (word) =>
+  until(`"${word}" is saved unformatted`, () =>
+    FILES.every((name) => code.read(name) === untidy(word)),
+  );
+
+stage('the formatter works', async () => {
+  const settings = {
+    'plan-ls.providers': { team: { api: 'chat', base_url: modelAddress } },
+    'plan-ls.plan.model': 'team/scripted',
+    'editor.formatOnSave': true,
+    'files.autoSave': 'afterDelay',
+  };
+  const address = await code.start(settings, { flags: ['--disable-workspace-trust'] });
+  [...FILES, 'proof.json'].forEach((name) => code.write(name, untidy('old')));
   await window.open(`${address}/?folder=${encodeURIComponent(code.project)}`);
   await window.status('Plan');
-
-  // The formatter works, and has started.
-  code.write('proof.json', untidy('old'));
   await window.openFile('proof.json');
   await until('the formatter runs', async () => {
     await window.command('File: Save');
     return code.read('proof.json') !== untidy('old');
   });
+});
 
+stage('a change, its undo and its redo are saved unformatted, in any editor or none', async () => {
   await window.openFile('behind.json');
   await window.command('View: Keep Editor');
   await window.openFile('active.json');
@@ -52,18 +41,38 @@ test('a change is saved and undone unformatted, in the active editor and behind 
     FILES.map((name) => edit(name, 'old', 'new')),
     'Done.',
   );
-  await window.write(
-    'Make a Small Change',
-    `${FILES.map((name) => `\`${name}\``).join(', ')}: say new`,
-  );
+  const files = FILES.map((name) => `\`${name}\``).join(', ');
+  await window.write('Make a Small Change', `${files}: say new`);
   await saved('new');
   await window.openFile('behind.json');
   await window.shows('behind.json', '"word":"new"');
 
-  await window.command('Plan: Undo Change Set');
+  await window.action('Undo').click();
   await saved('old');
   await window.action('Redo').click();
   await saved('new');
   await window.action('Undo').waitFor();
   assert.equal(await window.sidebar.getByRole('alert').count(), 0);
+});
+
+stage('a draft stays unformatted when its diff is opened anew', async () => {
+  code.configure({ 'files.autoSave': 'off' });
+  const stray = edit('proof.json', 'old', 'stray');
+  model.will([...FILES.map((name) => edit(name, 'new', 'next')), stray], 'Done.');
+  await window.send('Say next');
+  await window.status('Execute: review');
+  await window.command('Plan: Show Changes');
+  await window.tab('Plan draft (4 files)').waitFor();
+  model.will(
+    FILES.map((name) => edit(name, 'next', 'last')),
+    'Reworked.',
+  );
+  await window.write('Rework Draft', 'Say last');
+  await window.says('Reworked.');
+  await window.status('Execute: review');
+  await window.decide('proof.json', 'Reject');
+  await window.tab('Plan draft (3 files)').waitFor();
+  await window.titleButton('Accept All').click();
+  await saved('last');
+  await window.tab('Plan draft').waitFor({ state: 'detached' });
 });

@@ -167,16 +167,16 @@ export class Window {
     return this.#row(label).click();
   }
 
-  /** An editor that takes the focus closes the palette, so it is opened until the row is there. */
+  /** An editor that takes the focus closes the palette, so it is opened until the row is picked. */
   async #quickOpen(text, label) {
     await until(`the palette offers "${label}"`, async () => {
       await this.keyboard.press('F1');
       return briefly(async (soon) => {
         await this.#prompt.locator('input[type=text]').fill(text, soon);
         await this.#row(label).waitFor(soon);
+        await this.#row(label).click({ timeout: 20_000 });
       });
     });
-    await this.pick(label);
   }
 
   command(title) {

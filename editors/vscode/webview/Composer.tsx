@@ -41,7 +41,8 @@ function Footer({ status }: { status: Status }) {
     cost !== undefined && 'The cost is an estimate at list prices',
     share && `${share} of the context is used`,
   ];
-  const spent = cost === undefined ? `${compact.format(used)} tokens` : `$${cost.toFixed(2)}`;
+  const spent =
+    cost === undefined ? `${compact.format(used)} tokens` : `$${cost.toFixed(cost < 0.1 ? 3 : 2)}`;
   return (
     <footer>
       <Button

@@ -120,8 +120,18 @@ export const Drawn = memo(({ block }: { block: Block }) => {
     }
     case 'notice': {
       const words = <Words text={withPaletteNames(block.text)} />;
-      const isSerious = block.level === 'warning' || block.level === 'error';
-      return isSerious ? <Line icon={block.level}>{words}</Line> : <p class="aside">{words}</p>;
+      if (block.level === 'warning') return <Line icon="warning">{words}</Line>;
+      if (block.level !== 'error') return <p class="aside">{words}</p>;
+      // While it is news, a card shows it whole.
+      return (
+        <details class="calls">
+          <summary>
+            <Icon name="error" />
+            <span>{withPaletteNames(block.text)}</span>
+          </summary>
+          <div>{words}</div>
+        </details>
+      );
     }
   }
 });

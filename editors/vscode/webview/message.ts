@@ -50,7 +50,8 @@ export function useMessage(view: View) {
     sending.current = false;
     if (!isTaken) return;
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
-    setImages([]);
+    // A remark takes none.
+    if (as !== 'exit') setImages([]);
     choose(undefined);
     spend(selection);
   }
