@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+
+use crate::fingerprint::fingerprint;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
@@ -75,12 +77,13 @@ pub struct Overlap {
 }
 
 /// Changes in the order staged: each one's `before` is what the earlier ones left.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Change>", into = "Vec<Change>")]
+#[derive(Clone, Debug, Default)]
 pub struct ChangeSet {
     changes: Vec<Change>,
     /// No change after this one touches the path.
     last: HashMap<PathBuf, usize>,
+    /// It is asked for at each move of the cursor.
+    fingerprint: OnceLock<u64>,
 }
 
 impl From<Vec<Change>> for ChangeSet {
@@ -89,7 +92,7 @@ impl From<Vec<Change>> for ChangeSet {
         for (index, change) in changes.iter().enumerate() {
             last.extend(change.paths().map(|path| (path.to_owned(), index)));
         }
-        Self { changes, last }
+        Self { changes, last, fingerprint: OnceLock::new() }
     }
 }
 
@@ -111,6 +114,7 @@ impl ChangeSet {
         if change.is_void() {
             return;
         }
+        self.fingerprint.take();
         let latest = change.paths().filter_map(|path| self.last.get(path).copied()).max();
         let folds = |index: &usize| {
             let earlier = &self.changes[*index];
@@ -149,6 +153,16 @@ impl ChangeSet {
             overlay.extend(change.after.clone().map(|file| (file.path, Some(file.text))));
         }
         overlay
+    }
+
+    /// Of how the files end up, whichever changes lead there.
+    pub fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| {
+            let side =
+                |(path, text): (_, Option<Arc<str>>)| (path, text.map(|it| fingerprint(&it)));
+            let sides: Vec<_> = self.overlay().into_iter().map(side).collect();
+            fingerprint(&format!("{sides:?}"))
+        })
     }
 
     /// One change per file, from its first side to its last. Net changes have no order: they happen

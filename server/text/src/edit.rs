@@ -76,13 +76,56 @@ pub(crate) fn hunks(old: &str, new: &str) -> Vec<Hunk> {
     fine
 }
 
-fn runs(old: &str, new: &str) -> Vec<Hunk> {
-    // Most changes touch a small part of a large file, and bytes compare faster than lines hash.
-    let (head, tail) = shared_lines(old, new);
-    let from: Vec<&str> = lines(&old[head..old.len() - tail]).collect();
-    let to: Vec<&str> = lines(&new[head..new.len() - tail]).collect();
+pub(crate) fn runs(old: &str, new: &str) -> Vec<Hunk> {
+    regions(old, new).into_iter().flat_map(|region| runs_in(old, new, region)).collect()
+}
+
+/// Stretches of whole lines that hold all that differs. Most changes touch small parts of a large
+/// file, and bytes compare in a fraction of the time and memory that it takes to diff lines.
+pub(crate) fn regions(old: &str, new: &str) -> Vec<Hunk> {
+    let (mut found, mut pending) =
+        (Vec::new(), vec![Hunk { old: 0..old.len(), new: 0..new.len() }]);
+    while let Some(Hunk { old: from, new: to }) = pending.pop() {
+        let (head, tail) = shared_lines(&old[from.clone()], &new[to.clone()]);
+        let [from, to] = [from, to].map(|side| side.start + head..side.end - tail);
+        match anchor(&old[from.clone()], &new[to.clone()]) {
+            Some(Hunk { old: a, new: b }) => pending.extend([
+                Hunk { old: from.start + a.end..from.end, new: to.start + b.end..to.end },
+                Hunk { old: from.start..from.start + a.start, new: to.start..to.start + b.start },
+            ]),
+            None if from.is_empty() && to.is_empty() => {}
+            None => found.push(Hunk { old: from, new: to }),
+        }
+    }
+    found
+}
+
+/// So many bytes that are the same, and have shifted by no more than that, have not been changed.
+const ANCHOR: usize = 16 << 10;
+
+/// Lines near the middle of two large texts that both have, in just one place nearby.
+fn anchor(old: &str, new: &str) -> Option<Hunk> {
+    let next_line = |text: &str, at: usize| {
+        Some(at + text.as_bytes().get(at..)?.iter().position(|byte| *byte == b'\n')? + 1)
+    };
+    let at = |sixths: usize| {
+        let start = next_line(old, old.len() / 6 * sixths)?;
+        let end = next_line(old, start + ANCHOR)?;
+        // With the line break before them, so that they start a line in `new` too.
+        let lines = &old[start - 1..end];
+        let from = new.floor_char_boundary(start.saturating_sub(ANCHOR));
+        let near = &new[from..new.floor_char_boundary(end + ANCHOR)];
+        let found = near.find(lines).filter(|found| near.rfind(lines) == Some(*found))?;
+        Some(Hunk { old: start..end, new: from + found + 1..from + found + lines.len() })
+    };
+    [3, 2, 4].into_iter().filter(|_| old.len() >= 4 * ANCHOR).find_map(at)
+}
+
+fn runs_in(old: &str, new: &str, region: Hunk) -> Vec<Hunk> {
+    let (mut old_at, mut new_at) = (region.old.start, region.new.start);
+    let from: Vec<&str> = lines(&old[region.old]).collect();
+    let to: Vec<&str> = lines(&new[region.new]).collect();
     let size = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
-    let (mut old_at, mut new_at) = (head, head);
     let mut hunks: Vec<Hunk> = Vec::new();
     for op in line_ops(&from, &to) {
         let old = old_at..old_at + size(&from[op.old_range()]);

@@ -14,6 +14,7 @@ mod position;
 mod printable;
 mod rebase;
 mod split;
+mod stored;
 mod utf16;
 mod words;
 

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use similar::udiff::UnifiedHunkHeader;
-use similar::{ChangeTag, group_diff_ops};
-
 use crate::change::{Change, File};
-use crate::edit::{line_ops, lines};
+use crate::edit::{Hunk, lines, runs};
+
+const CONTEXT: usize = 3;
+const NO_NEWLINE: &str = "\n\\ No newline at end of file\n";
 
 /// The hunks from `old` to `new` with three lines of context; empty when the texts are equal.
 pub fn unified(old: &str, new: &str) -> String {
@@ -15,25 +15,71 @@ pub fn unified(old: &str, new: &str) -> String {
 
 /// Each hunk's text, with its first and last line in `new`, from 1.
 pub fn unified_hunks(old: &str, new: &str) -> Vec<((usize, usize), String)> {
-    let [old, new] = [old, new].map(|text| lines(text).collect::<Vec<_>>());
-    let mut hunks = Vec::new();
-    for ops in group_diff_ops(line_ops(&old, &new), 3) {
-        let mut out = format!("{}\n", UnifiedHunkHeader::new(&ops));
-        for line in ops.iter().flat_map(|op| op.iter_changes(&old, &new)) {
-            out.push(match line.tag() {
-                ChangeTag::Equal => ' ',
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-            });
-            out.push_str(line.value());
-            if !line.value().ends_with('\n') {
-                out.push_str("\n\\ No newline at end of file\n");
+    let runs = slid_down(old, new);
+    let are_near =
+        |a: &Hunk, b: &Hunk| lines(&old[a.old.end..b.old.start]).nth(2 * CONTEXT).is_none();
+    // How far `old` has been read, and how many lines of each side that is.
+    let (mut done, mut passed) = (0, [0, 0]);
+    let hunk = |runs: &[Hunk]| {
+        let (before, after) = (&old[done..runs[0].old.start], runs[runs.len() - 1].old.end);
+        let start =
+            runs[0].old.start - lines(before).rev().take(CONTEXT).map(str::len).sum::<usize>();
+        let end = after + lines(&old[after..]).take(CONTEXT).map(str::len).sum::<usize>();
+        let skipped = lines(&old[done..start]).count();
+        let (mut body, mut heights) = (String::new(), [0, 0]);
+        let mut write = |mark: char, text: &str| {
+            for line in lines(text) {
+                let ending = if line.ends_with('\n') { "" } else { NO_NEWLINE };
+                body.push(mark);
+                body.extend([line, ending]);
+                heights[0] += usize::from(mark != '+');
+                heights[1] += usize::from(mark != '-');
             }
+        };
+        done = start;
+        for run in runs {
+            write(' ', &old[done..run.old.start]);
+            write('-', &old[run.old.clone()]);
+            write('+', &new[run.new.clone()]);
+            done = run.old.end;
         }
-        let first = ops[0].new_range().start + 1;
-        hunks.push(((first, ops[ops.len() - 1].new_range().end.max(first)), out));
+        write(' ', &old[done..end]);
+        let first = passed[1] + skipped + 1;
+        let [from, to] = [0, 1].map(|side| span(passed[side] + skipped, heights[side]));
+        (done, passed) = (end, [0, 1].map(|side| passed[side] + skipped + heights[side]));
+        ((first, passed[1].max(first)), format!("@@ -{from} +{to} @@\n{body}"))
+    };
+    runs.chunk_by(are_near).map(hunk).collect()
+}
+
+/// The runs, with lines that are only added or only removed as far down as they can stand. An added
+/// function then ends with its own closing line, and does not start with that of the one before.
+fn slid_down(old: &str, new: &str) -> Vec<Hunk> {
+    let mut runs = runs(old, new);
+    let mut limit = old.len();
+    for run in runs.iter_mut().rev() {
+        let moved = match (run.old.is_empty(), run.new.is_empty()) {
+            (true, _) => &new[run.new.start..],
+            (_, true) => &old[run.old.start..],
+            _ => "",
+        };
+        let same = lines(moved).zip(lines(&old[run.old.end..limit])).take_while(|(a, b)| a == b);
+        let by: usize = same.map(|(line, _)| line.len()).sum();
+        for side in [&mut run.old, &mut run.new] {
+            *side = side.start + by..side.end + by;
+        }
+        limit = run.old.start;
     }
-    hunks
+    runs
+}
+
+/// One side of a hunk's header.
+fn span(lines_before: usize, height: usize) -> String {
+    match height {
+        0 => format!("{lines_before},0"),
+        1 => format!("{}", lines_before + 1),
+        _ => format!("{},{height}", lines_before + 1),
+    }
 }
 
 /// Net changes in git's format, each file under the name that `name` gives it.

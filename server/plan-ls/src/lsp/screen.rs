@@ -1,5 +1,6 @@
 //! Reads the editor's messages before tower-lsp does, which dies on one that it cannot decode.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use serde_json::{Value, json};
@@ -21,7 +22,7 @@ pub fn forward(
     runtime: &Handle,
 ) -> io::Result<()> {
     while let Some(length) = content_length(input)? {
-        let mut body = Vec::new();
+        let mut body = Vec::with_capacity(if length > MESSAGE_LIMIT { 0 } else { length as usize });
         let mut message = input.by_ref().take(length);
         if length > MESSAGE_LIMIT {
             io::copy(&mut message, &mut io::sink())?;
@@ -29,9 +30,10 @@ pub fn forward(
             message.read_to_end(&mut body)?;
         }
         let body = decodable(&body);
-        runtime.block_on(
-            pipe.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()),
-        )?;
+        let header = format!("Content-Length: {}\r\n\r\n", body.len());
+        for part in [&header, &*body] {
+            runtime.block_on(pipe.write_all(part.as_bytes()))?;
+        }
     }
     Ok(())
 }
@@ -53,25 +55,25 @@ fn content_length(input: &mut impl BufRead) -> io::Result<Option<u64>> {
     }
 }
 
-fn decodable(body: &[u8]) -> String {
+fn decodable(body: &[u8]) -> Cow<'_, str> {
     let decodes = |body: &str| {
         serde_json::from_str::<Request>(body).is_ok()
             || serde_json::from_str::<Response>(body).is_ok()
     };
     let body = String::from_utf8_lossy(body);
     if decodes(&body) {
-        return body.into_owned();
+        return body;
     }
     let repaired = without_lone_surrogates(&body);
     if decodes(&repaired) {
-        return repaired;
+        return repaired.into();
     }
     let message: Value = serde_json::from_str(&repaired).unwrap_or_default();
     let id = Some(&message["id"])
         .filter(|id| message["method"].is_string() && (id.is_i64() || id.is_string()));
     let change = repaired.contains(DID_CHANGE).then_some(&repaired);
     let params = json!({ "isJson": message.is_object(), "change": change });
-    json!({ "jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": params }).to_string()
+    json!({ "jsonrpc": "2.0", "id": id, "method": UNREADABLE, "params": params }).to_string().into()
 }
 
 /// An editor's buffer can hold half of a pair. U+FFFD is as wide in UTF-16, so positions still fit.

@@ -4,6 +4,7 @@
 mod parts;
 mod reorder;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -170,10 +171,7 @@ impl Draft {
 
     /// Changes with the code, and with nothing else.
     pub fn fingerprint(&self) -> String {
-        let sides = self.stage.changes.overlay().into_iter();
-        let sides: Vec<_> =
-            sides.map(|(path, text)| (path, text.map(|text| text::fingerprint(&text)))).collect();
-        format!("{:016x}", text::fingerprint(&format!("{sides:?}")))
+        format!("{:016x}", self.stage.changes.fingerprint())
     }
 
     /// The model has worked on what was `before`. A step that it built anew is no longer rejected.
@@ -225,6 +223,9 @@ impl Draft {
 
     /// How each step ends, if nothing more lands.
     pub fn outcomes(&self, plan: &Plan) -> Vec<StepReport> {
+        let stating: LazyCell<BTreeSet<usize>, _> = LazyCell::new(|| {
+            self.landed_files.iter().flat_map(|name| plan.steps_for(name)).collect()
+        });
         let report = |step: &Step| {
             let number = step.number;
             let changed = self.landed_steps.contains(&Some(number));
@@ -232,10 +233,12 @@ impl Draft {
                 return None;
             }
             // A model that does not say which step an edit serves is judged by the files.
-            let implied = if step.files.is_empty() {
-                self.landed_steps.contains(&None)
-            } else {
-                self.landed_files.iter().any(|name| plan.step_for(name, &[number]).is_some())
+            let implied = || {
+                if step.files.is_empty() {
+                    self.landed_steps.contains(&None)
+                } else {
+                    stating.contains(&number)
+                }
             };
             let ended =
                 |outcome, note: &str| StepReport { step: number, outcome, note: note.to_owned() };
@@ -245,7 +248,7 @@ impl Draft {
                     if changed { "You rejected a part of it." } else { "You rejected it." },
                 ),
                 Some(report) => report.clone(),
-                None if changed || implied => ended(Outcome::Done, ""),
+                None if changed || implied() => ended(Outcome::Done, ""),
                 None => ended(Outcome::NotDone, "No change was made for it."),
             })
         };

@@ -115,7 +115,10 @@ fn staged(context: &Context, open: &OpenPlan, state: &State, draft: &Draft, plan
         preview: state.record.review.is_none(),
         stale: state.is_stale(plan),
         summary: draft.summary(),
-        outcomes: draft.forecast(&plan::parse(&draft.order.plan)),
+        outcomes: match draft.order.plan == plan.text() {
+            true => draft.forecast(plan),
+            false => draft.forecast(&plan::parse(&draft.order.plan)),
+        },
         files: net.iter().map(file).collect(),
         installs: draft.installs(),
         steps,

@@ -2,7 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "writing is this module's job")]
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -17,10 +17,21 @@ pub(crate) enum Keep {
 
 /// Replaces a file that only its owner can read.
 pub(crate) fn write(path: &Path, bytes: &[u8], keep: Keep) -> io::Result<()> {
+    write_with(path, keep, |file| file.write_all(bytes))
+}
+
+/// The same for content that need not be held in memory.
+pub(crate) fn write_with(
+    path: &Path,
+    keep: Keep,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     os::private_folder(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
+    let file = NamedTempFile::new_in(folder)?;
+    let mut buffered = BufWriter::with_capacity(64 << 10, file.as_file());
+    fill(&mut buffered)?;
+    buffered.into_inner()?;
     if keep == Keep::Durable {
         file.as_file().sync_data()?;
     }

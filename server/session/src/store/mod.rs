@@ -138,8 +138,8 @@ impl Store {
     }
 
     pub fn write_json(&self, path: &Path, value: &impl Serialize, keep: Keep) -> bool {
-        let json = serde_json::to_vec(value).map_err(io::Error::from);
-        self.check(json.and_then(|json| disk::write(path, &json, keep))).is_some()
+        let written = disk::write_with(path, keep, |file| Ok(serde_json::to_writer(file, value)?));
+        self.check(written).is_some()
     }
 
     /// Keeps other windows out of a plan. `None` if one holds it; no file if the store cannot be written.

@@ -2,6 +2,7 @@
 
 mod basics;
 mod changes;
+mod large;
 mod matching;
 mod properties;
 
