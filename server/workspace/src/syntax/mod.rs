@@ -6,6 +6,7 @@ mod data;
 mod fault;
 mod grammar;
 mod make;
+mod sound;
 mod trees;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use tree_sitter::{Node, Tree};
 
 use self::fault::{Fault, line_at};
 pub(crate) use self::grammar::Grammar;
+use self::sound::Sound;
 use self::trees::{Trees, Variant};
 use crate::blank::blank;
 use crate::language::{self, Family};
@@ -32,7 +34,10 @@ pub fn new_syntax_error(path: &Path, before: &str, after: &str) -> Option<String
 
 /// Checks one edit after another, without parsing all of a file again for each.
 #[derive(Default)]
-pub struct SyntaxChecker(Trees);
+pub struct SyntaxChecker {
+    trees: Trees,
+    sound: Option<Sound>,
+}
 
 impl SyntaxChecker {
     /// As [`new_syntax_error`].
@@ -49,7 +54,7 @@ impl SyntaxChecker {
                     .into_iter()
                     .find(|it| !old.contains(&&after[line_at(after, it.at)]))
             }
-            _ => new_fault(&mut self.0, path, before, after),
+            _ => new_fault(self, path, before, after),
         }?;
         let line = line_at(after, fault.at);
         let number = after[..line.start].matches('\n').count() + 1;
@@ -60,15 +65,21 @@ impl SyntaxChecker {
     }
 }
 
-fn new_fault(trees: &mut Trees, path: &Path, before: &str, after: &str) -> Option<Fault> {
+fn new_fault(checker: &mut SyntaxChecker, path: &Path, before: &str, after: &str) -> Option<Fault> {
+    let SyntaxChecker { trees, sound } = checker;
     // Flow adds types to JavaScript, in files of the same name.
     let grammar = Grammar::of(path).filter(|_| !after.contains("@flow"))?;
+    if sound.as_mut().is_some_and(|sound| sound.follows(&grammar, path, after)) {
+        return None;
+    }
     let mut parse = |text: &str, is_edited| {
         let mut tree =
             trees.parse(&grammar, path, Variant { is_edited, is_bridged: false }, text)?;
         if tree.root_node().has_error() {
             let bridged = Variant { is_edited, is_bridged: true };
             tree = trees.parse(&grammar, path, bridged, &grammar.bridge_gaps(text))?;
+        } else if is_edited {
+            *sound = Some(Sound::of(path, text, &tree));
         }
         Some(faults(&tree))
     };

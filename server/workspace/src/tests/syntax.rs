@@ -130,3 +130,30 @@ fn one_checker_judges_each_edit_as_a_new_one_would() {
         text = sound;
     }
 }
+
+#[test]
+fn an_edit_is_judged_by_its_surroundings_as_by_the_whole_file() {
+    let pieces =
+        ["\n", "    ", "}", "{", "(", ":", "\"", "/*", "#", "x", "else:\n", "@x\n", "\\", ";"];
+    for (name, item) in [
+        ("a.py", "@cached\ndef fN(é):\n    if é:\n        pass\n# Or\n    return [N]\n\n"),
+        ("a.rs", "/// N\n#[inline]\nfn fN() {\n    g(\"N\");\n}\n\n"),
+        ("a.js", "const aN = [N]\nif (aN) {\n  g(`N`)\n}\n"),
+        ("a.toml", "[tN]\na = [\n  N,\n]\n"),
+    ] {
+        let before: String = (0..16).map(|n| item.replace('N', &n.to_string())).collect();
+        let (mut checker, mut rng) = (crate::SyntaxChecker::default(), fastrand::Rng::with_seed(2));
+        let (mut text, mut broken) = (before.clone(), 0);
+        for _ in 0..200 {
+            let mut edited = text.clone();
+            let start = text.floor_char_boundary(rng.usize(..=text.len()));
+            let end = text.floor_char_boundary(start + rng.usize(..3));
+            edited.replace_range(start..end, pieces[rng.usize(..pieces.len())]);
+            let is_broken = new_syntax_error(name.as_ref(), &before, &edited).is_some();
+            let error = checker.new_error(name.as_ref(), &before, &edited);
+            assert_eq!(error.is_some(), is_broken, "{name}:\n{edited}");
+            if is_broken { broken += 1 } else { text = edited }
+        }
+        assert!((20..190).contains(&broken), "{name}: {broken}");
+    }
+}
