@@ -4,8 +4,8 @@
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -17,9 +17,10 @@ use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_lsp::lsp_types::DidChangeTextDocumentParams;
-use tower_lsp::{ExitedError, LspService};
+use tower_lsp::{ExitedError, LanguageServer, LspService};
 use tower_service::Service;
 
+use super::connection::Connection;
 use super::handlers::Server;
 use super::screen::{DID_CHANGE, UNREADABLE, forward};
 
@@ -42,7 +43,12 @@ pub async fn serve(options: session::Options) -> ExitCode {
         .finish();
     let connection = service.inner().connection.clone();
     let (exit, shut_down) = (Arc::new(Notify::new()), Arc::new(AtomicBool::new(false)));
-    let guarded = Guarded { service, exit: exit.clone(), shut_down: shut_down.clone() };
+    let guarded = Guarded {
+        service,
+        connection: connection.clone(),
+        exit: exit.clone(),
+        shut_down: shut_down.clone(),
+    };
 
     let (input, pipe) = tokio::io::duplex(256 * 1024);
     let (runtime, ended) = (Handle::current(), exit.clone());
@@ -67,21 +73,22 @@ pub async fn serve(options: session::Options) -> ExitCode {
     ExitCode::from(u8::from(!shut_down.load(Ordering::Relaxed)))
 }
 
-struct Guarded {
-    service: LspService<Server>,
+struct Guarded<S> {
+    service: LspService<S>,
+    connection: Arc<OnceLock<Arc<Connection>>>,
     exit: Arc<Notify>,
     shut_down: Arc<AtomicBool>,
 }
 
-impl Guarded {
+impl<S> Guarded<S> {
     fn lost_change(&self, message: &str) {
-        if let Some(connection) = self.service.inner().connection.get() {
+        if let Some(connection) = self.connection.get() {
             connection.documents.lost_change(message);
         }
     }
 }
 
-impl Service<Request> for Guarded {
+impl<S: LanguageServer> Service<Request> for Guarded<S> {
     type Response = Option<Response>;
     type Error = ExitedError;
     type Future = BoxFuture<'static, Result<Option<Response>, ExitedError>>;
@@ -126,5 +133,46 @@ impl Service<Request> for Guarded {
             Some(done) => std::future::ready(done).boxed(),
             None => answer,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tower_lsp::lsp_types::{InitializeParams, InitializeResult};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_handler_that_panics_fails_its_own_request_alone() {
+        async fn panics(_: &Server) -> Result<(), Error> {
+            tokio::task::yield_now().await;
+            panic!("a fault")
+        }
+        // Unlike our own server, it reads no config and keeps no state.
+        struct Server;
+        #[async_trait::async_trait]
+        impl LanguageServer for Server {
+            async fn initialize(&self, _: InitializeParams) -> Result<InitializeResult, Error> {
+                Ok(InitializeResult::default())
+            }
+            async fn shutdown(&self) -> Result<(), Error> {
+                Ok(())
+            }
+        }
+
+        let (service, _socket) =
+            LspService::build(|_| Server).custom_method("panic", panics).finish();
+        let (connection, exit, shut_down) = Default::default();
+        let mut guarded = Guarded { service, connection, exit, shut_down };
+        let initialize =
+            Request::build("initialize").params(serde_json::json!({"capabilities": {}}));
+        let mut errors = Vec::new();
+        for (request, id) in
+            [initialize, Request::build("panic"), Request::build("shutdown")].into_iter().zip(1..)
+        {
+            let response = guarded.call(request.id(id).finish()).await.unwrap().unwrap();
+            errors.push(response.error().cloned());
+        }
+        assert_eq!(errors, [None, Some(Error::internal_error()), None]);
     }
 }

@@ -27,6 +27,13 @@ impl Machine {
         Self { state, approval: None, hand_edits: Vec::new(), effects: Vec::new(), counter: 0 }
     }
 
+    /// Goes on from `last` as after a restart. No number is used again, so late answers are ignored.
+    pub fn recover(&mut self, last: &State) {
+        let mut state = State::restored(last.record.clone(), Some(last.modes.now()), last.modes);
+        state.prompts = self.state.prompts;
+        *self = Self { counter: self.counter, ..Self::new(state) };
+    }
+
     pub(super) fn emit(&mut self, effect: Effect) {
         self.effects.push(effect);
     }

@@ -4,6 +4,8 @@ mod painter;
 mod prompts;
 mod saver;
 mod task;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::path::Path;

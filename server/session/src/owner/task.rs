@@ -123,7 +123,22 @@ impl Owner {
         }
     }
 
+    /// Half a transition could leave the plan waiting for a job that never started.
     fn step(&mut self, input: Input) -> Result {
+        catch_unwind(AssertUnwindSafe(|| self.transition(input))).unwrap_or_else(|_| {
+            self.jobs.drain().for_each(|(_, job)| job.cancel());
+            self.prompt = None;
+            self.machine.recover(&self.state.borrow());
+            let state = Arc::new(self.machine.state.clone());
+            self.state.send_replace(state.clone());
+            self.context.send(News::Changed(self.pages.id.clone(), state));
+            self.context.set_activity(&self.pages.id, None);
+            self.tell(Level::Error, &Refusal::panicked().message);
+            Err(Refusal::panicked())
+        })
+    }
+
+    fn transition(&mut self, input: Input) -> Result {
         let effects = machine::step(&mut self.machine, input)?;
         let state = Arc::new(self.machine.state.clone());
         // Jobs and the painter start from the new state, and the user hears of it after its news.

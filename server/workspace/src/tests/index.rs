@@ -302,6 +302,36 @@ fn old_versions_and_unused_indexes_are_removed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_change_is_seen_though_the_kernel_lost_its_event() {
+    let fixture = Fixture::new("");
+    // A watch that fires queues two events, and the second says that it has ended.
+    let limit = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
+    let folders = 0..limit.trim().parse::<usize>().unwrap() / 2 + 1;
+    let cache = crate::listing::ListingCache::new(usize::MAX);
+    let watch = |number: usize| {
+        let path = fixture.path(&format!("~/watched/{number}"));
+        fs::create_dir_all(&path).unwrap();
+        let folder = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority());
+        (cache.watch(&folder.unwrap(), &Default::default()).expect("no watch left"), path)
+    };
+    let watched: Vec<_> = folders.map(watch).collect();
+    let (untouched, _) = watch(usize::MAX);
+
+    watched.iter().for_each(|(_, path)| fs::write(path.join("new"), "").unwrap());
+    cache.catch_up();
+
+    assert!(watched.iter().all(|(watch, _)| !watch.is_unchanged()));
+    assert!(!untouched.is_unchanged(), "the queue did not overflow");
+    let (again, path) = watch(0);
+    cache.catch_up();
+    assert!(again.is_unchanged());
+    fs::write(path.join("later"), "").unwrap();
+    cache.catch_up();
+    assert!(!again.is_unchanged());
+}
+
+#[test]
 fn a_folder_that_was_swapped_from_above_is_read_again() {
     let fixture = many_files();
     fixture.write("~/other/b/rare.rs", "fn embroidery() {}\n");
