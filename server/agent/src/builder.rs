@@ -316,7 +316,7 @@ impl<'a> Builder<'a> {
     /// The files outside the bounds that these changes are the first to touch.
     fn unstated(&self, changes: &[Inspected]) -> Vec<String> {
         let bounds = &self.assignment.bounds;
-        let facts = WorkspaceFacts { view: &self.base, memory: &Memory::default(), planned: &[] };
+        let facts = WorkspaceFacts { view: &self.base, memory: &Memory::default() };
         let paths = changes.iter().flat_map(|inspected| inspected.change.paths());
         // With no file stated, everything waits in review anyway.
         let names = paths.filter(|path| !bounds.is_empty() && !self.staged.is_staged(path));

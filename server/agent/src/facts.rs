@@ -8,8 +8,6 @@ use crate::memory::Memory;
 pub struct WorkspaceFacts<'a> {
     pub view: &'a View,
     pub memory: &'a Memory,
-    /// The plan's files, which are searched first for a symbol.
-    pub planned: &'a [String],
 }
 
 impl Facts for WorkspaceFacts<'_> {
@@ -36,10 +34,8 @@ impl Facts for WorkspaceFacts<'_> {
         self.view.starts_with_folder(name).then(|| self.relative(name))?
     }
 
-    fn has_symbol(&self, symbol: &str) -> bool {
-        let first: Vec<_> =
-            self.planned.iter().filter_map(|name| self.view.resolve(name).ok()).collect();
-        self.view.has_symbol(symbol, &first)
+    fn has_symbol(&self, symbol: &str, first: &[&str]) -> bool {
+        self.view.has_symbol(symbol, first)
     }
 
     fn reading(&self, name: &str) -> Reading {

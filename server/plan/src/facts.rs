@@ -13,7 +13,8 @@ pub trait Facts {
     fn in_named_folder(&self, _name: &str) -> Option<String> {
         None
     }
-    fn has_symbol(&self, symbol: &str) -> bool;
+    /// The files in `first` are looked at first.
+    fn has_symbol(&self, symbol: &str, first: &[&str]) -> bool;
     fn reading(&self, name: &str) -> Reading;
 }
 

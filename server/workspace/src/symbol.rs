@@ -100,7 +100,8 @@ impl View {
     }
 
     /// Whether any file has this name in it. The files in `first` are looked at first.
-    pub fn has_symbol(&self, name: &str, first: &[PathBuf]) -> bool {
+    pub fn has_symbol(&self, name: &str, first: &[&str]) -> bool {
+        let first = first.iter().filter_map(|name| self.resolve(name).ok());
         !self.first_holders(last_part(name), first, |_| true).is_empty()
     }
 
@@ -108,7 +109,7 @@ impl View {
     /// A definition in `first` is taken before one elsewhere.
     pub fn find_symbol(&self, name: &str, first: &[PathBuf]) -> Option<(PathBuf, usize)> {
         let name = last_part(name);
-        let holders = self.first_holders(name, first, |it| it.defines);
+        let holders = self.first_holders(name, first.iter().cloned(), |it| it.defines);
         let best = holders.into_iter().min_by_key(|it| !it.defines)?;
         let defined = self.outline(&best.path).into_iter().find(|it| it.defines(name));
         Some((best.path, defined.map_or(best.line, |it| it.line)))
@@ -117,17 +118,21 @@ impl View {
     fn first_holders(
         &self,
         name: &str,
-        first: &[PathBuf],
+        first: impl Iterator<Item = PathBuf>,
         is_last: fn(&Holder) -> bool,
     ) -> Vec<Holder> {
         if name.is_empty() {
             return Vec::new();
         }
-        let look = |path: &PathBuf| holder(path, self.readable(path)?.as_bytes(), name);
-        let mut found: Vec<_> = first.iter().filter_map(look).collect();
-        if !found.iter().any(is_last) {
-            found.extend(self.holders(Walk::of_repositories(self), name, is_last));
+        let mut found = Vec::new();
+        for path in first {
+            found
+                .extend(self.readable(&path).and_then(|text| holder(&path, text.as_bytes(), name)));
+            if found.last().is_some_and(is_last) {
+                return found;
+            }
         }
+        found.extend(self.holders(Walk::of_repositories(self), name, is_last));
         found
     }
 

@@ -58,7 +58,7 @@ pub(super) fn attached(message: &Message) -> Vec<(String, Option<Lines>)> {
 
 /// The existing file or folder that a plan or request means by `name`, or else the new file.
 pub(super) fn locate(view: &View, name: &str) -> Option<String> {
-    let facts = WorkspaceFacts { view, memory: &Memory::default(), planned: &[] };
+    let facts = WorkspaceFacts { view, memory: &Memory::default() };
     plan::locate(name, &facts).or_else(|| facts.relative(name))
 }
 

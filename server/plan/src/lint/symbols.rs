@@ -9,6 +9,8 @@ use crate::{Facts, Plan, Target};
 /// no such warning.
 const PRESUMING: [&str; 9] =
     ["call", "change", "delete", "edit", "extend", "fix", "remove", "rename", "update"];
+/// How many of the plan's files are searched after a step's own, and before the whole workspace.
+const LIKELY_FILES: usize = 20;
 
 pub fn check(
     plan: &Plan,
@@ -19,6 +21,11 @@ pub fn check(
     // What the plan introduces, in its code or in an earlier step, need not exist yet.
     let code = plan.code.iter().map(|line| &plan.text()[line.clone()]);
     let mut settled: HashSet<&str> = code.flat_map(text::words).collect();
+    let planned = plan.files();
+    let likely = |step| {
+        let own = plan.step(step).into_iter().flat_map(|step| &step.files);
+        own.chain(planned.iter().take(LIKELY_FILES)).map(String::as_str).collect::<Vec<_>>()
+    };
     for mention in plan.mentions.iter().filter(|mention| mention.target == Target::Symbol) {
         let (Some(step), name) = (mention.step, mention.identifier()) else { continue };
         let before = plan.text()[..mention.range.start].trim_end_matches(['`', '*', ' ']);
@@ -27,7 +34,7 @@ pub fn check(
             && is_pending(step)
             && PRESUMING.iter().any(|known| verb.eq_ignore_ascii_case(known))
             && !is_foreign(&mention.name, facts)
-            && !facts.has_symbol(name)
+            && !facts.has_symbol(name, &likely(step))
         {
             let message = format!(
                 "{name} is nowhere to be found in the workspace. Correct the name, or say that the step adds it."

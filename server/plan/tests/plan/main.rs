@@ -37,7 +37,7 @@ impl Facts for Workspace {
         name.strip_prefix("/repo/").map(str::to_owned)
     }
 
-    fn has_symbol(&self, symbol: &str) -> bool {
+    fn has_symbol(&self, symbol: &str, _: &[&str]) -> bool {
         self.symbols.contains(&symbol)
     }
 

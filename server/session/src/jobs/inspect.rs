@@ -33,7 +33,7 @@ pub(crate) fn inspect(draft: &mut Draft, memory: &Memory, context: &Context) -> 
     let overlaps: HashMap<_, _> = overlaps.iter().map(|it| (&*it.path, &it.what)).collect();
     let mut bounds = Bounds::allowing(&context.options().allow);
     bounds.extend(draft.bounds.clone());
-    let facts = WorkspaceFacts { view: &view, memory, planned: &[] };
+    let facts = WorkspaceFacts { view: &view, memory };
     let mut in_text = draft.stage.holds();
 
     let file = |change: &Change| {

@@ -108,7 +108,7 @@ impl PlanPage for Page<'_> {
         let view = self.worker.view().map_err(|refusal| refusal.message)?;
         let (parsed, memory, state) = (plan::parse(content), memory.lock().clone(), state.clone());
         let findings = tokio::task::spawn_blocking(move || {
-            let facts = WorkspaceFacts { view: &view, memory: &memory, planned: &parsed.files() };
+            let facts = WorkspaceFacts { view: &view, memory: &memory };
             plan::lint(&parsed, &facts, &state.record.done_steps(&parsed))
         });
         Ok(findings.await.unwrap_or_default())

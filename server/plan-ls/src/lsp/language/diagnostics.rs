@@ -48,9 +48,9 @@ fn check(page: Arc<Page>, answers: &Arc<Answers>) -> PublishDiagnosticsParams {
     let mut found = findings(&page, &plan, answers);
     while answers.claim_searches() {
         let (finished, finish) = mpsc::sync_channel(0);
-        let (searcher, searches, planned) = (page.clone(), answers.clone(), plan.files());
+        let (searcher, searches) = (page.clone(), answers.clone());
         tokio::task::spawn_blocking(move || {
-            searcher.with_facts(&planned, |facts| searches.search(facts));
+            searcher.with_facts(|facts| searches.search(facts));
             if finished.send(()).is_err() {
                 searcher.connection.language.diagnostics_due.notify_one();
             }
@@ -68,7 +68,7 @@ fn check(page: Arc<Page>, answers: &Arc<Answers>) -> PublishDiagnosticsParams {
 /// What is wrong with the plan, as far as is known without a search.
 pub fn findings(page: &Page, plan: &Plan, answers: &Answers) -> Vec<Finding> {
     let built = page.owner.as_ref().map_or(Vec::new(), |owner| owner.done_steps(plan));
-    let mut found = page.with_facts(&[], |workspace| {
+    let mut found = page.with_facts(|workspace| {
         answers.consult(&page.view, workspace, |facts| plan::lint(plan, facts, &built))
     });
     found.extend(super::opinion::findings(page, plan));

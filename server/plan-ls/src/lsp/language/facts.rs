@@ -25,6 +25,8 @@ struct State {
     searches: HashMap<Search, Found>,
     /// What the latest check lacked. Earlier ones no longer matter.
     wanted: Vec<Search>,
+    /// The files in which that check expects each symbol.
+    likely: HashMap<String, Vec<String>>,
     /// The era of the workspace that the running search looks at.
     searching: Option<u64>,
     /// Counts the times that the workspace may have changed.
@@ -82,7 +84,13 @@ impl Answers {
         workspace: &dyn Facts,
         check: impl FnOnce(&dyn Facts) -> T,
     ) -> T {
-        let known = Known { answers: self, view, workspace, asked: Mutex::default() };
+        let known = Known {
+            answers: self,
+            view,
+            workspace,
+            asked: Mutex::default(),
+            likely: Mutex::default(),
+        };
         let result = check(&known);
         let mut state = self.0.lock();
         let mut asked = known.asked.into_inner();
@@ -96,7 +104,7 @@ impl Answers {
         asked.sort_by_key(|search| {
             (!state.searches.contains_key(search), !matches!(search, Search::Symbol(_)))
         });
-        state.wanted = asked;
+        (state.wanted, state.likely) = (asked, known.likely.into_inner());
         result
     }
 
@@ -118,7 +126,9 @@ impl Answers {
                 Search::Nearest(name) => Vec::from_iter(workspace.nearest(name)),
                 Search::EndingIn(suffix) => workspace.ending_in(suffix),
                 Search::Symbol(symbol) => {
-                    Vec::from_iter(workspace.has_symbol(symbol).then(|| symbol.clone()))
+                    let first = self.0.lock().likely.remove(symbol).unwrap_or_default();
+                    let first: Vec<_> = first.iter().map(String::as_str).collect();
+                    Vec::from_iter(workspace.has_symbol(symbol, &first).then(|| symbol.clone()))
                 }
             };
             let mut state = self.0.lock();
@@ -146,6 +156,7 @@ struct Known<'a> {
     view: &'a View,
     workspace: &'a dyn Facts,
     asked: Mutex<Vec<Search>>,
+    likely: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl Known<'_> {
@@ -192,7 +203,8 @@ impl Facts for Known<'_> {
         self.found(Search::EndingIn(suffix.to_owned())).unwrap_or_else(|| vec![suffix.to_owned()])
     }
 
-    fn has_symbol(&self, symbol: &str) -> bool {
+    fn has_symbol(&self, symbol: &str, first: &[&str]) -> bool {
+        self.likely.lock().insert(symbol.to_owned(), first.iter().map(|&it| it.into()).collect());
         self.found(Search::Symbol(symbol.to_owned())).is_none_or(|names| !names.is_empty())
     }
 }

@@ -44,7 +44,7 @@ fn meaning(page: &Page, plan: &Plan, mention: &Mention, path: Option<&Path>) -> 
     let is_group = mention.is_glob()
         || path.is_some_and(|path| page.view.kind(path) == Some(workspace::Kind::Folder));
     let name = path.map_or(mention.name.clone(), |path| page.view.name(path));
-    let is_allowed = page.with_facts(&[], |facts| plan.bounds(None).allows(&name, facts));
+    let is_allowed = page.with_facts(|facts| plan.bounds(None).allows(&name, facts));
     let rest = match (is_allowed, mention.is_granted()) {
         _ if is_group => "",
         (true, true) if path.is_none() => " It does not exist yet.",

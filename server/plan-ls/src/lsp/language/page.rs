@@ -67,14 +67,14 @@ impl Page {
     }
 
     /// Asks the workspace itself, which can take as long as a search.
-    pub fn with_facts<T>(&self, planned: &[String], ask: impl FnOnce(&dyn Facts) -> T) -> T {
+    pub fn with_facts<T>(&self, ask: impl FnOnce(&dyn Facts) -> T) -> T {
         let memory = &self.owner.as_ref().map(|owner| owner.memory()).unwrap_or_default();
-        ask(&WorkspaceFacts { view: &self.view, memory, planned })
+        ask(&WorkspaceFacts { view: &self.view, memory })
     }
 
     /// The existing file or folder that a path stands for.
     pub fn locate(&self, name: &str) -> Option<PathBuf> {
-        self.view.resolve(&self.with_facts(&[], |facts| plan::locate(name, facts))?).ok()
+        self.view.resolve(&self.with_facts(|facts| plan::locate(name, facts))?).ok()
     }
 
     /// The same for a mention. A stated path is exact, so it never stands for a deeper file.
