@@ -6,6 +6,7 @@
 mod commands;
 mod edits;
 mod exit;
+mod growth;
 mod idle;
 mod instructions;
 mod keystroke;
@@ -37,6 +38,14 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("keystroke", keystroke::run),
     ("sandbox", sandbox::run),
     ("commands", commands::run),
+    ("growth-edits", growth::edits),
+    ("growth-steps", growth::steps),
+    ("growth-state", growth::state),
+    ("growth-memory", growth::memory),
+    ("growth-turns", growth::turns),
+    ("growth-events", growth::events),
+    ("growth-cursor", growth::cursor),
+    ("growth-apply", growth::apply),
     ("soak", soak::run),
 ];
 
