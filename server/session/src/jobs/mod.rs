@@ -7,6 +7,7 @@ mod asking;
 mod build;
 mod check_inputs;
 mod checks;
+mod command_log;
 mod inspect;
 mod outside;
 mod research;

@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use workspace::View;
 
-use super::sandboxed::CommandLog;
+use super::command_log::CommandLog;
 use crate::context::Context;
 use crate::machine::{Drawing, Post, Prompt, Report, State, Stop};
 use crate::pages::Pages;
