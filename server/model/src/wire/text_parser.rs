@@ -99,7 +99,21 @@ impl TextParser {
         if text.len() > shown {
             on(Event::Text(&text[shown..]));
         }
-        (text, calls)
+        match self.lone_call(&text).filter(|_| !has_real_calls && calls.is_empty()) {
+            Some(call) => (String::new(), vec![call]),
+            None => (text, calls),
+        }
+    }
+
+    /// Small models put a call in the tags that listed the tools, or in none. It counts only as the
+    /// whole reply, and for a tool that is on offer.
+    fn lone_call(&self, text: &str) -> Option<Call> {
+        let text = text.trim();
+        let tagged = text.strip_prefix("<tools>").and_then(|rest| rest.strip_suffix("</tools>"));
+        let call: Value = serde_json::from_str(tagged.unwrap_or(text)).ok()?;
+        let tool = self.tools.iter().find(|tool| call["name"] == *tool.name)?;
+        let arguments = arguments_text(call.get("arguments")?);
+        Some(Call { id: String::new(), name: tool.name.clone(), arguments })
     }
 
     fn call(&self, inside: &str) -> Option<Call> {

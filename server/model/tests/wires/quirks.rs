@@ -109,3 +109,18 @@ async fn an_optional_field_that_the_server_rejects_is_left_out_from_then_on() {
     assert_eq!((last.get("store"), last.get("max_tokens")), (None, None));
     assert_eq!(last["max_completion_tokens"], 50);
 }
+
+#[tokio::test]
+async fn a_reply_that_is_nothing_but_a_call_is_one() {
+    let call = |name: &str| format!(r#"{{"name": "{name}", "arguments": {A}}}"#);
+    for (text, is_call) in [
+        (format!("<tools>\n{}\n</tools>", call("read_file")), true),
+        (call("read_file"), true),
+        (call("unknown"), false),
+        (format!("Like so: {}", call("read_file")), false),
+    ] {
+        let reply = Dialog::scripted(Api::Ollama, [says(Api::Ollama, &text)]).await.0.reply().await;
+        let calls: Vec<_> = reply.calls.iter().map(|call| &*call.arguments).collect();
+        assert_eq!((calls == [A], reply.text.is_empty()), (is_call, is_call), "{text}");
+    }
+}
