@@ -28,6 +28,9 @@ const LINES_BYTES: usize = 3000;
 const GLOB_BYTES: usize = 12_000;
 /// Of the definitions in other files that the plan points to.
 const EXAMPLES_BYTES: usize = 4000;
+const SHORT_CLASS_LINES: usize = 80;
+/// In prose, on each side of a line that a step points to.
+const PROSE_LINES: usize = 8;
 const SEEN_FILES: usize = 30;
 
 /// One step, or else the whole request.
@@ -147,11 +150,15 @@ impl<'a> Work<'a> {
             return;
         }
         let mut parts: Vec<_> = self.names.iter().flat_map(|name| quote.defining(name)).collect();
-        // A class that is named along with its member only says where that is.
+        // A long class that is named along with its member only says where that is.
         let all = parts.clone();
-        parts.retain(|outer| !all.iter().any(|it| outer.start < it.start && it.end <= outer.end));
+        let holds_another = |outer: &Range<usize>| {
+            all.iter().any(|it| outer.start < it.start && it.end <= outer.end)
+        };
+        parts.retain(|outer| outer.len() <= SHORT_CLASS_LINES || !holds_another(outer));
         let lines = self.lines.iter().filter(|(file, _)| *file == name);
-        parts.extend(lines.filter_map(|(_, line)| quote.around(*line)));
+        parts.extend(lines.filter_map(|(_, line)| near(quote, *line)));
+        let is_code = quote.outermost().next().is_some();
         let mut is_found = false;
         for lines in parts {
             is_found |= with_up_to(DEFINITION_BYTES, room, |room| quote.add(lines, room));
@@ -162,7 +169,9 @@ impl<'a> Work<'a> {
             let was_found = |lines: &Range<usize>| {
                 matches.is_empty() || matches.iter().flatten().any(|line| lines.contains(line))
             };
-            for lines in quote.best_for(&words).into_iter().filter(was_found).take(2) {
+            for lines in
+                quote.best_for(&words).into_iter().filter(was_found).take(1 + usize::from(is_code))
+            {
                 is_found |= with_up_to(FILE_BYTES, room, |room| quote.add(lines, room));
             }
         }
@@ -187,7 +196,8 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The definitions that the plan names, in the files that research saw and no step changes.
+/// The definitions that the plan names, in the files that research saw and no step changes, and the
+/// places that it cites.
 fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room: &mut usize) {
     let names =
         plan.mentions.iter().filter(|it| it.target == Target::Symbol).map(|it| it.identifier());
@@ -202,5 +212,21 @@ fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room
         for lines in names.iter().flat_map(|name| quote.defining(name)).collect::<Vec<_>>() {
             quote.add(lines, room);
         }
+    }
+    for mention in plan.mentions.iter().filter(|it| it.line.is_some()).take(SEEN_FILES) {
+        if let Ok(path) = view.resolve(&mention.name)
+            && let Some(quote) = code.quote(view, &path)
+            && let Some(lines) = mention.line.and_then(|line| near(quote, line))
+        {
+            quote.add(lines, room);
+        }
+    }
+}
+
+/// The definition that holds a line, or in a file that has none, the lines around it.
+fn near(quote: &Quote, line: usize) -> Option<Range<usize>> {
+    match quote.outermost().next() {
+        Some(_) => quote.around(line),
+        None => Some(line.saturating_sub(PROSE_LINES).max(1)..line.saturating_add(PROSE_LINES + 1)),
     }
 }

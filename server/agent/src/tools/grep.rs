@@ -9,7 +9,7 @@ use workspace::Around;
 use super::arguments::given;
 use super::tool::{Access, Context, Effect, Runnable, Running, Tool};
 
-/// Find lines that match a Rust regex. A few hits come with their whole definitions.
+/// Find lines that match a Rust regex. Unless you give `context`, a few hits come with their whole definitions.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Grep {
     pattern: String,
