@@ -127,3 +127,17 @@ fn a_hook_in_the_workspace_runs_if_it_is_named_in_full_or_the_workspace_is_home(
     story.set_env("HOME", &story.root);
     assert_has!(results(&story, glob("*"))[0], "it-ran");
 }
+
+#[test]
+fn a_guard_on_edits_sees_the_files_of_a_replacement_too() {
+    let story = Story::new(PROJECT);
+    story.configure(&hook("before", "! grep -q README", "tools = ['edit_file']"));
+    let editor = planned(&story, HELIX);
+    let everywhere = json!({"pattern": "[Hh]ello", "new": "Welcome", "glob": "**/*"});
+    story.model.will([call("replace", everywhere), done()]);
+
+    editor.run("plan.exit", ()).is("execute", "idle");
+
+    assert_has!(story.model.last().results()[0], "Denied by the user's hook");
+    assert_no_edits(&editor);
+}

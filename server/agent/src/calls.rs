@@ -8,6 +8,7 @@ use plan::Question;
 use workspace::View;
 
 use crate::event::{Event, Notice, ToolCall};
+use crate::file_guard::guard_files;
 use crate::job::Job;
 use crate::message::{Message, paragraph};
 use crate::sizing;
@@ -136,7 +137,11 @@ impl Dispatcher {
             Ok(Effect::Explore(task)) => {
                 (self.explore)(turn, task, view.clone()).await.map(Effect::Text)
             }
-            effect => effect,
+            Ok(effect) => {
+                guard_files(turn.host, &call.name, &effect, view).await?;
+                Ok(effect)
+            }
+            error => error,
         })
     }
 

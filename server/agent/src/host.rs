@@ -28,6 +28,7 @@ pub trait Host: Send + Sync {
 
 #[derive(Clone, Debug, Default)]
 pub struct Capabilities {
+    pub has_hooks: bool,
     /// Tells the model which commands it may run; `None` if it may run none.
     pub commands: Option<String>,
     pub diagnostics: bool,

@@ -15,6 +15,7 @@ mod chat;
 mod error;
 mod event;
 mod facts;
+mod file_guard;
 mod guided;
 mod hold;
 mod host;

@@ -51,6 +51,7 @@ impl<'a> Outside<'a> {
         };
         let (runner, commands) = Runner::open(worker, &config, role, view).await.unzip();
         let capabilities = Capabilities {
+            has_hooks: !config.hooks.is_empty(),
             commands,
             diagnostics: context.surroundings.lock().is_some(),
             web_domains: config.web_domains.clone(),
