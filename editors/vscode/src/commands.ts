@@ -80,9 +80,8 @@ export function planCommands(
   };
   /** For work whose outcome is in the conversation. */
   const watched = (name: string) => async (target: unknown) => {
-    const started = await run(name, onPlan(target));
     await sidebar.reveal();
-    return started;
+    return run(name, onPlan(target));
   };
 
   /** With none, the user is taken to the input. */
@@ -124,7 +123,8 @@ export function planCommands(
       { planId, selected, images, allowChecks }: Which & Submitted,
     ) {
       const extras = { uri: selected?.uri, range: selected?.range, images };
-      if (intent === 'exit') return decisions.exit([], { planId, remark: text, allowChecks });
+      if (intent === 'exit')
+        return decisions.exit([], { planId, remark: text.trim() || undefined, allowChecks });
       if (intent === 'send' && !text.trim()) return sendNotes({ planId });
       return run(intent, text, intent === 'enter' ? extras : { ...extras, planId });
     },
@@ -270,7 +270,6 @@ export async function serverCommand(
       ? decisions.exit(args.slice(0, -1), extras)
       : decisions.exit(args, {});
   }
-  const status = await forward(link, name, args);
   if (CONVERSING.includes(name)) await sidebar.reveal();
-  return status;
+  return forward(link, name, args);
 }

@@ -16,6 +16,7 @@ export class PlanEditor {
   /** A plan that is to be shown once it has text. Until then the code stays in sight. */
   private empty: vscode.Uri | undefined;
   private working = false;
+  private saving: Thenable<unknown> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private readonly problems = new Map<string, () => void>();
 
@@ -65,7 +66,9 @@ export class PlanEditor {
     this.timer = setTimeout(() => {
       for (const document of vscode.workspace.textDocuments) {
         const isPlan = pageKind(document.uri) === 'plan';
-        if (isPlan && document.isDirty && !this.isStreaming(document)) void document.save();
+        if (isPlan && document.isDirty && !this.isStreaming(document)) {
+          this.saving = document.save().then(undefined, () => false);
+        }
       }
     }, SAVE_DELAY_MS);
   }
@@ -84,6 +87,8 @@ export class PlanEditor {
       ({ document }) => pageKind(document.uri) === 'plan' && isSame(document.uri, uri),
     );
     if (!editor) return undefined;
+    await this.saving;
+    clearTimeout(this.timer);
     const { document, selection } = editor;
     const before = document.version;
     if (version !== null && version !== before) return false;
@@ -98,6 +103,7 @@ export class PlanEditor {
       { undoStopBefore: !this.isStreaming(document), undoStopAfter: false },
     );
     if (applied && this.working) this.streamed = { document, version: before + 1 };
+    this.saveSoon();
     // A cursor at the edge of an edit grows into a selection, which the next key would replace.
     if (selection.isEmpty && !editor.selection.isEmpty) {
       editor.selection = new vscode.Selection(editor.selection.start, editor.selection.start);

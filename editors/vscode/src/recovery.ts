@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Link } from './forward';
 import type { Pages } from './pages';
 import type { Status } from './status';
+import { closeOtherPlans, inTurn } from './tabs';
 
 type Place = Pick<Status, 'planId' | 'planUri' | 'mode' | 'phase'>;
 const KEY = 'place';
@@ -37,10 +38,12 @@ export class Recovery {
     await this.pages.handOver();
     if (!place?.planUri) return;
     // The first plan that a server hears of becomes its current one.
-    const isThere = await vscode.workspace.openTextDocument(vscode.Uri.parse(place.planUri)).then(
+    const uri = vscode.Uri.parse(place.planUri);
+    const isThere = await vscode.workspace.openTextDocument(uri).then(
       () => true,
       () => false,
     );
+    await inTurn(() => closeOtherPlans(uri));
     if (!isThere) return;
     let status = await server.execute('plan.status');
     if (status.planId && status.planId !== place.planId) {

@@ -19,7 +19,7 @@ export interface Question {
 export interface Consent {
   question: string;
   details: string[];
-  choices?: { id: string; label: string }[];
+  choices: { id: string; label: string }[];
 }
 
 export interface StagedFile {
@@ -79,7 +79,7 @@ export interface Status {
   offer: boolean;
   questions: Question[];
   consent: Consent | null;
-  checksToAllow?: string[];
+  checksToAllow: string[];
   staged: Staged | null;
   ahead: boolean | null;
   buildingAhead: boolean;

@@ -361,3 +361,20 @@ stage('archiving stays in plan mode, and closes the tab', async () => {
   await window.says('Plan first, then build');
   await window.status('Plan');
 });
+
+stage('a draft that is built ahead and tested lands with no request', async () => {
+  const check = 'grep -q 45.0 courier/settings.py';
+  const content = `# Wait longer\n\n## Steps\n1. \`${SETTINGS}\`: wait 45 s.\n\n## Verification\n\`\`\`verify\n${check}\n\`\`\`\n`;
+  await window.command('Plan: Toggle Building Ahead');
+  const build = [edit(SETTINGS, '30.0', '45.0', 1)];
+  model.will([call('plan_write', { content })], 'Ready.', build, 'Built.');
+  await window.send('Wait longer');
+  await window.says('Draft ready: 1 file, not tested');
+  await sidebar.locator('.card .exact', { hasText: check }).waitFor();
+  await window.screenshot('ahead');
+  const requests = model.requests.length;
+  await window.action('Test and Build').click();
+  await window.says(`${check} passed`);
+  await until('it is saved', () => code.read(SETTINGS).includes('45.0'));
+  assert.equal(model.requests.length, requests);
+});

@@ -11,11 +11,6 @@ import { Words } from './Markdown';
 import { Button, Commands, Line } from './parts';
 import { CheckLine, Exact, StepLine } from './Transcript';
 
-const YES_OR_NO = [
-  { id: 'yes', label: 'Allow' },
-  { id: 'no', label: 'Deny' },
-];
-
 interface CardProps {
   icon: string;
   title: ComponentChildren;
@@ -101,7 +96,7 @@ function Questions({ questions, planId }: { questions: Question[]; planId: strin
 }
 
 function ConsentCard({ consent }: { consent: Consent }) {
-  const choices = (consent.choices ?? YES_OR_NO).map(({ id, label }) => [
+  const choices = consent.choices.map(({ id, label }) => [
     visible(label),
     ['plan-ls.consent', consent, id],
   ]);
@@ -171,7 +166,7 @@ interface OfferProps {
 }
 
 function Offer({ status, hasRemark, approve }: OfferProps) {
-  const { staged, checksToAllow = [], planId } = status;
+  const { staged, checksToAllow, planId } = status;
   const tests = checksToAllow.length > 0;
   const build = staged && !staged.stale ? 'Apply Draft' : 'Build';
   return (
