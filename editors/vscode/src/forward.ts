@@ -15,6 +15,8 @@ export interface Link {
   attention: Attention;
   /** Settles once a new server has the plan that the user had before. */
   recovered?: Promise<void>;
+  /** Settles once what has landed is saved. */
+  saved?: Promise<unknown>;
   /** The last command given at rest: the one that any work in hand is for. */
   awaited?: string;
 }
@@ -51,6 +53,7 @@ export async function forward(
   last = own;
   const client = await server.ready();
   await link.recovered;
+  await link.saved;
   await client.sendNotification(contextNotification, attention.context(client));
   if (['idle', 'review'].includes(server.status?.phase ?? '')) link.awaited = name;
   try {

@@ -92,7 +92,9 @@ export class Reactions {
   async applied(files: AppliedFile[]): Promise<void> {
     this.landing.push(...files);
     this.sidebar.update({ landed: this.link.awaited === 'plan.undo' ? 'undone' : 'applied' });
-    await inTurn(() => saveLanded(files));
+    const saving = inTurn(() => saveLanded(files));
+    this.link.saved = Promise.allSettled([saving]);
+    await saving;
   }
 
   status(now: Status | undefined, before: Status | undefined): void {

@@ -1,11 +1,14 @@
 // Saves a change set that has landed, and shows where.
 
+import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { tell } from './messages';
 import type { AppliedFile } from './protocol';
 import { setting } from './settings';
 import { inView } from './tabs';
 import { openDocument } from './uris';
+
+const RELOAD_LIMIT_MS = 5000;
 
 /**
  * A formatter would make changes that no diff showed, and that undo would take for the user's.
@@ -29,7 +32,13 @@ async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
   }
   if (!attended && !document.isDirty && document.getText() !== text) {
     const bytes = await vscode.workspace.encode(text, { encoding: document.encoding });
+    const { version } = document;
     await vscode.workspace.fs.writeFile(document.uri, bytes);
+    // Until it is reloaded, the server takes the formatted text for the file's.
+    const deadline = Date.now() + RELOAD_LIMIT_MS;
+    while (document.version === version && !document.isClosed && Date.now() < deadline) {
+      await setTimeout(50);
+    }
   }
   return true;
 }

@@ -22,7 +22,8 @@ export function useMentions(beforeCursor: string, replace: (length: number, name
     return () => (isCurrent = false);
   }, [typed]);
 
-  const names = typed === undefined ? [] : found;
+  // With the whole name typed, Enter is meant to send.
+  const names = typed === undefined || found[0] === typed ? [] : found;
   const pick = (name = '') => replace(typed?.length ?? 0, `${name} `);
   const keys: Record<string, () => void> = {
     ArrowDown: () => setActive((active + 1) % names.length),
