@@ -35,6 +35,9 @@ pub struct Options {
     /// Use no model: make sure that each check fails before the real commit, and passes after
     #[arg(long, requires = "real", conflicts_with = "played")]
     confirm: bool,
+    /// Build a draft before the note, as building ahead does, and report its cost in a row of its own
+    #[arg(long, requires = "real", conflicts_with = "confirm")]
+    ahead: bool,
     /// Where transcripts go, instead of target/eval
     #[arg(long, value_name = "FOLDER")]
     logs: Option<PathBuf>,

@@ -14,8 +14,9 @@ use tempfile::NamedTempFile;
 
 use self::figures::Figures;
 use self::task::{Checkout, Task};
+use super::Options;
 use super::played::Player;
-use super::{Options, usage};
+use super::usage::{self, Usage};
 use crate::announce;
 use crate::setup::Setup;
 
@@ -41,12 +42,18 @@ pub async fn run(folder: &Path, options: &Options) -> Result<()> {
     };
     announce(&format!("Scoring {}; transcripts go to {}", setup.model, logs.display()));
     println!("{}", figures::HEADER);
-    let mut all = Vec::new();
+    let (mut all, mut drafts) = (Vec::new(), Vec::new());
     for task in &tasks {
-        all.push(attempt(task, &setup, player.as_ref(), &log_of(task)).await?);
+        let (figures, draft) =
+            attempt(task, &setup, player.as_ref(), options.ahead, &log_of(task)).await?;
+        drafts.push(Figures { passed: figures.passed, stages: [Vec::new(), Vec::new(), draft] });
+        all.push(figures);
         println!("{}", figures::row(&task.name, &all[all.len() - 1..]));
     }
     println!("{}", figures::row("**Together**", &all));
+    if options.ahead {
+        println!("{}", figures::row("**The drafts before the notes**", &drafts));
+    }
     Ok(())
 }
 
@@ -60,23 +67,31 @@ async fn confirm(task: &Task, log_file: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Also returns the requests of the draft that was built `ahead`.
 async fn attempt(
     task: &Task,
     setup: &Setup,
     player: Option<&Player>,
+    ahead: bool,
     log_file: &Path,
-) -> Result<Figures> {
+) -> Result<(Figures, Vec<Usage>)> {
     let (scratch, mut log) = (tempfile::tempdir()?, &File::create(log_file)?);
     let checkout = Checkout::new(task, scratch.path(), log).await;
     let checkout = checkout.with_context(|| format!("see {}", log_file.display()))?;
     let config = allowing(&task.allow_commands, &setup.config_file, scratch.path())?;
     player.inspect(|player| player.forget());
 
-    let mut figures = Figures::default();
-    let story = [["plan", &task.task], ["send", &task.note], ["apply", "--yes"]];
-    for (arguments, requests) in story.into_iter().zip(&mut figures.stages) {
+    let (mut figures, mut draft) = (Figures::default(), Vec::new());
+    let [planning, revising, building] = &mut figures.stages;
+    let story = [
+        Some((vec!["plan", &task.task], planning)),
+        ahead.then_some((vec!["preview"], &mut draft)),
+        Some((vec!["send", &task.note], revising)),
+        Some((vec!["apply", "--yes"], building)),
+    ];
+    for (arguments, requests) in story.into_iter().flatten() {
         let mut command = setup.plan_ls(&checkout.project);
-        command.args(arguments).stdin(Stdio::null()).env("PATH", checkout.path()?);
+        command.args(&arguments).stdin(Stdio::null()).env("PATH", checkout.path()?);
         command
             .env("PLAN_LS_CONFIG", config.path())
             .env("PLAN_LS_LOG", "info")
@@ -90,7 +105,7 @@ async fn attempt(
     }
     writeln!(log, "--- applied\n{}--- check", checkout.diff().await?)?;
     figures.passed = checkout.passes().await?;
-    Ok(figures)
+    Ok((figures, draft))
 }
 
 /// A copy of the settings that allows these commands. It stands beside the original, where its
