@@ -1,33 +1,26 @@
 //! One command on its way: finding its plan and what it names, and handing it to that plan's owner.
 //! What is about the workspace, or only shows something, is done here.
 
+mod arguments;
+mod messages;
+
 use std::sync::Arc;
 
 use config::Mode;
 use jiff::Timestamp;
-use workspace::View;
 
+use self::arguments::choice;
 use super::library::{Found, Library};
 use super::{models, showing};
 use crate::approval::ByUser;
 use crate::context::{Context, News};
-use crate::draft::{Draft, Selection};
-use crate::machine::{Action, Input, Post, Prompt, State};
-use crate::message::{self, Piece};
+use crate::machine::{Action, Input, Prompt, State};
+use crate::message::Piece;
 use crate::owner::OpenPlan;
 use crate::page_kind::identify;
 use crate::pages::HistoryPage;
 use crate::refusal::{Result, require};
-use crate::{
-    Answer, Code, Command, Consent, Guard, Level, Location, PageKind, Part, Pasted, Phase, Showing,
-    export, jobs,
-};
-
-const FROM_SELECTION: &str =
-    "Plan a change to the selected code. If it does not make plain what is wanted, ask me.";
-const FROM_IMAGE: &str = "Plan what this image calls for. If that is not plain, ask me.";
-/// How much of a built plan the next one's planner is given.
-const EARLIER_PLAN: usize = 4096;
+use crate::{Code, Command, Guard, Level, PageKind, Part, Pasted, Phase, Showing, export, jobs};
 
 /// The plan that a command went to, and its state just after.
 pub(super) type Outcome = Option<(Arc<OpenPlan>, Arc<State>)>;
@@ -334,170 +327,6 @@ impl Dispatch<'_> {
         }
     }
 
-    /// While the user looks at a draft, the code that they point at is the draft's.
-    fn post(&self, plan: Option<&OpenPlan>, mut pieces: Vec<Piece>) -> Result<Post> {
-        // Read first, for the secret patterns that it has now.
-        let config = self.context.config();
-        let mut view = self.context.view()?;
-        if let Some(plan) = plan
-            && let Some(draft) = plan.state().shown_draft()
-        {
-            view = view.with_net(&draft.stage.changes.net());
-            for piece in &mut pieces {
-                if let Piece::Selection(location) = piece {
-                    *location = showing::in_draft(plan, draft, location.clone());
-                }
-            }
-        }
-        pieces.retain(|piece| !matches!(piece, Piece::Selection(it) if it.path.starts_with(&self.context.store.folder)));
-        pieces.extend(self.images.iter().cloned().map(Piece::Image));
-        let post = message::compose(pieces, &view)?;
-        // The message is kept until the config is fixed, so it must not hold a file that this hides.
-        match config {
-            Err(broken) if post.has_attachments() => Err(broken),
-            _ => Ok(post),
-        }
-    }
-
-    fn remark(&self, words: Option<String>) -> Result<Option<Post>> {
-        words.map(|words| self.post(None, vec![Piece::Text(words)])).transpose()
-    }
-
-    fn select(&self, part: Part) -> Result<Selection> {
-        let file = |view: View, name: String, lines| {
-            let path = view.resolve(&name)?;
-            Ok(Selection::File { name: view.name(&path), path, lines })
-        };
-        match part {
-            Part::All => Ok(Selection::All),
-            Part::Step(step) => Ok(Selection::Step(step)),
-            Part::File(name) => file(self.context.view()?, name, None),
-            Part::Hunk { file: name, lines } => file(self.context.view()?, name, Some(lines)),
-        }
-    }
-
-    async fn enter(
-        mut self,
-        target: Option<Arc<OpenPlan>>,
-        task: Option<String>,
-        location: Option<Location>,
-    ) -> Result<Outcome> {
-        self.context.view()?;
-        let task = task.or(self.images.first().map(|_| FROM_IMAGE.to_owned()));
-        let Some(task) = task.or(location.as_ref().map(|_| FROM_SELECTION.to_owned())) else {
-            let plan = match target.filter(|plan| plan.pages.is_plan() || plan.state().is_busy()) {
-                Some(plan) => plan,
-                None => match self.library.latest()?.or_else(|| self.library.current()) {
-                    // It has just been brought back, and what it waits for is not in the way.
-                    Some(plan) => return self.switch_to(plan).await,
-                    None => self.library.start_blank("plan"),
-                },
-            };
-            self.notice_undone(&plan).await;
-            let outcome = self.act(plan.clone(), Action::Enter(None)).await?;
-            plan.pages.show(PageKind::Plan, Showing::Asked);
-            return Ok(outcome);
-        };
-        self.guard = Guard::default();
-        self.start_plan(self.post(None, Piece::given(Some(task), location))?).await
-    }
-
-    /// The earlier plan works on in the background.
-    async fn start_plan(&self, task: Post) -> Result<Outcome> {
-        let plan = self.library.start_blank(&task.message.words);
-        plan.pages.about.lock().note_task(&task.message.words);
-        let outcome = self.act(plan.clone(), Action::Enter(Some(task))).await?;
-        plan.pages.show(PageKind::Plan, Showing::Asked);
-        Ok(outcome)
-    }
-
-    async fn send(
-        mut self,
-        target: Option<Arc<OpenPlan>>,
-        text: Option<String>,
-        location: Option<Location>,
-    ) -> Result<Outcome> {
-        let Self { context, library, .. } = self;
-        context.view()?;
-        let is_meant = |plan: &OpenPlan| {
-            plan.state().modes.is_planning()
-                && (library.modes().is_planning() || plan.can_continue())
-        };
-        let plan = match (target.or_else(|| library.take_up_latest(is_meant)), &text) {
-            (Some(plan), _) => plan,
-            (None, Some(text)) => library.start_blank(text),
-            (None, None) => {
-                return Err(Code::NothingToSend.because(
-                    "There is nothing to send, and no plan is open. Start one with plan.enter.",
-                ));
-            }
-        };
-        let mut pieces = Piece::given(text, location);
-        pieces.extend(message::prepared(&plan.pages, &plan.state()));
-        let composed = pieces.iter().find_map(|piece| {
-            if let Piece::Composed(text) = piece { Some(text.clone()) } else { None }
-        });
-        let is_planning = plan.state().modes.is_planning() && plan.state().phase() == Phase::Idle;
-        let mut post = self.post(Some(&*plan).filter(|_| !is_planning), pieces)?;
-        if is_planning && !post.message.is_empty() {
-            self.notice_undone(&plan).await;
-        }
-
-        let (record, parsed) = (&plan.state().record, plan.parsed());
-        let is_over = record.has_built() && record.is_built(&parsed) && post.notes.is_empty();
-        let outcome = if is_planning && is_over && !post.message.is_empty() {
-            let earlier = &parsed.text()[..parsed.text().floor_char_boundary(EARLIER_PLAN)];
-            post.message.add_context(&format!(
-                "This is a new task. The plan before it is built, and was:\n{earlier}"
-            ));
-            self.guard = Guard::default();
-            self.start_plan(post).await?
-        } else {
-            let words = post.message.words.clone();
-            let is_request = post.bounds.is_empty()
-                && !plan.state().modes.is_planning()
-                && plan.state().phase() == Phase::Idle;
-            if is_planning && !words.is_empty() {
-                plan.pages.about.lock().note_task(&words);
-            }
-            let outcome = self.act(plan.clone(), Action::Send(post)).await?;
-            if is_planning && !plan.pages.plan.is_open() {
-                plan.pages.show(PageKind::Plan, Showing::Asked);
-            }
-            if is_request {
-                showing::offer_planning(context, &plan, words);
-            }
-            outcome
-        };
-        composed.inspect(|sent| plan.pages.conversation.clear_composed(sent));
-        Ok(outcome)
-    }
-
-    /// `plan.do`.
-    async fn request(
-        &self,
-        target: Option<Arc<OpenPlan>>,
-        text: String,
-        location: Option<Location>,
-    ) -> Result<Outcome> {
-        let library = self.library;
-        // The same request again means the code that was held for it.
-        let is_held = |review: &Draft| review.request == text;
-        if let Some(plan) = target.is_none().then(|| library.take_up_review(is_held)).flatten() {
-            return Ok(Some((plan.clone(), plan.state())));
-        }
-        let is_vague = location.is_none();
-        let post = self.post(None, Piece::given(Some(text.clone()), location))?;
-        let plan = target
-            .or_else(|| library.take_up_requests())
-            .unwrap_or_else(|| library.start_blank(&text));
-        let outcome = self.act(plan.clone(), Action::Do(post)).await?;
-        if is_vague {
-            showing::offer_planning(self.context, &plan, text);
-        }
-        Ok(outcome)
-    }
-
     async fn leave(&self, target: Option<Arc<OpenPlan>>, mode: Option<Mode>) -> Result<Outcome> {
         outside_plan_mode(mode)?;
         if let Some(plan) = target {
@@ -554,13 +383,6 @@ impl Dispatch<'_> {
         }
         Ok(Some((plan.clone(), plan.state())))
     }
-}
-
-fn choice(consent: &Consent, id: &str) -> Result<Answer> {
-    let answers = consent.choices.iter().map(|choice| choice.id);
-    let ids: Vec<_> = answers.clone().map(|answer| answer.to_string()).collect();
-    let found = answers.into_iter().find(|answer| answer.to_string() == id);
-    found.ok_or(Code::BadArgument.because(format!("Answer with one of: {}.", ids.join(", "))))
 }
 
 fn no_plan() -> crate::Refusal {
