@@ -157,3 +157,23 @@ fn a_build_is_given_what_research_picked_out() {
     assert_has!(opening, "4|def c_1(value):");
     assert_has!(opening, "|def b_7(value):");
 }
+
+#[test]
+fn what_research_concluded_outlasts_a_note_that_adds_a_step() {
+    let story = shop();
+    let plan = "# Change\n\n## Steps\n1. `shop/new.py`: create it.\n";
+    let longer = format!("{plan}2. `shop/more.py`: create it.\n");
+    story.model.will([
+        write_plan(plan),
+        say("Totals are cached."),
+        write_plan(&longer),
+        say("Added step 2."),
+    ]);
+    story.model.otherwise(|_| done());
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", ["Tidy up"]);
+    editor.run("plan.send", ["One more"]);
+    editor.run("plan.exit", ());
+
+    assert_has!(story.model.request(4).text(), "Totals are cached.\n\nAdded step 2.");
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use model::Image;
 use serde::{Deserialize, Serialize};
 
-use crate::message::Message;
+use crate::message::{Message, paragraph};
 use crate::sizing;
 
 /// What is kept of a message that has overflowed the model's context, in bytes.
@@ -60,6 +60,15 @@ impl Memory {
         let (written, summary) = self.summary.as_ref()?;
         let lines: BTreeSet<&str> = plan.lines().collect();
         written.lines().all(|line| lines.contains(line)).then_some(summary)
+    }
+
+    /// What was said of a plan still holds for a revision that only adds to it.
+    pub(crate) fn note_plan(&mut self, plan: String, reply: &str) {
+        let mut summary = self.summary_of(&plan).unwrap_or_default().to_owned();
+        if !summary.contains(reply) {
+            paragraph(&mut summary, reply);
+        }
+        self.summary = Some((plan, summary));
     }
 
     /// Notes that the model was shown part of a file.

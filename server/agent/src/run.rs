@@ -61,7 +61,7 @@ impl Turn<'_> {
         let mut planner = Planner::new(page, base, &message, self.is_guided());
         let reply = run(&mut self, Job::Plan(&mut planner), message).await?;
         match planner.written {
-            Some(plan) => self.memory.lock().summary = Some((plan, reply.clone())),
+            Some(plan) => self.memory.lock().note_plan(plan, &reply),
             None if reply.is_empty() => {}
             None => self.memory.lock().conclusions.push(reply.clone()),
         }

@@ -22,7 +22,7 @@ pub use change::{Change, ChangeSet, File, NOT_TEXT, Overlap, compose, invert, is
 pub use edit::{Edit, apply, changed_lines, changed_runs, diff};
 pub use endings::{BYTE_ORDER_MARK, alike, conform};
 pub use fingerprint::fingerprint;
-pub use matching::{Miss, replace, spellings};
+pub use matching::{Miss, Places, replace, spellings};
 pub use merge::{Clash, merge};
 pub use patch::{patch, unified, unified_hunks};
 pub use path::{differ_in_case, normalize};

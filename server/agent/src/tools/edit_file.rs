@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use text::{Change, File};
+use text::{Change, File, Places};
 use workspace::replace_masked;
 
 use super::files::{existing, staged, unmasked};
@@ -17,6 +17,8 @@ pub(super) struct EditFile {
     path: String,
     old: String,
     new: String,
+    /// Where `old` starts now; picks it if it occurs twice
+    line: Option<usize>,
     replace_all: Option<bool>,
     /// The plan's step that this serves
     step: Option<usize>,
@@ -44,8 +46,11 @@ impl Runnable for EditFile {
         context.with_files(move |view| {
             let before = existing(view, &self.path)?;
             let File { path, text } = &before;
-            let all = self.replace_all.unwrap_or(false);
-            let edited = replace_masked(path, text, &self.old, &self.new, all)
+            let places = match self.replace_all {
+                Some(true) => Places::All,
+                _ => self.line.map_or(Places::One, Places::OnLine),
+            };
+            let edited = replace_masked(path, text, &self.old, &self.new, places)
                 .map_err(|miss| format!("{}: {miss}", self.path))?;
             let after =
                 File { path: path.clone(), text: unmasked(view, path, text, &edited)?.into() };

@@ -29,7 +29,7 @@ impl Runnable for PlanEdit {
         let planner = context.planner.expect("only a planner has this tool");
         let latest = planner.latest();
         let notes: Vec<_> = plan::parse(latest).notes.into_iter().map(|note| note.text).collect();
-        let edit = |plan: &str| text::replace(plan, &self.old, &self.new, false);
+        let edit = |plan: &str| text::replace(plan, &self.old, &self.new, text::Places::One);
         let or_in = |plan: &str, miss| match miss {
             Miss::Absent { .. } => edit(plan),
             miss => Err(miss),

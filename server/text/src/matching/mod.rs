@@ -16,31 +16,47 @@ pub use self::typography::spellings;
 use crate::edit::{Edit, apply, line_ops, lines};
 use crate::endings::{BYTE_ORDER_MARK, Endings, set_final_newline, split_ending, with_ending};
 
-/// Replaces the one place where `old` stands, or with `all` every place. The first stage that
-/// finds anything decides: exact, then without regard to line endings, trailing space, indentation,
-/// and last to the spelling of accents and quotes.
-pub fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<String, Miss> {
-    match replace_as_spelled(text, old, new, all) {
+/// Which of the places where a text stands are meant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Places {
+    One,
+    /// Of several, the one that starts on this line, from 1. A line nearby is not enough.
+    OnLine(usize),
+    All,
+}
+
+/// Replaces `old`. The first stage that finds anything decides: exact, then without regard to line
+/// endings, trailing space, indentation, and last to the spelling of accents and quotes.
+pub fn replace(text: &str, old: &str, new: &str, places: Places) -> Result<String, Miss> {
+    match replace_as_spelled(text, old, new, places) {
         Err(miss @ Miss::Absent { .. }) => {
             let replace =
-                |text: &str, old: &str, new: &str| replace_as_spelled(text, old, new, all);
+                |text: &str, old: &str, new: &str| replace_as_spelled(text, old, new, places);
             typography::retry(text, old, new, replace).unwrap_or(Err(miss))
         }
         replaced => replaced,
     }
 }
 
-fn replace_as_spelled(text: &str, old: &str, new: &str, all: bool) -> Result<String, Miss> {
+fn replace_as_spelled(text: &str, old: &str, new: &str, places: Places) -> Result<String, Miss> {
     let [old, new] = [old, new].map(|side| side.trim_start_matches(BYTE_ORDER_MARK));
     if old.is_empty() {
         return if text.trim().is_empty() { Ok(new.to_owned()) } else { Err(Miss::Empty) };
     }
-    let (stage, found) = Stage::all_for(old)
+    let all = places == Places::All;
+    let (stage, mut found) = Stage::all_for(old)
         .map(|stage| (stage, stage.find(text, old, all)))
         .find(|(_, found)| !found.is_empty())
         .ok_or_else(|| Miss::absent(text, old, new))?;
     if !all && found.len() > 1 {
-        return Err(Miss::ambiguous(text, found.iter().map(|found| found.range.start)));
+        let miss = Miss::ambiguous(text, found.iter().map(|found| found.range.start));
+        let Places::OnLine(line) = places else { return Err(miss) };
+        let start_of = |line: usize| lines(text).take(line).map(str::len).sum();
+        let meant = start_of(line.saturating_sub(1))..start_of(line);
+        found.retain(|found| meant.contains(&found.range.start));
+        if found.len() != 1 {
+            return Err(miss);
+        }
     }
 
     let endings = Endings::of(text);

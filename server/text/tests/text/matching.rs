@@ -1,8 +1,8 @@
-use plan_ls_text::{Miss, conform, placeholder, replace};
+use plan_ls_text::{Miss, Places, conform, placeholder, replace};
 
 #[track_caller]
 fn check(text: &str, old: &str, new: &str, expected: &str) {
-    assert_eq!(replace(text, old, new, false).as_deref(), Ok(expected));
+    assert_eq!(replace(text, old, new, Places::One).as_deref(), Ok(expected));
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn the_file_keeps_its_line_endings() {
     check("a\r\nb\r\n", "\nb", "\nc", "a\r\nc\r\n");
     check("a\nb\n", "a\r\nb\r\n", "c\r\nd\r\n", "c\nd\n");
     check("a\r\nb\nc\nd\n", "a\nb\nc\n", "a\nb\nx\n", "a\r\nb\nx\nd\n");
-    let all = replace("a\r\nb\r\na\r\nb\r\n", "a\nb", "c\nd", true);
+    let all = replace("a\r\nb\r\na\r\nb\r\n", "a\nb", "c\nd", Places::All);
     assert_eq!(all.as_deref(), Ok("c\r\nd\r\nc\r\nd\r\n"));
 }
 
@@ -26,7 +26,7 @@ fn the_file_keeps_its_line_endings() {
 fn trailing_space_is_forgiven_and_stays_on_untouched_lines() {
     check("a  \nb \nc\n", "a\nb\nc", "a\nB\nc", "a  \nB\nc\n");
     check("a\nb\n", "a \nb ", "a \nc", "a\nc\n");
-    assert!(matches!(replace("xy\n", "x ", "z", false), Err(Miss::Absent { .. })));
+    assert!(matches!(replace("xy\n", "x ", "z", Places::One), Err(Miss::Absent { .. })));
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn spaces_become_the_tabs_that_the_file_uses() {
     check(go, "  if a {\n    b()\n", "  if a {\n    for {\n      b()\n    }\n", nested);
     check(go, "if a {\n    b()\n}", "if a {\n    for {\n        b()\n    }\n}", nested);
     check(go, "if a {\n        b()", "if a {\n        for {\n            b()\n        }", nested);
-    let all = replace("\tx\n\t\tx\n", "    x\n", "    y\n    z\n", true);
+    let all = replace("\tx\n\t\tx\n", "    x\n", "    y\n    z\n", Places::All);
     assert_eq!(all.as_deref(), Ok("\ty\n\tz\n\t\ty\n\t\tz\n"));
 }
 
@@ -61,14 +61,14 @@ fn a_block_quoted_at_another_depth_lands_at_the_files() {
 
 #[test]
 fn several_matches_are_listed_and_none_is_chosen() {
-    let lines = |text, old| match replace(text, old, "x", false) {
+    let lines = |text, old| match replace(text, old, "x", Places::One) {
         Err(Miss::Ambiguous { lines, .. }) => lines,
         other => panic!("{other:?}"),
     };
     assert_eq!(lines("{\n}\n{\n}\n", "}"), [2, 4]);
     assert_eq!(lines("}\n}\n}\n", "}\n}"), [1, 2]);
     assert_eq!(lines("\ta\n\t\ta\n", "  a"), [1, 2]);
-    let many = replace(&"}\n".repeat(500), "}", "", false).unwrap_err().to_string();
+    let many = replace(&"}\n".repeat(500), "}", "", Places::One).unwrap_err().to_string();
     assert!(many.contains("500 places, at lines 1, 2, 3") && many.len() < 300, "{many}");
 }
 
@@ -76,11 +76,14 @@ fn several_matches_are_listed_and_none_is_chosen() {
 fn a_miss_shows_the_closest_lines() {
     let text = "use a;\n\nfn total(items: &[u32]) -> u32 {\n    items.iter().sum()\n}\n";
     for old in ["fn total(items: &[u32]) -> u32 {\n    0\n}", "fn total(items: &[u64]) -> u64"] {
-        let message = replace(text, old, "", false).unwrap_err().to_string();
+        let message = replace(text, old, "", Places::One).unwrap_err().to_string();
         assert!(message.contains("\n3: fn total(items: &[u32])"), "{message}");
     }
-    assert_eq!(replace(text, "", "x", false), Err(Miss::Empty));
-    assert_eq!(replace(text, "QQQ", "", false), Err(Miss::Absent { closest: None, done: false }));
+    assert_eq!(replace(text, "", "x", Places::One), Err(Miss::Empty));
+    assert_eq!(
+        replace(text, "QQQ", "", Places::One),
+        Err(Miss::Absent { closest: None, done: false })
+    );
 }
 
 #[test]
@@ -160,8 +163,22 @@ fn accents_and_quotes_match_in_any_spelling_and_the_files_own_is_kept() {
         ("\tsay(“a”)\r\n", "  say(\"a\")\n", "  say(\"b\")\n", "\tsay(“b”)\r\n"),
     ];
     for (text, old, new, expected) in cases {
-        assert_eq!(replace(text, old, new, false).as_deref(), Ok(expected));
+        assert_eq!(replace(text, old, new, Places::One).as_deref(), Ok(expected));
     }
-    assert!(matches!(replace("“a”\n“a”\n", "\"a\"", "b", false), Err(Miss::Ambiguous { .. })));
-    assert_eq!(replace("“a”\n\"a\"\n", "\"a\"", "b", false).unwrap(), "“a”\nb\n");
+    assert!(matches!(
+        replace("“a”\n“a”\n", "\"a\"", "b", Places::One),
+        Err(Miss::Ambiguous { .. })
+    ));
+    assert_eq!(replace("“a”\n\"a\"\n", "\"a\"", "b", Places::One).unwrap(), "“a”\nb\n");
+}
+
+#[test]
+fn a_line_picks_one_of_several_places_only_if_it_is_exact() {
+    let on = |line| replace("a\r\nb\r\n  a\r\na a\r\n", "a", "c", Places::OnLine(line));
+    assert_eq!(on(1).unwrap(), "c\r\nb\r\n  a\r\na a\r\n");
+    assert_eq!(on(3).unwrap(), "a\r\nb\r\n  c\r\na a\r\n");
+    for line in [0, 2, 4, 9] {
+        assert!(matches!(on(line), Err(Miss::Ambiguous { count: 4, .. })), "{line}");
+    }
+    assert_eq!(replace("a\nb\n", "b", "c", Places::OnLine(1)).unwrap(), "a\nc\n");
 }

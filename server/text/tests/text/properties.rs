@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use plan_ls_text::{
-    Change, ChangeSet, Encoding, File, Position, apply, conform, diff, invert, placeholder,
+    Change, ChangeSet, Encoding, File, Places, Position, apply, conform, diff, invert, placeholder,
     replace, unified,
 };
 use proptest::collection::vec;
@@ -199,7 +199,7 @@ proptest! {
         let solid = |text: &str| text.replace([' ', '\t', '\r', '\n'], "");
         placeholder(&file, &new);
         prop_assert_eq!(solid(&conform(&file, &new)), solid(&new));
-        if let Ok(result) = replace(&file, &old, &new, all) && !all && !old.is_empty() {
+        if let Ok(result) = replace(&file, &old, &new, if all { Places::All } else { Places::One }) && !all && !old.is_empty() {
             let (file, old, new) = (solid(&file), solid(&old), solid(&new));
             let at = |at| file.split_at_checked(at).and_then(|(head, tail)| {
                 Some(format!("{head}{new}{}", tail.strip_prefix(&old)?))
@@ -211,7 +211,7 @@ proptest! {
     #[test]
     fn a_unique_exact_match_is_replaced_exactly(head in text(9), old in text(9), new in text(9), tail in text(9)) {
         let [head, old, new, tail] = [head, format!("X{old}"), new, tail].map(|t| t.replace('\r', ""));
-        let result = replace(&format!("{head}{old}{tail}"), &old, &new, false);
+        let result = replace(&format!("{head}{old}{tail}"), &old, &new, Places::One);
         prop_assert_eq!(result, Ok(format!("{head}{new}{tail}")));
     }
 }

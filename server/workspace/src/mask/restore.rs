@@ -56,11 +56,11 @@ pub fn replace_masked(
     original: &str,
     old: &str,
     new: &str,
-    all: bool,
+    places: text::Places,
 ) -> Result<String, String> {
     // A model quotes what it wrote itself as it wrote it.
     edit_masked(path, original, [&mask(path, old), new], |text, [old, new]| {
-        text::replace(text, old, new, all).map_err(|miss| miss.to_string())
+        text::replace(text, old, new, places).map_err(|miss| miss.to_string())
     })
 }
 

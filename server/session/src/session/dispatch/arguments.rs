@@ -38,6 +38,7 @@ impl Dispatch<'_> {
     }
 
     pub(super) fn remark(&self, words: Option<String>) -> Result<Option<Post>> {
+        let words = words.filter(|words| !words.trim().is_empty());
         words.map(|words| self.post(None, vec![Piece::Text(words)])).transpose()
     }
 
