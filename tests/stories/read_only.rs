@@ -98,7 +98,7 @@ fn accepting_the_prompt_builds() {
     let editor = planned(&story, VS_CODE);
     story.model.will(build());
 
-    editor.answer(Answer::Pick("build"));
+    editor.answer(Answer::Pick("exit plan and build"));
 
     editor
         .wait_for_status("the build", |status| status.mode == "execute" && status.phase == "idle");
@@ -110,7 +110,7 @@ fn an_editor_without_prompts_is_told_how_to_exit() {
     let story = Story::new(PROJECT);
     let editor = planned(&story, HELIX);
 
-    editor.wait_for_message("exit plan");
+    editor.wait_for_message("Exit plan builds it");
 
     editor.status().is("plan", "idle");
 }
@@ -121,7 +121,7 @@ fn a_late_yes_does_not_approve_a_plan_that_has_changed() {
     let editor = planned(&story, VS_CODE);
     editor.replace(&editor.plan(), "Welcome", "Goodbye");
 
-    editor.answer(Answer::Pick("build"));
+    editor.answer(Answer::Pick("exit plan and build"));
 
     editor.wait_for_message("changed");
     editor.status().is("plan", "idle");
