@@ -177,3 +177,16 @@ fn what_research_concluded_outlasts_a_note_that_adds_a_step() {
 
     assert_has!(story.model.request(4).text(), "Totals are cached.\n\nAdded step 2.");
 }
+
+#[test]
+fn a_build_that_adds_a_member_starts_with_its_type() {
+    let story = shop();
+    let class = "class Rate:\n    def __init__(self):\n        self.percent = 7\n\n";
+    story.write("shop/rate.py", format!("{}{class}{}", filler("f"), filler("g")));
+
+    let steps = "1. `shop/rate.py`: add `Rate.doubled`, and call it in `f_3`.";
+    let opening = build_opening(&story, read("shop/tax.py"), steps);
+
+    assert_has!(opening, "self.percent = 7");
+    assert_lacks!(opening, "def g_70");
+}

@@ -37,6 +37,8 @@ const SEEN_FILES: usize = 30;
 struct Work<'a> {
     words: &'a str,
     names: Vec<&'a str>,
+    /// A type and its member, as in `Cart.total`.
+    members: Vec<(&'a str, &'a str)>,
     files: Vec<&'a str>,
     /// Files that go elsewhere, whole or in part.
     moved: Vec<&'a str>,
@@ -119,9 +121,14 @@ impl<'a> Work<'a> {
     fn new(plan: &'a Plan, words: &'a str, step: Option<usize>, files: Vec<&'a str>) -> Self {
         let mentions = || plan.mentions.iter().filter(|it| step.is_none() || it.step == step);
         let symbols = mentions().filter(|it| it.target == Target::Symbol);
-        let names: BTreeSet<_> = symbols.map(|it| it.identifier()).collect();
+        let names: BTreeSet<_> = symbols.clone().map(|it| it.identifier()).collect();
+        let members = symbols.filter_map(|it| {
+            let mut parts = it.name.rsplit(['.', ':']).filter(|part| !part.is_empty());
+            Some((parts.nth(1)?, it.identifier()))
+        });
+        let members = members.collect();
         let lines = mentions().filter_map(|it| Some((&*it.name, it.line?))).collect();
-        Self { words, names: Vec::from_iter(names), files, moved: Vec::new(), lines }
+        Self { words, names: Vec::from_iter(names), members, files, moved: Vec::new(), lines }
     }
 
     fn of_step(plan: &'a Plan, text: &'a str, step: &'a Step) -> Self {
@@ -156,6 +163,12 @@ impl<'a> Work<'a> {
             all.iter().any(|it| outer.start < it.start && it.end <= outer.end)
         };
         parts.retain(|outer| outer.len() <= SHORT_CLASS_LINES || !holds_another(outer));
+        // A member that is yet to be written needs its type.
+        let new = self
+            .members
+            .iter()
+            .filter(|(_, member)| quote.defining(member).into_iter().next().is_none());
+        parts.extend(new.flat_map(|(owner, _)| quote.defining(owner)));
         let lines = self.lines.iter().filter(|(file, _)| *file == name);
         parts.extend(lines.filter_map(|(_, line)| near(quote, *line)));
         let is_code = quote.outermost().next().is_some();
