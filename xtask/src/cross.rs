@@ -1,4 +1,5 @@
-//! `cargo xtask wine`: the tests, built for Windows on another system and run under Wine.
+//! The code for macOS and Windows, checked from another system: Clippy for both, and the tests
+//! under Wine.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ const WINDOWS: &str = "x86_64-pc-windows-gnu";
 const MINGW: &str = "x86_64-w64-mingw32-gcc";
 
 /// What has cargo build the standard library for any target, so that no target need be installed.
-async fn variables(cache: &Cache) -> Result<Vec<(&'static str, PathBuf)>> {
+pub async fn variables(cache: &Cache) -> Result<Vec<(&'static str, PathBuf)>> {
     let rustc = process::read(process::command("rustc").arg("--version")).await?;
     let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
     let programs = cache.install("rust-src", &[&format!("rust-src={version}")]).await?;
@@ -22,6 +23,9 @@ async fn variables(cache: &Cache) -> Result<Vec<(&'static str, PathBuf)>> {
         ("__CARGO_TESTS_ONLY_SRC_ROOT", programs.with_file_name("lib/rustlib/src/rust/library")),
     ])
 }
+
+/// Clippy links nothing, so `true` can stand for the C compilers of other systems.
+pub const NO_C_COMPILER: [(&str, &str); 2] = [("TARGET_CC", "true"), ("TARGET_AR", "true")];
 
 /// Builds for Windows, and runs `cargo test` with these arguments under Wine.
 pub async fn wine(arguments: &[String]) -> Result<()> {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use tokio::process::Command;
 
 use crate::cache::Cache;
-use crate::{announce, cargo, process, root};
+use crate::{announce, cargo, cross, process, root};
 
 const EDITORS: &[&str] =
     &["nvim=0.12", "helix=25.7", "tmux=3", "stylua=2.5", "selene=0.29", "lua-language-server=3.17"];
@@ -27,6 +27,8 @@ pub enum Part {
     Nvim,
     /// The VS Code extension's linters and tests
     Vscode,
+    /// Clippy on the code for macOS and Windows
+    Cross,
     /// The GitHub Actions workflows
     Workflows,
 }
@@ -44,13 +46,18 @@ const CHECKS: &[(Part, &str)] = &[
     (Part::Vscode, "npm ci --no-audit --no-fund"),
     (Part::Vscode, "npm run check"),
     (Part::Vscode, "npm test"),
+    (
+        Part::Cross,
+        "cargo clippy --workspace --all-targets --locked --target-dir target/lint \
+         --target aarch64-apple-darwin --target x86_64-pc-windows-gnu -- -D warnings",
+    ),
     (Part::Workflows, "actionlint .github/workflows/test.yml .github/workflows/release.yml"),
 ];
 
 impl Part {
     fn folder(self) -> PathBuf {
         match self {
-            Self::Rust | Self::Workflows => root().to_owned(),
+            Self::Rust | Self::Cross | Self::Workflows => root().to_owned(),
             Self::Nvim => root().join("editors/nvim"),
             Self::Vscode => root().join("editors/vscode"),
         }
@@ -82,12 +89,21 @@ pub async fn run(parts: &[Part]) -> Result<()> {
         variables.push(("VIMRUNTIME", runtime.into()));
     }
 
+    let other_systems = match wanted(Part::Cross) {
+        true => cross::variables(&Cache::lock().await?).await?,
+        false => Vec::new(),
+    };
+
     let mut summary = Vec::new();
     let mut failed = 0;
     for &(part, line) in CHECKS.iter().filter(|(part, _)| wanted(*part)) {
         announce(line);
         let start = Instant::now();
-        let outcome = process::run(command(line, part, &path).envs(variables.clone())).await;
+        let mut check = command(line, part, &path);
+        if part == Part::Cross {
+            check.envs(other_systems.clone()).envs(cross::NO_C_COMPILER);
+        }
+        let outcome = process::run(check.envs(variables.clone())).await;
         let verdict = if outcome.is_ok() { "ok" } else { "FAILED" };
         summary.push(format!("{verdict:6} {:4} s  {line}", start.elapsed().as_secs()));
         if let Err(error) = outcome {
