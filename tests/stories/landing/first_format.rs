@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use plan_ls_tests::*;
 
-use super::user::{Terminal, User, escaped, files, script};
+use super::user::{escaped, files, script};
 
 /// The workspace's state folder.
 fn store(story: &Story) -> PathBuf {
@@ -17,6 +17,8 @@ fn store(story: &Story) -> PathBuf {
 #[test]
 fn a_record_is_undone_with_the_mode_and_mark_of_the_file_that_it_deleted() {
     use std::os::unix::fs::PermissionsExt;
+
+    use super::user::{Terminal, User};
     let story = Story::new("//- a.md\n1\n");
     let (store, name) = (store(&story), "01700000000000000000.json");
     let file = |name: &str, text: &str| json!({"path": story.path(name), "text": text});

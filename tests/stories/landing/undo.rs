@@ -3,7 +3,7 @@
 use plan_ls_tests::real::Neovim;
 use plan_ls_tests::*;
 
-use super::user::{self, Terminal, User, escaped, eventually, files, script};
+use super::user::{Terminal, User, escaped, eventually, files, script};
 
 const TWO: &str = "//- a.md\none\n//- b.md\none\n";
 const CHANGE_BOTH: &str = "`a.md`, `b.md`: use digits";
@@ -199,7 +199,7 @@ fn deleted_files_come_back_as_they_were(start: impl for<'a> Fn(&'a Story) -> Box
 #[test]
 fn undo_restores_the_mode_and_bytes_of_a_deleted_file() {
     for client in EDITORS.map(Some).into_iter().chain([None]) {
-        deleted_files_come_back_as_they_were(|story| user::start(story, client.clone()));
+        deleted_files_come_back_as_they_were(|story| super::user::start(story, client.clone()));
     }
 }
 
@@ -207,8 +207,8 @@ fn undo_restores_the_mode_and_bytes_of_a_deleted_file() {
 #[test]
 #[ignore = "needs nvim, hx and tmux"]
 fn undo_restores_the_mode_and_bytes_of_a_deleted_file_in_real_editors() {
-    deleted_files_come_back_as_they_were(|story| Box::new(user::neovim(story)));
-    deleted_files_come_back_as_they_were(|story| Box::new(user::helix(story)));
+    deleted_files_come_back_as_they_were(|story| Box::new(super::user::neovim(story)));
+    deleted_files_come_back_as_they_were(|story| Box::new(super::user::helix(story)));
 }
 
 #[test]
