@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
@@ -14,6 +15,9 @@ use crate::owner::{Content, OpenPlan};
 use crate::refusal::{Result, require};
 use crate::store::{self, Entry, PlanFile, read_text};
 use crate::{Code, Level, PLAN_LIMIT, page_kind};
+
+/// A killed server's lock lives on for a moment in a child that it was starting.
+const LOCK_PATIENCE: Duration = Duration::from_millis(250);
 
 /// A direct request goes on from the one before, unless that is older than this.
 const REQUESTS_REMEMBERED: SignedDuration = SignedDuration::from_hours(1);
@@ -102,7 +106,7 @@ impl Library {
         loop {
             let id = format!("{:08x}", RandomState::new().hash_one(()) as u32);
             if !self.context.store.folder.join(&id).exists()
-                && let Some(lock) = self.context.store.lock(&id)
+                && let Some(lock) = self.context.store.lock(&id, Duration::ZERO)
             {
                 let plan = OpenPlan::open(&id, content, lock, self.modes(), &self.context);
                 plan.saver.touch();
@@ -127,7 +131,9 @@ impl Library {
             return Ok(Some(plan));
         }
         let about = self.about(id)?;
-        let Some(lock) = self.context.store.lock(id) else { return Ok(self.get(id)) };
+        let is_first = self.context.is_first(&format!("lock of {id}"));
+        let patience = if is_first { LOCK_PATIENCE } else { Duration::ZERO };
+        let Some(lock) = self.context.store.lock(id, patience) else { return Ok(self.get(id)) };
         let content = Content::read(&self.context.store, id, about);
         let plan = OpenPlan::open(id, content, lock, self.modes(), &self.context);
         Ok(Some(self.open.lock().push_mut(plan.into()).clone()))
