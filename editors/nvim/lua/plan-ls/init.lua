@@ -36,7 +36,6 @@ local M = {}
 ---@field ahead? boolean
 ---@field buildingAhead? boolean
 ---@field tokens? { input: integer, output: integer }
----@field cost? number
 ---@field profile? string
 ---@field profiles? string[]
 ---@field cost? number In US dollars.

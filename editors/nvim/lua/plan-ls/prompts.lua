@@ -79,9 +79,13 @@ end
 ---@param on_allowed fun(checks: string[]?)
 function M.allow_checks(workspace, on_allowed)
   workspace:request('workspace/executeCommand', { command = 'plan.status' }, function(status)
-    local checks = status and status.checksToAllow or {}
+    if not status then
+      return
+    end
+    local checks = status.checksToAllow or {}
     if #checks == 0 then
-      return status and on_allowed(nil)
+      on_allowed(nil)
+      return
     end
     local prompt = with_details('Let this run in the sandbox, from now on?', checks)
     M.select(prompt, { 'Test and build', 'Cancel' }, function(index)
