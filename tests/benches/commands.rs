@@ -16,7 +16,7 @@ pub fn run(table: &mut Table) {
 fn times(steps: usize, others: usize) -> Vec<(String, Duration)> {
     let story = Story::new("");
     (0..steps).for_each(|number| story.write(tree::name(number), tree::source(number, 3)));
-    let step = |number| format!("{}. Raise `EDITION` in `{}`.\n", number + 1, tree::name(number));
+    let step = |number| format!("{}. `{}`: raise `EDITION`.\n", number + 1, tree::name(number));
     let plan =
         format!("# Raise the edition\n\n## Steps\n\n{}", (0..steps).map(step).collect::<String>());
     story.write("plan.md", &plan);
