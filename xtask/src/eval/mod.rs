@@ -26,8 +26,9 @@ pub struct Options {
     /// Run only one of the two ways
     #[arg(long, conflicts_with = "real")]
     only: Option<Way>,
-    /// Run the real tasks in this folder instead of the small ones, and report what they cost
-    #[arg(long, value_name = "FOLDER")]
+    /// Run the real tasks in this folder, or in xtask/real-tasks, and report what they cost.
+    /// With no folder, filters go first: `eval tuning --real`
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = real::OWN_TASKS)]
     real: Option<PathBuf>,
     /// Use no model: hand each request to this folder, for `cargo xtask play`
     #[arg(long, value_name = "FOLDER", requires = "real", conflicts_with = "local")]

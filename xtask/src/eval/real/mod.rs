@@ -20,8 +20,12 @@ use super::usage::{self, Usage};
 use crate::announce;
 use crate::setup::Setup;
 
+/// The tasks from this repository's history.
+pub const OWN_TASKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/real-tasks");
+
 /// Prints a Markdown table, row by row.
 pub async fn run(folder: &Path, options: &Options) -> Result<()> {
+    ensure!(folder.is_dir(), "{} is no folder; a filter goes before `--real`", folder.display());
     let mut tasks = Task::all(folder)?;
     tasks.retain(|task| options.chooses(&task.name));
     ensure!(!tasks.is_empty(), "no task in {} has such a name", folder.display());

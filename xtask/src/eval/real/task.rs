@@ -12,6 +12,7 @@ use tokio::process::Command;
 
 use crate::cache::Cache;
 use crate::process::{self, Family};
+use crate::root;
 use crate::setup::write;
 
 /// A model's code may loop for ever.
@@ -25,7 +26,8 @@ pub struct Task {
     /// "half/name"
     #[serde(skip)]
     pub name: String,
-    repository: String,
+    /// A URL. With none, this repository.
+    repository: Option<String>,
     /// The real change. The task starts from its parent.
     commit: String,
     pub task: String,
@@ -63,20 +65,19 @@ impl Task {
         Ok(tasks)
     }
 
-    /// `OWNER/NAME` under `$PLAN_LS_CLONES` or the cache, cloned if it is not there.
+    /// This one, or `OWNER/NAME` under `$PLAN_LS_CLONES` or the cache, cloned if it is not there.
     async fn repository(&self) -> Result<PathBuf> {
+        let Some(url) = &self.repository else { return Ok(root().into()) };
         let clones = match env::var_os("PLAN_LS_CLONES") {
             Some(folder) => std::path::absolute(folder)?,
             None => Cache::lock().await?.folder.join("clones"),
         };
-        let mut parts = self.repository.trim_end_matches(".git").rsplit('/');
+        let mut parts = url.trim_end_matches(".git").rsplit('/');
         let (name, owner) = parts.next().zip(parts.next()).context("`repository` is no URL")?;
         let clone = clones.join(owner).join(name);
         if !clone.exists() {
-            process::run(
-                git(Path::new(".")).args(["clone", "--bare", "--", &self.repository]).arg(&clone),
-            )
-            .await?;
+            process::run(git(Path::new(".")).args(["clone", "--bare", "--", url]).arg(&clone))
+                .await?;
         }
         Ok(clone)
     }
@@ -168,10 +169,25 @@ fn git(folder: &Path) -> Command {
     git
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
+    use crate::eval::real::OWN_TASKS;
 
+    #[tokio::test]
+    async fn our_own_tasks_parse_and_come_from_this_repository() {
+        let tasks = Task::all(Path::new(OWN_TASKS)).unwrap();
+
+        let mut halves: Vec<_> =
+            tasks.iter().flat_map(|task| task.name.split('/').next()).collect();
+        halves.dedup();
+        assert_eq!(halves, ["held-out", "tuning"]);
+        for task in &tasks {
+            assert_eq!(task.repository().await.unwrap(), root(), "{}", task.name);
+        }
+    }
+
+    #[cfg(unix)]
     #[tokio::test]
     async fn a_checkout_knows_nothing_of_the_real_change_until_it_is_checked() {
         let (scratch, log) = (tempfile::tempdir().unwrap(), tempfile::tempfile().unwrap());
@@ -184,7 +200,7 @@ mod tests {
         process::run(process::cleared("bash").args(["-ec", history]).current_dir(&clone))
             .await
             .unwrap();
-        let task = "repository = ''\ncommit = 'HEAD'\ntask = ''\nnote = ''\nallow_commands = []
+        let task = "commit = 'HEAD'\ntask = ''\nnote = ''\nallow_commands = []
             tests = ['test']\ncheck = 'bash test; test -f noted'\nsolution = 'touch noted'";
         let task: Task = toml::from_str(task).unwrap();
 
