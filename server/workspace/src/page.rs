@@ -2,8 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::language::is_word_byte;
+
 /// Leaves room within 30 KB for the lines that say how to get the rest.
 pub(crate) const PAGE_BYTES: usize = 29_500;
+/// How far a cut moves to keep a word whole.
+const WORD_BYTES: usize = 16;
 
 pub(crate) struct Page {
     text: String,
@@ -58,13 +62,36 @@ impl Page {
     }
 }
 
-/// At most `width` bytes of a line, showing the place `at`, with a mark on each side that is cut.
+/// About `width` bytes of a line, showing the place `at`, with a mark on each side that is cut.
+/// A side is cut only if that is shorter, and between words if one ends nearby.
 pub(crate) fn clip(line: &str, at: usize, width: usize) -> Cow<'_, str> {
     if line.len() <= width {
         return line.into();
     }
     let start = line.floor_char_boundary(at.saturating_sub(width / 3).min(line.len() - width));
     let end = line.floor_char_boundary(start + width);
-    let mark = |bytes| if bytes > 0 { format!("[…{bytes} bytes]") } else { String::new() };
-    format!("{}{}{}", mark(start), &line[start..end], mark(line.len() - end)).into()
+    let ends_word = |byte: u8| !is_word_byte(byte);
+    let start =
+        start - line[..start].bytes().rev().take(WORD_BYTES).position(ends_word).unwrap_or(0);
+    let end = end + line[end..].bytes().take(WORD_BYTES).position(ends_word).unwrap_or(0);
+    let shorter = |side: &str| {
+        let mark = format!("[…{} bytes]", side.len());
+        if mark.len() < side.len() { mark } else { side.to_owned() }
+    };
+    format!("{}{}{}", shorter(&line[..start]), &line[start..end], shorter(&line[end..])).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::clip;
+
+    #[test]
+    fn a_line_is_cut_between_words_and_only_where_that_is_shorter() {
+        let line = "Withheld by name: certificates, credentials and their like, at any depth";
+        assert_eq!(clip(line, 60, line.len() - 4), line);
+        assert_eq!(clip(line, 0, line.len() - 4), line);
+        assert_eq!(clip(line, 10, 21), "Withheld by name: certificates[…42 bytes]");
+        assert_eq!(clip(line, 38, 9), "[…32 bytes]credentials and[…25 bytes]");
+        assert_eq!(clip(&"é".repeat(100), 100, 6), "[…98 bytes]ééé[…96 bytes]");
+    }
 }

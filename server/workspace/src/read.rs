@@ -69,8 +69,9 @@ impl View {
         let lines = shown.lines().zip(whole.lines()).zip(1..);
         page.fill(lines.skip(first - 1).take(limit).map(|((line, real), number)| {
             masked |= line != real;
-            clipped.extend((line.len() > width).then_some(number..number + 1));
-            if is_folder { line.to_owned() } else { format!("{number}|{}", clip(line, 0, width)) }
+            let part = clip(line, 0, width);
+            clipped.extend((part != line).then_some(number..number + 1));
+            if is_folder { line.to_owned() } else { format!("{number}|{part}") }
         }));
         let next = first + page.items;
         if total == 0 {
