@@ -20,7 +20,7 @@ pub use command_line::{allows, escape_paths, in_shell, split};
 pub use hooks::Hooks;
 pub use job::{Job, Rehearsed};
 pub use mcp::{Mcp, McpTool};
-pub use output::{digest, gist, obstacle, passed};
+pub use output::{digest, gist, obstacle, passed, was_denied_a_socket};
 pub use programs::{Installing, first_words};
 pub use project::project_tools;
 pub use real::run_for_real;

@@ -1,10 +1,11 @@
 //! Reads a command's output: what matters in it, how many tests passed, and
 //! whether the sandbox may have been in the way.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use regex::{Regex, regex};
+use regex::{Captures, Regex, regex};
 
 const LINE_BYTES: usize = 400;
 /// The lines kept before and after a line that tells of a failure.
@@ -21,8 +22,20 @@ fn tells_of_failure(line: &str) -> bool {
     failure.is_match(line) && !success.is_match(line)
 }
 
+/// Of a run of lines that say only which package is being fetched or built, the last is enough.
+/// Each must match whole, so none can hold an error.
+fn without_progress(output: &str) -> Cow<'_, str> {
+    let run = regex!(
+        r"(?m-u)(^ *(go: )?(?i:compiling|checking|downloading|downloaded|fresh) [\w./-]+ v\d[\w.+-]*( \(/[\w./-]*\))?\n){4,}"
+    );
+    run.replace_all(output, |found: &Captures| {
+        format!("[{} lines of progress left out]\n{}", found[0].lines().count() - 1, &found[1])
+    })
+}
+
 /// At most about `room` bytes: the failures with the lines around them, the end, then the start.
 pub fn digest(output: &str, room: usize) -> String {
+    let output = without_progress(output);
     let output = output.trim_end();
     if output.len() <= room {
         return output.to_owned();
@@ -128,6 +141,12 @@ pub fn obstacle(output: &str, hidden: &[PathBuf]) -> Option<String> {
     Some(needs.to_owned())
 }
 
+/// Whether it has the error that the copy gives a command for a socket, on Linux or on macOS.
+pub fn was_denied_a_socket(output: &str) -> bool {
+    regex!(r"(?i-u)network is unreachable|ENETUNREACH|\b(listen|bind)\b[ -~]*(EPERM|not permitted)")
+        .is_match(output)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -139,6 +158,17 @@ mod tests {
         let digest = digest(&output, 4000);
         assert!(digest.len() < 4200 && digest.starts_with("[1997 lines left out]"), "{digest}");
         assert!(digest.contains("panicked at a.rs:3\n  left: 1") && digest.ends_with("wrong"));
+    }
+
+    #[test]
+    fn a_run_of_progress_lines_leaves_its_last_and_whatever_says_more() {
+        let run = "   Compiling serde v1.0.230\n".repeat(90) + "   Compiling app v0.1.0 (/w/app)\n";
+        let errors = "Compiling a v1.0 failed\n".repeat(5) + &"Missing b v2.0\n".repeat(5);
+        let short = "[90 lines of progress left out]\n   Compiling app v0.1.0 (/w/app)\n";
+        assert_eq!(
+            digest(&format!("{run}{errors}{run}end"), 8000),
+            format!("{short}{errors}{short}end")
+        );
     }
 
     #[test]

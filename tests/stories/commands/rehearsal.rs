@@ -149,3 +149,16 @@ fn a_running_check_is_shown_masked_and_its_lines_are_not_kept() {
     assert_lacks!(editor.request("plan/events", json!({})).to_string(), "case 42");
     assert!(!story.stored("case 42") && !story.model.heard("case 42"));
 }
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_failure_is_sent_with_one_instruction_and_only_the_hints_that_fit() {
+    for (said, is_about_a_server) in [("Diff in a.rs", false), ("listen ENETUNREACH", true)] {
+        let story = project(&format!("echo {said}; exit 1"));
+        let editor = allowed(&story, VS_CODE);
+        story.model.will(build().into_iter().chain([done()]));
+        editor.run("plan.exit", ()).is("execute", "review");
+        assert!(story.model.heard("leave it and say so") && !story.model.heard("Go on to build"));
+        assert_eq!(story.model.heard("lets no test start a server"), ON_COPY && is_about_a_server);
+    }
+}

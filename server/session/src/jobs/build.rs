@@ -16,7 +16,7 @@ use crate::machine::{Report, Stop};
 use crate::{Check, Level, Verdict};
 
 const FIX_ROUNDS: usize = 3;
-const FIX: &str = "The plan's verification was run on your staged edits. Fix the cause of each failure below, without weakening a test. If it lies outside what you were asked to build, change nothing and say so.";
+const FIX: &str = "These checks failed on your edits, which are still staged. Fix each cause without weakening a test. If a cause lies outside what you were asked to build, leave it and say so.";
 
 /// With `ask`, the user is first asked to consent to the plan's checks. False if they did not, and
 /// there was nothing else to do.
@@ -71,9 +71,10 @@ async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<(bool, Passed)
     let turn = ModelTurn::open(worker, Role::Build).await?;
     let mut message = std::mem::take(&mut draft.pending);
     message.join(&worker.take_messages());
+    let says_what_to_do = !message.words.is_empty() || message.context.contains(FIX);
     if !draft.assignment.approved {
         message.add_context(&turn.editor_context());
-    } else if draft.thread.is_empty() || message.words.is_empty() {
+    } else if draft.thread.is_empty() || !says_what_to_do {
         message.add_context(&instruction(draft));
     }
     let take_stated =

@@ -175,7 +175,7 @@ fn judge(
     if before.is_some_and(|it| matches!(it.ran.ending, Ending::Exit(code) if !command.passes(code)))
     {
         check.note += " (it failed before the change too)";
-        if !has_loopback {
+        if !has_loopback && host::was_denied_a_socket(&run.ran.output) {
             check.note += " (this sandbox lets no test start a server)";
         }
     }
