@@ -50,4 +50,6 @@ pub struct Rehearsed {
     pub changed: Vec<(PathBuf, Option<String>)>,
     /// The project's secret files, which were hidden from it.
     pub hidden: Vec<PathBuf>,
+    /// Those of them that it saw with their keys overwritten.
+    pub stand_ins: Vec<PathBuf>,
 }

@@ -106,8 +106,8 @@ pub fn passed(output: &str) -> Option<u64> {
 }
 
 /// What the sandbox lacks, by the words with which common tools say so. `hidden` are
-/// the workspace's secret files.
-pub fn obstacle(output: &str, hidden: &[PathBuf]) -> Option<String> {
+/// the workspace's secret files, and `stand_ins` those that were shown without their keys.
+pub fn obstacle(output: &str, hidden: &[PathBuf], stand_ins: &[PathBuf]) -> Option<String> {
     let network = regex!(
         r"(?i-u)could(n't| not) resolve host|failure in name resolution|failed to lookup address|name or service not known|network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENOTCACHED)\b|UnknownHostException|offline mode|--offline was specified|GOPROXY=off|network (connectivity is|was) disabled"
     );
@@ -127,11 +127,20 @@ pub fn obstacle(output: &str, hidden: &[PathBuf]) -> Option<String> {
             file.or_else(|| Some(variable.find(line)?.as_str()))
         })
     };
+    // A test that needs the key fails in that file, or in whatever parses the key.
+    let key = || {
+        let names = || stand_ins.iter().filter_map(|file| file.file_name()?.to_str());
+        let is_blamed = |name: &&str| {
+            [":", "\", line"].iter().any(|it| output.contains(&format!("{name}{it}")))
+        };
+        let parser = regex!(r"(?i-u)(?-i:\bPEM\b)|private ?key|key data|DECODER routines");
+        names().find(is_blamed).or_else(|| names().next().filter(|_| parser.is_match(output)))
+    };
     let needs = if network.is_match(output) {
         "the network"
     } else if service.is_match(output) {
         "a service"
-    } else if let Some(name) = secret() {
+    } else if let Some(name) = secret().or_else(key) {
         return Some(format!("a secret ({name})"));
     } else if regex!("(?i-u)read-only file system").is_match(output) {
         "to write outside the workspace"
@@ -191,10 +200,19 @@ mod tests {
 
     #[test]
     fn obstacles_are_told_from_faults() {
-        let needs = |output| obstacle(output, &[".env".into()]);
+        let needs = |output| obstacle(output, &[".env".into()], &[]);
         assert_eq!(needs("curl: (6) Could not resolve host: a.invalid").unwrap(), "the network");
         assert_eq!(needs("cat: ./.env: No such file or directory").unwrap(), "a secret (.env)");
         assert_eq!(needs("KeyError: 'STRIPE_KEY'").unwrap(), "a secret (STRIPE_KEY)");
         assert_eq!(needs("process.env is not defined\nassertion failed"), None);
+
+        let files = ["tests/tls.rs".into()];
+        let needs = |output| obstacle(output, &files, &files);
+        assert_eq!(needs("panicked at tests/tls.rs:3:9").unwrap(), "a secret (tls.rs)");
+        assert_eq!(needs("failed to find any PEM data in key input").unwrap(), "a secret (tls.rs)");
+        assert_eq!(
+            needs("Compiling pem v4.0.1\nRunning tests/tls.rs (x)\npanicked at a.rs:1"),
+            None
+        );
     }
 }

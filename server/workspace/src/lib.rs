@@ -10,7 +10,7 @@
 //! 3. `walk`
 //! 4. `view`
 //! 5. what a view is made of: `listing`, `index`, `ignores`, `disk`, `policy`
-//! 6. what needs no workspace: `secret`, `mask`, `language`, `paths`
+//! 6. what needs no workspace: `stand_in`, `secret`, `mask`, `language`, `paths`
 
 mod blank;
 mod definition;
@@ -39,6 +39,7 @@ mod read;
 mod scan;
 mod search;
 mod secret;
+mod stand_in;
 mod survey;
 mod symbol;
 mod syntax;

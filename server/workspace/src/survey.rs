@@ -18,6 +18,7 @@ use crate::dependencies::DEPENDENCY_FOLDERS;
 use crate::disk::{self, Reader};
 use crate::ignores::Rules;
 use crate::mask::Values;
+use crate::stand_in::without_keys;
 use crate::view::Overlaid;
 use crate::{View, secret};
 
@@ -32,6 +33,8 @@ const SHORTEST_SECRET: usize = 6;
 pub struct Survey {
     /// The files and folders that the policy withholds.
     pub hidden: Vec<PathBuf>,
+    /// For some source files among those, the text without its keys, which a command may see.
+    pub stand_ins: BTreeMap<PathBuf, Arc<str>>,
     /// When anything else last changed.
     pub changed: SystemTime,
     /// What is masked in the other files, to be masked in the command's output too.
@@ -57,6 +60,8 @@ struct Listing {
 enum Holds {
     Nothing,
     PrivateKey,
+    /// A private key that can be overwritten: the text without it, and what is masked there.
+    KeyInCode(Arc<str>, Box<Values>),
     Masked(Box<Values>),
 }
 
@@ -64,7 +69,12 @@ impl Holds {
     fn of(path: &Path) -> Self {
         let bytes = start_of(path).unwrap_or_default();
         if secret::holds_private_key(&bytes) {
-            return Self::PrivateKey;
+            let whole = str::from_utf8(&bytes).ok().filter(|it| (it.len() as u64) < KEY_BYTES);
+            let Some(text) = whole.and_then(|text| without_keys(path, text)) else {
+                return Self::PrivateKey;
+            };
+            let values = Values::of_file(path, &text);
+            return Self::KeyInCode(text.into(), values.into());
         } else if disk::is_binary(&bytes) {
             return Self::Nothing;
         }
@@ -85,6 +95,7 @@ impl View {
         let mut listings = listings.0.lock();
         let mut survey = Survey {
             hidden: Vec::new(),
+            stand_ins: BTreeMap::new(),
             changed: SystemTime::UNIX_EPOCH,
             masked: Values::default(),
         };
@@ -122,13 +133,25 @@ impl View {
                 match &holds {
                     Holds::Nothing => {}
                     Holds::PrivateKey => survey.hidden.push(path),
+                    Holds::KeyInCode(text, values) => {
+                        survey.masked.add(values);
+                        survey.stand_ins.insert(path.clone(), text.clone());
+                        survey.hidden.push(path);
+                    }
                     Holds::Masked(values) => survey.masked.add(values),
                 }
                 *verdict = Some((stamp, holds)).filter(|_| is_settled(stamp.0, now));
             }
         }
         for (path, held) in self.overlay().filter(|(path, _)| path.starts_with(top)) {
-            survey.masked.add(&Values::of_file(path, &held.text().unwrap_or_default()));
+            let text = held.text().unwrap_or_default();
+            survey.masked.add(&Values::of_file(path, &text));
+            // A stand-in for the saved text would have old code tested.
+            if survey.stand_ins.remove(path).is_some() {
+                survey
+                    .stand_ins
+                    .extend(without_keys(path, &text).map(|it| (path.into(), it.into())));
+            }
         }
         Ok(survey)
     }

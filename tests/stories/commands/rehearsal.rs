@@ -162,3 +162,66 @@ fn a_failure_is_sent_with_one_instruction_and_only_the_hints_that_fit() {
         assert_eq!(story.model.heard("lets no test start a server"), ON_COPY && is_about_a_server);
     }
 }
+
+/// A script with a key and a password in it.
+fn fixture(rest: &str) -> String {
+    let armour = |word| format!("-----{word} {} KEY-----", "PRIVATE");
+    let (begin, end) = (armour("BEGIN"), armour("END"));
+    format!("KEY='{begin}\nswordfishswordfish\n{end}'\nURL=db://me:marlin5pike@host\n{rest}\n")
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_source_file_with_a_key_is_there_without_the_key() {
+    let story = project(&format!(". ./tls.sh; {CHECK}"));
+    let text = fixture("echo loaded");
+    story.write("tls.sh", &text);
+    story.write("huge.sh", fixture(&"# more\n".repeat(200_000)));
+    story.shell("git init -q; git add -A; git commit -qm Start");
+    story.configure("build.allow_commands = ['sh']");
+    let editor = planned_as(&story, VS_CODE, &plan_with(&["sh check.sh"]));
+    let earlier = story.model.results().len();
+    let keep = |line| call("run", json!({"command": line, "keep": true}));
+    story.model.will([
+        run("sh -c 'wc -c tls.sh huge.sh; git diff; grep -rc ordfis tls.sh; grep -o m.*ike tls.sh | cut -d: -f2'"),
+        keep("sh -c 'echo echo spoilt >> tls.sh'"),
+        run("sh tls.sh"),
+        keep("sh -c 'rm tls.sh'"),
+        read("tls.sh"),
+    ]);
+    story.model.will(build());
+    assert_eq!(editor.run("plan.exit", ()).is("execute", "idle").verdicts(), ["passed"]);
+
+    let results = story.model.results().split_off(earlier);
+    assert_has!(results[0], &format!("{} tls.sh", text.len()));
+    assert_has!(results[0], "huge.sh: No such file");
+    assert_has!(results[0], "\n0\n");
+    assert_eq!([&results[1], &results[3]].map(|it| it.trim()), ["Exit code 0."; 2]);
+    assert_eq!(results[2].trim(), "Exit code 0.\nloaded");
+    assert_has!(results[4], "holds a private key");
+    assert!(!story.model.heard("swordfish") && !story.model.heard("marlin5pike"));
+    assert!(!story.stored("swordfish"));
+    assert_eq!(story.read("tls.sh"), text);
+}
+
+#[test]
+#[ignore = "needs bwrap"]
+fn a_test_that_needs_the_real_key_gets_the_hint_and_can_be_allowed() {
+    let story = project(". ./tls.sh");
+    story.write(
+        "tls.sh",
+        fixture("case $KEY in *ordfis*) ;; *) echo tls.sh:5: wrong; exit 1; esac"),
+    );
+    let editor = allowed(&story, VS_CODE);
+    story.model.will(build().into_iter().chain([done()]));
+    editor.run("plan.exit", ()).is("execute", "review");
+    assert!(story.model.heard("it may need a secret (tls.sh)"));
+    editor.run("plan.allowFile", ["tls.sh"]);
+    assert_eq!(editor.run("plan.verify", ()).verdicts(), ["passed"]);
+    editor.run("plan.revoke", ["tls.sh"]);
+    assert_eq!(editor.run("plan.verify", ()).verdicts(), ["failed"]);
+
+    // Its unsaved text counts, as any file's does.
+    editor.replace("tls.sh", "exit 1", "true");
+    assert_eq!(editor.run("plan.verify", ()).verdicts(), ["passed"]);
+}

@@ -144,7 +144,9 @@ impl Sandbox {
             {
                 written.iter().for_each(|folder| drop(tree::remove(folder)));
             }
-            Ok(Rehearsed { ran, changed, hidden: scene.hidden_files() })
+            let hidden = scene.hidden_files();
+            let stand_ins = scene.stand_ins().filter(|it| hidden.contains(it)).cloned().collect();
+            Ok(Rehearsed { ran, changed, hidden, stand_ins })
         });
         finished.await.map_err(unusable)
     }

@@ -113,6 +113,11 @@ impl Scene {
         self.install.iter().map(Install::packages).chain([self.cache()]).collect()
     }
 
+    /// The secret files that are shown with their keys overwritten.
+    pub fn stand_ins(&self) -> impl Iterator<Item = &PathBuf> {
+        self.areas.iter().flat_map(|area| area.survey.stand_ins.keys())
+    }
+
     /// The project's own secret files: those that a user might let commands read.
     pub fn hidden_files(&self) -> Vec<PathBuf> {
         let tops = self.job.view.tops();
@@ -149,6 +154,7 @@ impl Area {
     fn new(path: PathBuf, job: &Job) -> io::Result<Self> {
         let mut survey = job.view.survey(&path)?;
         survey.hidden.retain(|path| !(job.shown.contains(path) && can_be_shown(path)));
+        survey.stand_ins.retain(|path, _| survey.hidden.contains(path));
         let mut wanted = BTreeMap::new();
         for (file, text) in job.view.differences() {
             let Ok(within) = file.strip_prefix(&path) else { continue };
@@ -165,9 +171,14 @@ impl Area {
             within.ancestors().skip(1).for_each(|folder| drop(wanted.remove(folder)));
             wanted.insert(within.to_owned(), entry);
         }
-        for within in survey.hidden.iter().filter_map(|hidden| hidden.strip_prefix(&path).ok()) {
+        for hidden in &survey.hidden {
+            let Ok(within) = hidden.strip_prefix(&path) else { continue };
+            let entry = survey.stand_ins.get(hidden).map_or(Entry::Gone, |text| Entry::File {
+                text: Some(text.clone()),
+                origin: hidden.clone(),
+            });
             wanted.retain(|other: &PathBuf, _| !other.starts_with(within));
-            wanted.insert(within.to_owned(), Entry::Gone);
+            wanted.insert(within.to_owned(), entry);
         }
         Ok(Self { path, survey, wanted })
     }
@@ -192,7 +203,12 @@ pub(super) fn source_text(folder: &Dir, name: &Path, found: &fs::Metadata) -> Op
 
 impl Swept {
     /// Notes what a command left at a path, if that is not what it was shown.
-    pub fn report(&mut self, view: &View, path: PathBuf, text: Option<String>) {
+    pub fn report(&mut self, scene: &Scene, path: PathBuf, text: Option<String>) {
+        // In the real file's place, a changed stand-in would destroy the key.
+        if scene.stand_ins().any(|it| *it == path) {
+            return;
+        }
+        let view = &scene.job.view;
         let text = text.map(|text| text.trim_start_matches('\u{feff}').to_owned());
         if self.changed.len() < MOST_CHANGES && view.text(&path).ok().as_deref() != text.as_deref()
         {

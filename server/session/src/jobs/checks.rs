@@ -179,7 +179,7 @@ fn judge(
             check.note += " (this sandbox lets no test start a server)";
         }
     }
-    if let Some(needs) = host::obstacle(&run.ran.output, &run.hidden) {
+    if let Some(needs) = host::obstacle(&run.ran.output, &run.hidden, &run.stand_ins) {
         check.note += &format!(" (it may need {needs}, which the sandbox does not give)");
     }
     check.hidden = sandboxed::hidden(run, view);

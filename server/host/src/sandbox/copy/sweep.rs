@@ -98,7 +98,7 @@ impl Sweep<'_> {
             && !path.is_symlink()
             && !self.is_output(path, false)
         {
-            self.swept.report(&self.scene.job.view, path.to_owned(), None);
+            self.swept.report(self.scene, path.to_owned(), None);
         }
         let state = if state == State::Changed { state } else { State::Removed };
         match record.is_dependency {
@@ -127,7 +127,7 @@ impl Sweep<'_> {
         }
         self.update(path, record);
         if text.is_some() {
-            self.swept.report(&self.scene.job.view, path.to_owned(), text);
+            self.swept.report(self.scene, path.to_owned(), text);
         }
     }
 
@@ -160,7 +160,7 @@ impl Sweep<'_> {
                 self.newcomers(&path, false, depth + 1)?;
             } else {
                 self.swept.bytes += found.blocks() * 512;
-                self.swept.report(&self.scene.job.view, path, text);
+                self.swept.report(self.scene, path, text);
             }
         }
         Ok(())

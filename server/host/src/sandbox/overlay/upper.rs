@@ -186,6 +186,6 @@ impl Sweep<'_> {
     }
 
     fn report(&mut self, within: &Path, text: Option<String>) {
-        self.swept.report(&self.scene.job.view, self.layers.area.path.join(within), text);
+        self.swept.report(self.scene, self.layers.area.path.join(within), text);
     }
 }
