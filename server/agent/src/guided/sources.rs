@@ -15,7 +15,7 @@ use crate::message::{Attachment, Message};
 
 const MOST_FILES: usize = 4;
 /// A weaker match only tempts the model to change it.
-const WEAKEST_MATCH: f32 = 0.3;
+const WEAKEST_MATCH: f32 = 0.001;
 /// Nothing beside the model's time.
 const RANKING_BUDGET: Duration = Duration::from_secs(3);
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::place;
 use super::query::Query;
-use super::rank::{Ranked, best, counts, rank};
+use super::rank::{Ranked, rank};
 use super::study::Signals;
-use super::survey::saturated;
+use super::weigh::counts;
 use crate::walk::Walk;
 use crate::{Kind, View};
 
@@ -26,17 +26,6 @@ const TEST_BYTES: usize = 2200;
 /// What its number adds to a line, and what a passage costs besides: a title, and attention.
 const LINE_BYTES: usize = 5;
 const PASSAGE_BYTES: usize = 300;
-
-// What each signal adds to the log-odds that a fix changes a passage. Fitted like those of `rank`.
-const FILE: f32 = 0.6;
-const WORDS: f32 = 1.0;
-const WORDS_IN_FILE: f32 = 2.8;
-const STRESSED_WORDS: f32 = 1.4;
-const NAME_WORDS: f32 = 0.8;
-const SYMBOL: f32 = 0.8;
-const OUTER_SYMBOL: f32 = 1.0;
-const PHRASES: f32 = 2.0;
-const SIZE: f32 = 0.3;
 
 #[derive(Debug, Default)]
 pub struct Leads {
@@ -175,29 +164,13 @@ fn guesses<'a>(files: &[&'a Ranked<'a>], names: &[String]) -> Vec<Guess<'a>> {
     let files = files.iter().filter(|it| !it.file.is_test || first.file.is_test);
     let all = files.flat_map(|&file| file.study.passages.iter().map(move |it| (file, it)));
     let all: Vec<_> = all.filter(|(_, it)| !it.is_test || names.contains(&it.name)).collect();
-    let best_of = |signal: fn(&Signals) -> f32| best(all.iter().map(|(_, it)| signal(it)));
-    let (words, stressed_words) = (best_of(|it| it.words), best_of(|it| it.stressed_words));
-    let name_words = best_of(|it| it.name_words);
     let namesakes = counts(all.iter().map(|(_, it)| &it.name));
-    let holders = counts(all.iter().flat_map(|(_, it)| &it.phrases));
+    let total: f32 = all.iter().map(|(_, it)| it.chance).sum();
     let guess = |&(file, passage): &(&'a Ranked<'a>, &'a Signals)| {
-        let phrases = passage.phrases.iter().map(|it| 1.0 / holders[it]).sum();
-        let score = FILE * (file.score - first.score)
-            + WORDS * passage.words / words
-            + WORDS_IN_FILE * passage.words / file.study.passage()
-            + STRESSED_WORDS * passage.stressed_words / stressed_words
-            + NAME_WORDS * passage.name_words / name_words
-            + SYMBOL * passage.symbol / namesakes[&passage.name].sqrt()
-            + OUTER_SYMBOL * passage.outer_symbol
-            + PHRASES * saturated(phrases, 3.0)
-            + SIZE * (passage.bytes as f32 + 50.0).ln();
         let is_named = names.contains(&passage.name) && namesakes[&passage.name] <= 2.0;
-        Guess { file, passage, chance: score.exp(), is_named }
+        Guess { file, passage, chance: passage.chance / total, is_named }
     };
-    let mut guesses: Vec<_> = all.iter().map(guess).collect();
-    let total: f32 = guesses.iter().map(|it| it.chance).sum();
-    guesses.iter_mut().for_each(|it| it.chance /= total);
-    guesses
+    all.iter().map(guess).collect()
 }
 
 /// The test that is most like the task, which shows where a new one goes and how they are written.
@@ -210,8 +183,9 @@ fn best_test<'a>(
     let tests =
         all.filter(|(file, it)| (file.file.is_test || it.is_test) && size(it) <= TEST_BYTES);
     let score = |(file, test): &(&Ranked<'_>, &Signals)| {
-        let is_own = file.path == code.path || place::is_test_of(&file.name, &code.name);
-        file.score * test.words * if is_own { 1.3 } else { 1.0 }
+        let is_own =
+            file.path == code.path || place::tested_module(&file.name) == place::module(&code.name);
+        file.chance.powf(0.15) * test.words * if is_own { 1.3 } else { 1.0 }
     };
     tests.max_by(|a, b| score(a).total_cmp(&score(b)))
 }

@@ -46,15 +46,14 @@ pub(crate) fn prior(name: &str) -> Option<f32> {
     })
 }
 
-/// Whether a test file is named after some code: `test_a.py`, `a_test.go` or `a.spec.ts` after `a`.
-pub(super) fn is_test_of(test: &str, code: &str) -> bool {
-    let tested = module(test);
-    let tested = tested.strip_prefix("test_").or(tested.strip_suffix("_test")).unwrap_or(tested);
-    tested == module(code)
+/// The module that a test file is named after: `a` for `test_a.py`, `a_test.go` or `a.spec.ts`.
+pub(super) fn tested_module(test: &str) -> &str {
+    let own = module(test);
+    own.strip_prefix("test_").or(own.strip_suffix("_test")).unwrap_or(own)
 }
 
 /// The last part of the name by which code imports a file.
-fn module(name: &str) -> &str {
+pub(super) fn module(name: &str) -> &str {
     let mut parts = name.rsplit('/').map(|part| part.split('.').next().unwrap_or(part));
     let own = parts.next().unwrap_or(name);
     parts.next().filter(|_| FOLDER_FILES.contains(&own)).unwrap_or(own)

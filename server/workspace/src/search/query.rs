@@ -1,23 +1,23 @@
 //! A task's text as the things that it gives away: words, symbols, phrases and paths.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
+use super::emphasis::{Layout, Uses, covers};
 use super::terms::{Phrase, each_word, forms, key};
 use crate::keyed::Keyed;
 use crate::language::{self, is_word_byte};
 
 /// A pasted log can be any length; what a task is about is said before this.
 const MAX_BYTES: usize = 32 << 10;
-/// How many times a word of the first line counts.
-const TITLE_WEIGHT: f32 = 3.0;
-/// The same for the words after it. People say what is wrong first, and paste their versions last,
-/// so these fade: to half at this many bytes.
-const BODY_WEIGHT: f32 = 1.5;
-const HALF_BYTES: f32 = 250.0;
-/// What backquotes add to that, wherever they stand.
-const QUOTED_WEIGHT: f32 = 1.5;
+/// They tell that something is to change, and not what.
+const CHANGE_WORDS: &str = "actual add allow already always another avoid bad behavior behaviour \
+    better break broken bug cannot cause change chore confusing correct correctly crash current \
+    currently different even example expect fail feat feature fix following get give happen however \
+    implement improve inconsistent incorrect incorrectly instead issue longer make missing need new \
+    now possible prevent problem properly refactor regression reproduce same see seem since still \
+    support think try unexpected use using via want way without work wrong";
 const STOP_WORDS: &str = "a about after also am an and any are as at be because been before being \
     but by can could did do does doesn don for from had has have here how i if in into is it its \
     just like me more my no not of on only or other our out please should so some such than thanks \
@@ -26,16 +26,19 @@ const STOP_WORDS: &str = "a about after also am an and any are as at be because 
 
 pub(super) struct Query<'a> {
     text: &'a str,
+    pub title_words: HashSet<&'a str>,
     /// How much each term matters to the task.
     pub weights: Vec<f32>,
     /// For each term, what its weight is multiplied by if only the stressed words count: those of
-    /// the first line and those in backquotes.
+    /// the title and those in backquotes.
     pub stress: Vec<f32>,
+    /// Whether the title speaks of them.
+    pub is_about_tests: bool,
     terms: Keyed<usize>,
     /// For each first letter, a bit for each length that a term has: most words need no hashing.
     lengths: [u64; 32],
     phrases: Keyed<()>,
-    /// Terms that follow each other in the first line.
+    /// Terms that follow each other in the title.
     pairs: Vec<u64>,
     /// How surely each identifier is meant as one, and not as an English word.
     pub symbols: HashMap<&'a str, f32>,
@@ -46,59 +49,75 @@ pub(super) struct Query<'a> {
 impl<'a> Query<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let text = text[..text.floor_char_boundary(MAX_BYTES)].trim();
-        let title = text.find('\n').unwrap_or(text.len());
-        let stops: Vec<_> = STOP_WORDS.split(' ').map(|word| key(word.as_bytes())).collect();
+        let layout = Layout::of(text);
         let mut query = Self {
             text,
+            title_words: text::words(&text[..layout.title]).collect(),
             weights: Vec::new(),
             stress: Vec::new(),
+            is_about_tests: false,
             terms: Keyed::default(),
             lengths: [0; 32],
             phrases: Keyed::default(),
             pairs: Vec::new(),
-            symbols: symbols(text, title),
+            symbols: symbols(text, &layout),
             paths: paths(text),
         };
-        let quoted = backquoted(text);
-        let (mut phrase, mut follows_term) = (Phrase::default(), false);
-        each_word(text.as_bytes(), |at, word, is_part| {
-            let is_term = word.len() > 1 && !stops.contains(&key(word));
-            if is_part {
-                query.phrases.insert(phrase.ending_in(word), ());
-                query.pairs.extend((is_term && follows_term && at < title).then(|| phrase.pair()));
-                follows_term = is_term;
-            }
-            if is_term {
-                let term = query.term(word).unwrap_or_else(|| query.add(word));
-                let span = quoted.get(quoted.partition_point(|span| span.end <= at));
-                let is_quoted = span.is_some_and(|span| span.contains(&at));
-                let faded = BODY_WEIGHT / (1.0 + at as f32 / HALF_BYTES);
-                query.weights[term] += match at < title {
-                    true => TITLE_WEIGHT,
-                    false => faded + QUOTED_WEIGHT * f32::from(is_quoted),
-                };
-                query.stress[term] += f32::from(at < title) + f32::from(is_quoted);
-            }
-        });
-        // Saying a word again adds less each time.
-        let damped = |weight: f32| weight * 5.0 / (weight + 4.0);
-        for (weight, stress) in query.weights.iter_mut().zip(&mut query.stress) {
-            *weight = damped(*weight);
-            *stress = damped(*stress) / *weight;
+        let mut uses = query.read(layout);
+        for term in CHANGE_WORDS.split(' ').filter_map(|word| query.term(word.as_bytes())) {
+            uses[term].is_vague = true;
         }
+        (query.weights, query.stress) = uses.iter().map(|it| (it.weight(), it.stress())).unzip();
         query
     }
 
-    fn add(&mut self, word: &[u8]) -> usize {
-        let term = self.weights.len();
-        self.weights.push(0.0);
-        self.stress.push(0.0);
+    /// Takes in the terms, phrases and pairs.
+    fn read(&mut self, mut layout: Layout) -> Vec<Uses> {
+        let text = self.text.as_bytes();
+        let stops: Vec<_> = STOP_WORDS.split(' ').map(|word| key(word.as_bytes())).collect();
+        let mut uses: Vec<Uses> = Vec::new();
+        let (mut phrase, mut last_term) = (Phrase::default(), None::<Range<usize>>);
+        each_word(text, |at, word, is_part| {
+            let (end, is_term) = (at + word.len(), word.len() > 1 && !stops.contains(&key(word)));
+            let (in_title, emphasis) = (at < layout.title, layout.read(at..end, is_part));
+            let mut joined = None;
+            if is_part {
+                self.phrases.insert(phrase.ending_in(word), ());
+                if let Some(last) = last_term.take().filter(|_| is_term) {
+                    self.pairs.extend(in_title.then(|| phrase.pair()));
+                    // Code writes `type hints` and `--dry-run` as one word.
+                    let between = &text[last.end..at];
+                    let is_one = between == b"-" || in_title && between == b" ";
+                    joined = is_one.then(|| [&text[last], b"_", word].concat());
+                }
+                last_term = is_term.then_some(at..end);
+            }
+            self.is_about_tests |=
+                in_title && matches!(&*word.to_ascii_lowercase(), b"test" | b"tests");
+            let is_alone = is_part
+                && !text[..at].last().into_iter().chain(text.get(end)).any(|it| is_word_byte(*it));
+            let joined = joined.as_deref().map(|word| (word, false));
+            for (word, is_alone) in joined.into_iter().chain(is_term.then_some((word, is_alone))) {
+                let term = self.term(word).unwrap_or_else(|| {
+                    self.add(word, uses.len());
+                    uses.push(Uses::default());
+                    uses.len() - 1
+                });
+                uses[term].add(emphasis);
+                uses[term].is_alone |= is_alone;
+                uses[term].is_called |= text.get(end) == Some(&b'(');
+                uses[term].is_vague |= word.len() <= 2;
+            }
+        });
+        uses
+    }
+
+    fn add(&mut self, word: &[u8], term: usize) {
         for form in forms(&String::from_utf8_lossy(word).to_ascii_lowercase()) {
             self.terms.entry(key(form.as_bytes())).or_insert(term);
             let (letter, length) = slot(form.replace('_', "").as_bytes());
             self.lengths[letter] |= length;
         }
-        term
     }
 
     fn term(&self, word: &[u8]) -> Option<usize> {
@@ -173,35 +192,23 @@ fn slot(word: &[u8]) -> (usize, u64) {
     (usize::from(word.first().unwrap_or(&0) & 31), 1 << word.len().min(63))
 }
 
-/// What stands between backquotes within a line, so no fenced block.
-fn backquoted(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut open) = (Vec::new(), None);
-    for (at, mark) in text.match_indices(['`', '\n']) {
-        if mark == "\n" {
-            open = None;
-        } else if !text[..at].ends_with('`') {
-            match open.take() {
-                Some(start) => spans.push(start..at),
-                None => open = Some(at),
-            }
-        }
-    }
-    spans
-}
-
-fn symbols(text: &str, title: usize) -> HashMap<&str, f32> {
+fn symbols<'a>(text: &'a str, layout: &Layout) -> HashMap<&'a str, f32> {
+    // With a space in it, a quotation is as a rule a message or a command.
+    let mut quoted = layout.quoted.clone();
+    quoted.retain(|span| !text[span.clone()].contains(' '));
     let mut symbols = HashMap::new();
     let mut at = 0;
     for word in text.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)) {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         let is_code = word.contains('_')
             || word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
-            || before.ends_with(['`', '.', ':'])
-            || after.starts_with(['(', '`']);
+            || covers(&quoted, at)
+            || before.ends_with(['.', ':'])
+            || after.starts_with('(');
         let sure = if is_code { 1.0 } else { 0.1 };
         if word.len() > 1 {
             let weight: &mut f32 = symbols.entry(word).or_default();
-            *weight = weight.max(if at < title { 2.0 * sure } else { sure });
+            *weight = weight.max(if at < layout.title { 2.0 * sure } else { sure });
         }
         at += word.len() + 1;
     }

@@ -5,43 +5,27 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::count::Tally;
-use super::passage::passages;
+use super::passage::{Passage, passages};
 use super::query::Query;
 use super::survey::bm25;
 use super::terms::{Phrase, each_word};
-use crate::outline;
+use crate::blank::blank;
+use crate::{language, outline};
 
 const USUAL_PASSAGE_WORDS: f32 = 150.0;
-/// How much of its weight a term adds by being in a passage's name.
-const NAME_SHARE: f32 = 0.8;
 
 #[derive(Default)]
 pub(super) struct Study<'a> {
     /// Those that hold a term, the highest `words` first.
     pub passages: Vec<Signals>,
-    pub definitions: usize,
     /// The task's identifiers that it defines.
     pub symbols: Vec<&'a str>,
-    /// The task's phrases that it holds.
-    pub phrases: Vec<u64>,
-    /// The pairs of words from the task's first line that it holds.
+    /// The pairs of words from the task's title that it holds.
     pub pairs: Vec<u64>,
 }
 
-impl Study<'_> {
-    /// BM25 of its best passage.
-    pub(super) fn passage(&self) -> f32 {
-        self.passages.first().map_or(0.0, |best| best.words)
-    }
-
-    /// The same with the terms in its name. A name and a body that both match say more than a name
-    /// here and a body there.
-    pub(super) fn named_passage(&self) -> f32 {
-        self.passages.iter().map(|it| it.words + NAME_SHARE * it.name_words).fold(0.0, f32::max)
-    }
-}
-
 /// What speaks for one passage.
+#[derive(Default)]
 pub(super) struct Signals {
     pub lines: Range<usize>,
     pub best_line: usize,
@@ -52,78 +36,127 @@ pub(super) struct Signals {
     pub is_test: bool,
     /// BM25.
     pub words: f32,
-    /// The same for the stressed words.
-    pub stressed_words: f32,
+    /// The same outside its prose: comments and strings.
+    pub code_words: f32,
+    /// The same for the stressed words in its prose.
+    pub prose_words: f32,
+    /// The share of its words that are prose.
+    pub prose_share: f32,
     /// The weight of the terms in its name.
     pub name_words: f32,
-    /// How surely the task names it, and what holds it.
+    /// The share of its name's words that are terms.
+    pub name_share: f32,
+    /// How surely the task names it.
     pub symbol: f32,
-    pub outer_symbol: f32,
+    /// The same for its owner: the class or the like that holds it.
+    pub owner_symbol: f32,
+    pub is_owner_in_title: bool,
+    /// How often it says `if`, `for` and the like.
+    pub branches: f32,
+    /// The task's phrases that it holds.
     pub phrases: Vec<u64>,
+    /// That the task changes it and no other passage. Set by `weigh`.
+    pub chance: f32,
 }
 
 /// `text` is masked.
 pub(super) fn study<'a>(path: &Path, text: &str, query: &Query<'a>, weights: &[f32]) -> Study<'a> {
     let definitions = outline::scan(path, text);
-    let mut study = Study { definitions: definitions.len(), ..Study::default() };
-    let mut tally = Tally::new(query);
-    let name_words = |tally: &mut Tally, name: &str| {
-        tally.add_text(query, name.as_bytes());
-        tally.take().map(|(term, _)| weights[term as usize]).sum()
+    let code = language::family(path).map(|family| blank(text, family));
+    let mut reader = Reader {
+        query,
+        weights,
+        lines: text.lines().collect(),
+        code: code.as_deref().unwrap_or(text).split('\n').map(str::as_bytes).collect(),
+        all: Tally::new(query),
+        in_code: Tally::new(query),
+        in_prose: Tally::new(query),
+        phrase: Phrase::default(),
+        pairs: Vec::new(),
     };
-    study.symbols.extend(definitions.iter().filter_map(|it| Some(query.symbol(&it.name)?.0)));
+    let all = passages(&reader.lines, &definitions);
+    let mut passages: Vec<_> = all.iter().filter_map(|it| reader.signals(it)).collect();
+    passages.sort_by(|a, b| b.words.total_cmp(&a.words));
+    let symbols = definitions.iter().filter_map(|it| Some(query.symbol(&it.name)?.0));
+    Study { passages, symbols: distinct(symbols.collect()), pairs: distinct(reader.pairs) }
+}
 
-    let lines: Vec<_> = text.lines().collect();
-    let mut phrase = Phrase::default();
-    for passage in passages(&lines, &definitions) {
-        let (mut length, mut bytes, mut best, mut phrases) = (0.0, 0, (0.0, 0), Vec::new());
+struct Reader<'a> {
+    query: &'a Query<'a>,
+    weights: &'a [f32],
+    lines: Vec<&'a str>,
+    /// The same with comments and strings blanked.
+    code: Vec<&'a [u8]>,
+    all: Tally,
+    in_code: Tally,
+    in_prose: Tally,
+    phrase: Phrase,
+    pairs: Vec<u64>,
+}
+
+impl Reader<'_> {
+    /// `None` if it holds no term.
+    fn signals(&mut self, passage: &Passage<'_>) -> Option<Signals> {
+        let Self { query, weights, .. } = *self;
+        let mut signals = Signals { lines: passage.lines.clone(), ..Signals::default() };
+        let (mut length, mut code_length, mut best) = (0.0, 0.0, 0.0);
         for number in passage.lines.clone() {
-            let (line, mut score) = (lines[number - 1], 0.0);
-            each_word(line.as_bytes(), |_, word, is_part| {
+            let (line, code, mut score) = (self.lines[number - 1], self.code[number - 1], 0.0);
+            each_word(line.as_bytes(), |at, word, is_part| {
+                let is_code = code[at] != b' ';
                 length += 1.0;
-                let quoted = is_part.then(|| phrase.ending_in(word));
+                code_length += f32::from(is_code);
+                signals.branches += f32::from(is_code && is_branch(word));
+                let quoted = is_part.then(|| self.phrase.ending_in(word));
+                signals.phrases.extend(quoted.filter(|&quoted| query.has_phrase(quoted)));
                 if let Some(term) = query.term_of(word, is_part) {
-                    tally.add(term);
+                    self.all.add(term);
+                    if is_code { &mut self.in_code } else { &mut self.in_prose }.add(term);
                     score += weights[term];
-                    study.pairs.extend(Some(phrase.pair()).filter(|&pair| query.has_pair(pair)));
+                    self.pairs.extend(Some(self.phrase.pair()).filter(|&it| query.has_pair(it)));
                 }
-                phrases.extend(quoted.filter(|&quoted| query.has_phrase(quoted)));
             });
-            bytes += line.len() + 1;
-            if score > best.0 {
-                best = (score, number);
+            signals.bytes += line.len() + 1;
+            if score > best {
+                (best, signals.best_line) = (score, number);
             }
         }
-        study.phrases.extend(&phrases);
-        let (counts, length) = (tally.take().collect::<Vec<_>>(), length / USUAL_PASSAGE_WORDS);
-        if best.0 == 0.0 {
-            continue;
+        // Of all terms, and of the stressed ones.
+        let score = |tally: &mut Tally, length: f32| {
+            tally.take().fold((0.0, 0.0), |(all, stressed), (term, count)| {
+                let score = weights[term as usize] * bm25(count, length / USUAL_PASSAGE_WORDS);
+                (all + score, stressed + score * query.stress[term as usize])
+            })
+        };
+        signals.words = score(&mut self.all, length).0;
+        signals.code_words = score(&mut self.in_code, code_length).0;
+        signals.prose_words = score(&mut self.in_prose, length - code_length).1;
+        if best == 0.0 {
+            return None;
         }
+
         let name = |depth: usize| passage.within.get(depth).map_or("", |it| &it.name);
         let symbol = |depth| query.symbol(name(depth)).map_or(0.0, |it| it.1);
-        let words = |&(term, count): &(u32, u32)| weights[term as usize] * bm25(count, length);
-        let stressed = counts.iter().map(|it| words(it) * query.stress[it.0 as usize]);
-        study.passages.push(Signals {
-            best_line: best.1,
-            bytes,
+        let name_length = self.all.add_text(query, name(0).as_bytes()).max(1) as f32;
+        for (term, count) in self.all.take() {
+            signals.name_words += weights[term as usize];
+            signals.name_share += count as f32 / name_length;
+        }
+        Some(Signals {
             name: name(0).to_owned(),
             is_test: passage.within.iter().any(|it| it.name == "tests"),
-            words: counts.iter().map(words).sum(),
-            stressed_words: stressed.sum(),
-            name_words: name_words(&mut tally, name(0)),
+            prose_share: 1.0 - code_length / length,
             symbol: symbol(0),
-            outer_symbol: symbol(1),
-            phrases: distinct(phrases),
-            lines: passage.lines,
-        });
+            owner_symbol: symbol(1),
+            is_owner_in_title: query.title_words.contains(name(1)),
+            phrases: distinct(signals.phrases),
+            ..signals
+        })
     }
-    study.passages.sort_by(|a, b| b.words.total_cmp(&a.words));
-    Study {
-        symbols: distinct(study.symbols),
-        phrases: distinct(study.phrases),
-        pairs: distinct(study.pairs),
-        ..study
-    }
+}
+
+fn is_branch(word: &[u8]) -> bool {
+    matches!(word, b"if" | b"elif" | b"else" | b"for" | b"while" | b"match" | b"case")
 }
 
 fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {

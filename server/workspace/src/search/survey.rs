@@ -18,6 +18,8 @@ const SATURATION: f32 = 1.5;
 const LENGTH_EFFECT: f32 = 0.6;
 /// A file that is about a stressed word says it again and again, so those saturate later.
 const STRESSED_SATURATION: f32 = 6.0;
+/// Below 1, since a task's rarest words are often its reporter's own names.
+const RARITY_POWER: f32 = 0.8;
 /// How many terms' postings are in memory at once.
 const TERMS_AT_ONCE: usize = 12;
 
@@ -34,6 +36,8 @@ pub(super) struct Candidate {
     pub stressed_share: f32,
     /// The weight of the terms in its path.
     pub path_words: f32,
+    /// The same for the stressed words.
+    pub stressed_path: f32,
     pub mentioned: f32,
 }
 
@@ -101,6 +105,7 @@ fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Optio
             stressed_words: 0.0,
             stressed_share: 0.0,
             path_words: 0.0,
+            stressed_path: 0.0,
             mentioned: 0.0,
         }
     };
@@ -119,7 +124,7 @@ fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Optio
             let (holders, term) = (holders?, weights.len());
             let weigh = |holds: fn(&&Posting) -> bool| {
                 let count = holders.iter().filter(holds).count() as f32;
-                query.weights[term] * rarity(count, total)
+                query.weights[term] * rarity(count, total).powf(RARITY_POWER)
             };
             let (weight, path_weight) = (weigh(|it| it.count > 0), weigh(|it| it.in_path));
             weights.push(weight);
@@ -130,7 +135,10 @@ fn score(counted: Vec<Counted>, snapshot: &Snapshot, query: &Query<'_>) -> Optio
                 candidate.stressed_words +=
                     stressed * saturated(count as f32, STRESSED_SATURATION * damping(length));
                 candidate.stressed_share += if count > 0 { stressed } else { 0.0 };
-                candidate.path_words += if in_path { path_weight } else { 0.0 };
+                if in_path {
+                    candidate.path_words += path_weight;
+                    candidate.stressed_path += path_weight * query.stress[term];
+                }
             }
         }
     }

@@ -74,20 +74,27 @@ pub(super) fn forms(word: &str) -> Vec<String> {
         return vec![word.to_owned(), format!("{word}s")];
     }
     let families: [&[&str]; 2] = [
-        &["ies", "ied", "ying", "ie", "y"],
-        &["ions", "ion", "ing", "ers", "er", "ed", "es", "s", "e", ""],
+        &["ies", "ied", "ying", "ication", "ie", "y"],
+        &["ations", "ation", "ions", "ion", "ings", "ing", "ers", "er", "ed", "es", "s", "e", ""],
     ];
-    let forms = |endings: &[&str]| {
-        // Not `str` for `string`, nor `use` for `user`.
-        let is_stem = |stem: &&str| stem.len() >= 4 || word.len() - stem.len() == 1;
-        let stem = endings.iter().find_map(|ending| {
-            word.strip_suffix(ending)
-                .filter(is_stem)
-                .filter(|_| !(*ending == "s" && word.ends_with("ss")))
-        })?;
-        Some(endings.iter().map(|ending| format!("{stem}{ending}")).collect())
-    };
-    families.into_iter().find_map(forms).unwrap_or_default()
+    // Not `str` for `string`, nor `use` for `user`.
+    let is_stem =
+        |stem: &&str| stem.len() >= 4 || word.len() - stem.len() == 1 && !word.ends_with("er");
+    let mut forms = Vec::new();
+    for endings in families {
+        // Each way to cut it: `flickers` is `flicker` with an `s`, and `parsers` is `pars` with `ers`.
+        let stems = endings.iter().filter(|ending| !(**ending == "s" && word.ends_with("ss")));
+        for stem in stems.filter_map(|ending| word.strip_suffix(ending)).filter(is_stem) {
+            let (rest, last) = stem.split_at(stem.len() - 1);
+            // `skip` and `skipped`.
+            let twin = if rest.ends_with(last) { rest.to_owned() } else { format!("{stem}{last}") };
+            forms.extend(endings.iter().map(|ending| format!("{stem}{ending}")));
+            if "bgmnprt".contains(last) {
+                forms.extend(["", "s", "ed", "er", "ing"].map(|ending| format!("{twin}{ending}")));
+            }
+        }
+    }
+    forms
 }
 
 /// The identity of the last four words, which finds a pasted message or line of code again

@@ -116,3 +116,79 @@ fn a_long_class_is_cut_into_members_that_keep_their_comments() {
         "…\n3|impl Store {\n…\n8|    /// Of 1.\n9|    fn get1() {\n10|    }\n…\n"
     );
 }
+
+#[test]
+fn code_that_does_a_thing_comes_before_a_comment_that_tells_of_it() {
+    let files = "=== a.py\ndef run():\n    # lease renew\n=== b.py\ndef run():\n    lease(renew)\n";
+    assert_eq!(ranked(files, "renew a lease"), ["b.py", "a.py"]);
+}
+
+#[test]
+fn a_test_that_matches_speaks_for_its_module() {
+    let files = "=== a.go\nlease\n=== b.go\nlease\n=== b_test.go\nlease\n";
+    assert_eq!(ranked(files, "lease"), ["b.go", "a.go", "b_test.go"]);
+}
+
+#[test]
+fn tests_count_for_more_if_the_first_sentence_is_about_them() {
+    let files = "=== a.go\nlease(timer)\n=== b_test.go\nlease(flaky, timer)\n";
+    let more = "It has been so for a week or two, and on most of the machines that we have tried.";
+    assert_eq!(
+        ranked(files, &format!("The test of the lease has a flaky timer. {more}"))[0],
+        "b_test.go"
+    );
+    assert_eq!(
+        ranked(files, &format!("The lease has a flaky timer. {more} Add a test."))[0],
+        "a.go"
+    );
+}
+
+#[test]
+fn a_member_of_the_class_in_the_title_comes_before_its_namesake() {
+    let class = |name| {
+        format!("class {name}:\n{}    def renew():\n        pass\n", "    x = 1\n".repeat(40))
+    };
+    let files = format!(
+        "=== a.py\n{}class Lease: pass\n=== b.py\n{}class Lock: pass\n",
+        class("Lock"),
+        class("Lease")
+    );
+    assert_eq!(ranked(&files, "A Lease does not renew"), ["b.py", "a.py"]);
+}
+
+#[test]
+fn an_issues_form_counts_for_little() {
+    let files = "=== a.py\nqueue\n=== b.py\nlease\n";
+    for form in [
+        "### queue",
+        "<!-- a\nqueue -->",
+        "- [x] queue",
+        "**queue**",
+        "queue 1.2.3",
+        "https://a.example/queue",
+    ] {
+        for end in ["\n", "\r\n"] {
+            assert_eq!(
+                ranked(files, &format!("Broken{end}{form}{end}The lease"))[0],
+                "b.py",
+                "{form}"
+            );
+        }
+    }
+}
+
+#[test]
+fn words_match_with_a_doubled_letter_or_joined() {
+    let files = "=== a.py\nskipped\n=== b.py\ndryrun\n=== c.py\nparser\n";
+    assert_eq!(ranked(files, "skip"), ["a.py"]);
+    assert_eq!(ranked(files, "--dry-run"), ["b.py"]);
+    assert_eq!(ranked(files, "parsing"), ["c.py"]);
+}
+
+#[test]
+fn the_words_of_a_quoted_message_are_no_names() {
+    let fixture = Fixture::new("=== a.py\n");
+    let names =
+        fixture.view().names_in("Put `name` in `Could not save`, and call `with save_all`.");
+    assert_eq!(names, ["name", "save_all"]);
+}
