@@ -179,6 +179,54 @@ fn what_research_concluded_outlasts_a_note_that_adds_a_step() {
 }
 
 #[test]
+fn a_build_is_told_what_research_and_its_sub_agents_found() {
+    let story = shop();
+    story.model.will([
+        say("Only `levy` calls it.").and(call("explore", json!({"task": "Look at caching"}))),
+        say("Totals are cached for a day."),
+        write_plan("# Change\n\n## Steps\n1. `shop/new.py`: create it.\n"),
+        say("Ready."),
+    ]);
+    story.model.otherwise(|_| done());
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", ["Tidy up"]);
+    editor.run("plan.exit", ());
+
+    let opening = story.model.request(4).text();
+    assert_has!(opening, "Only `levy` calls it.");
+    assert_has!(opening, "Totals are cached for a day.");
+}
+
+#[test]
+fn a_build_starts_with_the_helpers_that_research_read_and_a_types_short_impl() {
+    let story = shop();
+    let filler = "fn padding() {}\n".repeat(500);
+    let helpers = "fn round() {\n    1\n}\nfn unread() {\n    2\n}\n";
+    let rate = "struct Rate;\nimpl Default for Rate {\n    fn default() {\n        3\n    }\n}\n";
+    let total = "fn total() {\n    round(unread())\n}\n";
+    story.write("a.rs", format!("{filler}{helpers}{rate}{total}"));
+
+    let research = read("a.rs").with("limit", 503);
+    let opening = build_opening(&story, research, "1. `a.rs`: use a `Rate` in `total`.");
+
+    assert_has!(opening, "|    1\n");
+    assert_has!(opening, "|        3\n");
+    assert_lacks!(opening, "|    2\n");
+}
+
+#[test]
+fn the_likeliest_file_is_given_whole_if_little_of_it_would_be_left_out() {
+    let story = shop();
+    let rest = "OTHER = 'padding'\n".repeat(120);
+    story.write("shop/coupon.py", format!("def redeem(coupon):\n    return coupon.expiry\n{rest}"));
+
+    assert_has!(
+        opening_of(&story, "Coupons are redeemed after their expiry"),
+        "shop/coupon.py, whole"
+    );
+}
+
+#[test]
 fn a_build_that_adds_a_member_starts_with_its_type() {
     let story = shop();
     let class = "class Rate:\n    def __init__(self):\n        self.percent = 7\n\n";

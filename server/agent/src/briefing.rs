@@ -21,7 +21,6 @@ use crate::turn::{Role, Turn};
 const BUILD_READS_BYTES: usize = 6000;
 /// Of the uses of a later message's names, which are as a rule what it is about.
 const USES_BYTES: usize = 5000;
-const CONCLUSIONS: usize = 3;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");
 
 /// `room` bounds the code that is quoted, in bytes. The plan and the user's words always go whole.
@@ -70,14 +69,12 @@ pub(crate) async fn opening(
     turn.instruct(&view, view.root(), &mut text);
     let exec_plans = text.contains("PLANS.md");
     section(&mut text, "What the user said earlier", &memory.said.join("\n\n"));
-    let recent = memory.conclusions.len().saturating_sub(CONCLUSIONS);
+    section(&mut text, "What research concluded", &memory.latest_conclusions().join("\n\n"));
     let summary = memory.summary_of(match &goal {
         Goal::Plan(plan) => plan,
         Goal::Build(assignment, _) => &assignment.plan,
     });
-    let concluded: Vec<_> =
-        memory.conclusions[recent..].iter().map(String::as_str).chain(summary).collect();
-    section(&mut text, "What research concluded", &concluded.join("\n\n"));
+    section(&mut text, "What the user was told about the plan", summary.unwrap_or_default());
     present(turn, &view, code, &goal, &mut text);
     match &goal {
         Goal::Plan(plan) => {

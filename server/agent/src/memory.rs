@@ -1,6 +1,7 @@
 //! What every conversation of a plan is told.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use model::Image;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,8 @@ use crate::sizing;
 
 /// What is kept of a message that has overflowed the model's context, in bytes.
 const KEPT_OF_OVERSIZED: usize = 4000;
+/// The latest conclusions are kept up to this, and the very latest whatever its length.
+const CONCLUSIONS_BYTES: usize = 6000;
 
 /// What a new conversation needs in order not to repeat the research.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,7 +25,7 @@ pub struct Memory {
     /// that matched there.
     #[serde(alias = "glimpsed")]
     pub(crate) searched: BTreeMap<String, BTreeSet<String>>,
-    /// What the model said last in each turn of planning that wrote no plan.
+    /// What the planner said other than about its plan, and what sub-agents reported. Oldest first.
     pub(crate) conclusions: Vec<String>,
     /// The plan that the model wrote last, and what it then said of it.
     pub(crate) summary: Option<(String, String)>,
@@ -43,6 +46,14 @@ pub(crate) struct Read {
     pub limit: Option<usize>,
     /// Of the whole file at the time.
     pub fingerprint: u64,
+}
+
+impl Read {
+    /// From 1.
+    pub fn lines(&self) -> Range<usize> {
+        let first = self.offset.unwrap_or(1).max(1);
+        first..first.saturating_add(self.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX))
+    }
 }
 
 /// Some lines of a file, as `read_file` is asked for them.
@@ -69,6 +80,22 @@ impl Memory {
             paragraph(&mut summary, reply);
         }
         self.summary = Some((plan, summary));
+    }
+
+    pub(crate) fn conclude(&mut self, words: &str) {
+        if !words.trim().is_empty() {
+            self.conclusions.push(words.to_owned());
+            self.conclusions = self.latest_conclusions().to_vec();
+        }
+    }
+
+    pub(crate) fn latest_conclusions(&self) -> &[String] {
+        let mut bytes = 0;
+        let fitting = self.conclusions.iter().rev().take_while(|it| {
+            bytes += it.len();
+            bytes <= CONCLUSIONS_BYTES
+        });
+        &self.conclusions[self.conclusions.len().saturating_sub(fitting.count().max(1))..]
     }
 
     /// Notes that the model was shown part of a file.

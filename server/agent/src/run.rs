@@ -62,8 +62,7 @@ impl Turn<'_> {
         let reply = run(&mut self, Job::Plan(&mut planner), message).await?;
         match planner.written {
             Some(plan) => self.memory.lock().note_plan(plan, &reply),
-            None if reply.is_empty() => {}
-            None => self.memory.lock().conclusions.push(reply.clone()),
+            None => self.memory.lock().conclude(&reply),
         }
         Ok(Planned { reply, offered: planner.offered })
     }
@@ -124,6 +123,9 @@ async fn run(turn: &mut Turn<'_>, mut job: Job<'_, '_>, message: Message) -> Res
         };
         news.results = results;
         let ends = closing.is_some() || reply.calls.is_empty() && !reply.cut_off;
+        if !ends && job.planner().is_some_and(|planner| planner.written.is_none()) {
+            turn.memory.lock().conclude(&reply.text);
+        }
         let said = said(turn, &reply, closing);
         let stuck = if ends { None } else { detector.check(&reply.calls, &mut news.results).err() };
         if let Some(error) = stuck.map(Error::Stuck).or_else(|| over_budget(turn, requests)) {
@@ -213,6 +215,7 @@ fn explore<'a>(
             ..*parent
         };
         let summary = run(&mut turn, Job::Explore, Message::new(&task)).await;
+        summary.iter().for_each(|summary| parent.memory.lock().conclude(summary));
         let summary = summary.map_err(|error| format!("The sub-agent failed: {error}"));
         parent.memory.lock().absorb(memory.into_inner());
         let (Ok(said) | Err(said)) = &summary;

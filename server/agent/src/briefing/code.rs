@@ -40,13 +40,10 @@ impl Code {
             !self.quotes.iter().any(|it| it.path == *path && !it.is_empty())
         });
         for (path, read) in reads {
-            let first = read.offset.unwrap_or(1).max(1);
-            let end =
-                first.saturating_add(read.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX));
             if *room > 0
                 && let Some(quote) = self.quote(view, &path)
             {
-                quote.add(first..end, room);
+                quote.add(read.lines(), room);
             }
         }
     }

@@ -22,6 +22,8 @@ const FILE_BYTES: usize = 4000;
 /// and if it only moves, or is one of many in which a name is to change.
 const LOCATED_FILE_BYTES: usize = 500;
 const DEFINITION_BYTES: usize = 9000;
+/// Of the definitions in one file that those to change call, as far as research read them.
+const HELPERS_BYTES: usize = 3000;
 const IMPORTS_BYTES: usize = 1500;
 /// Of all the files together in which an import is to change.
 const CHANGED_IMPORTS_BYTES: usize = 6000;
@@ -69,6 +71,10 @@ impl<'a> Research<'a> {
                 .filter_map(|it| Some((it, Regex::new(it).ok()?)))
                 .collect(),
         }
+    }
+
+    fn has_read(&self, name: &str, line: usize) -> bool {
+        self.memory.reads.iter().any(|read| read.name == name && read.lines().contains(&line))
     }
 
     /// For each search that found something in a file, the lines that match now.
@@ -174,10 +180,17 @@ impl<'a> Work<'a> {
         parts.extend(new.flat_map(|(owner, _)| quote.defining(owner)));
         let lines = self.lines.iter().filter(|(file, _)| *file == name);
         parts.extend(lines.filter_map(|(_, line)| near(quote, *line)));
-        let mut is_found = false;
-        for lines in parts {
-            is_found |= with_up_to(DEFINITION_BYTES, room, |room| quote.add(lines, room));
-        }
+        parts.retain(|lines| {
+            with_up_to(DEFINITION_BYTES, room, |room| quote.add(lines.clone(), room))
+        });
+        let mut is_found = !parts.is_empty();
+        with_up_to(HELPERS_BYTES, room, |room| {
+            for helper in parts.into_iter().flat_map(|it| quote.called_in(it)).collect::<Vec<_>>() {
+                if research.has_read(name, helper.end - 1) {
+                    quote.add(helper, room);
+                }
+            }
+        });
         let matches = research.matches(quote, name);
         if !is_found && !is_located {
             let words = format!("{}\n{}", self.words.replace('\n', " "), research.task);
@@ -232,7 +245,10 @@ fn add_changed_imports(code: &mut Code, room: &mut usize) {
 fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room: &mut usize) {
     let names =
         plan.mentions.iter().filter(|it| it.target == Target::Symbol).map(|it| it.identifier());
-    let names: BTreeSet<_> = names.collect();
+    // Another file's `read` is no example for the `read` that is to change.
+    let is_changed = |name: &&str| code.quotes.iter().any(|it| !it.defining(name).is_empty());
+    let names: Vec<_> =
+        BTreeSet::from_iter(names).into_iter().filter(|it| !is_changed(it)).collect();
     let planned = code.quotes.len();
     let seen = memory.reads.iter().map(|read| &read.name).chain(memory.searched.keys());
     let seen = BTreeSet::from_iter(seen).into_iter().filter_map(|name| view.resolve(name).ok());

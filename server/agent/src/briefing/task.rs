@@ -15,6 +15,8 @@ const PASSAGES_BYTES: usize = 8000;
 const NAMED_FILE_BYTES: usize = 4000;
 /// The same for a file of which some part is likely.
 const LIKELY_FILE_BYTES: usize = 1500;
+/// Up to here, the rest of the likeliest file is given too: a model would spend a turn to read it.
+const REST_BYTES: usize = 4000;
 /// For each name. It may only describe the task.
 const USES_BYTES: usize = 1600;
 const OTHER_DEFINITIONS: usize = 3;
@@ -25,11 +27,12 @@ const SAMPLE_ENTRIES: usize = 5;
 pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
     let leads = view.leads(task, PASSAGES_BYTES.min(*room), Some(RANKING_BUDGET));
     let mut files = String::new();
-    for lead in &leads.files {
+    let likeliest = leads.files.iter().position(|lead| !lead.passages.is_empty());
+    for (place, lead) in leads.files.iter().enumerate() {
         let _ = write!(files, "{}", view.name(&lead.path));
         let is_wanted = lead.is_named || !lead.passages.is_empty();
         let quote = is_wanted.then(|| code.quote(view, &lead.path)).flatten();
-        let outline = quote.and_then(|quote| choose(quote, lead, room));
+        let outline = quote.and_then(|quote| choose(quote, lead, Some(place) == likeliest, room));
         let others = || {
             let others = lead.others.iter().take(OTHER_DEFINITIONS);
             others.map(|(name, line)| format!("{name} {line}")).collect()
@@ -47,7 +50,12 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
 }
 
 /// Chooses a file's lines. Gives the definitions to list, unless those are the likeliest others.
-fn choose(quote: &mut Quote, lead: &Lead, room: &mut usize) -> Option<Vec<String>> {
+fn choose(
+    quote: &mut Quote,
+    lead: &Lead,
+    is_likeliest: bool,
+    room: &mut usize,
+) -> Option<Vec<String>> {
     let whole = if lead.is_named { NAMED_FILE_BYTES } else { LIKELY_FILE_BYTES };
     if quote.bytes() <= whole && quote.add(quote.all(), room) {
         return Some(Vec::new());
@@ -57,6 +65,9 @@ fn choose(quote: &mut Quote, lead: &Lead, room: &mut usize) -> Option<Vec<String
     }
     for lines in &lead.passages {
         quote.add(lines.clone(), room);
+    }
+    if is_likeliest && with_up_to(REST_BYTES, room, |room| quote.add(quote.all(), room)) {
+        return Some(Vec::new());
     }
     let outline = quote.outermost().map(|it| format!("{} {}-{}", it.name, it.line, it.end_line));
     Some(outline.collect::<Vec<_>>())

@@ -18,6 +18,7 @@ use crate::{Definition, Excerpt, View, mask};
 const LINE_BYTES: usize = 400;
 /// A line's number and marks.
 const MARGIN_BYTES: usize = 6;
+const SHORT_LINES: usize = 30;
 
 /// Lines count from 1.
 pub struct Quote {
@@ -96,10 +97,21 @@ impl Quote {
         1..self.definitions.first().map_or(1, |first| extent(&self.all_lines(), first).start)
     }
 
-    /// Each with its comments.
+    /// Each with its comments. A type's short `impl` blocks count too.
     pub fn defining(&self, name: &str) -> Vec<Range<usize>> {
-        let own = self.definitions.iter().filter(|it| it.defines(name));
+        let is_short = |it: &Definition| it.name == name && it.end_line - it.line < SHORT_LINES;
+        let own = self.definitions.iter().filter(|it| it.defines(name) || is_short(it));
         own.map(|it| extent(&self.all_lines(), it)).collect()
+    }
+
+    /// The definitions in this file that these lines call.
+    pub fn called_in(&self, lines: Range<usize>) -> Vec<Range<usize>> {
+        let before_brackets = lines.flat_map(|number| self.line(number).split('(').rev().skip(1));
+        let called: BTreeSet<_> = before_brackets.filter_map(|it| text::words(it).last()).collect();
+        let (all, own) = (self.all_lines(), self.definitions.iter());
+        own.filter(|it| called.contains(&*it.name) && it.defines(&it.name))
+            .map(|it| extent(&all, it))
+            .collect()
     }
 
     /// The passage that holds a line, or else the next.
