@@ -134,7 +134,7 @@ fn undo_spares_a_created_file_that_was_typed_in() {
         editor.ask(REQUEST);
         editor.append("new.md", "mine\n");
         editor.run("plan.undo", ["others"]).is("execute", "idle");
-        assert_has!(editor.messages(), "Not undone: new.md");
+        editor.wait_for_message("Not undone: new.md");
         assert_eq!(editor.text("new.md"), "new\nmine\n");
     }
 }

@@ -31,13 +31,13 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
     }
     // Code that was complete already is not fixed, because the user may have read it as it is.
     let (mut baseline, mut rounds, mut can_fix) = (Baseline::default(), 0, false);
-    let mut checked = None;
+    let (mut checked, mut is_fix) = (None, false);
     worker.commands.lock().install = draft.install.clone();
     loop {
         let mut passed = Passed::default();
         // A message that came just as the model finished still counts.
         while !draft.complete || worker.has_messages() {
-            (can_fix, passed) = model_turn(worker, draft).await?;
+            (can_fix, passed) = model_turn(worker, draft, std::mem::take(&mut is_fix)).await?;
         }
         if checked.as_ref() == Some(&draft.stage.changes) {
             break;
@@ -57,7 +57,7 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
         let failed = crate::checks::for_model(failed.map(for_model));
         if let Some(failed) = failed.filter(|_| can_fix && rounds < FIX_ROUNDS) {
             rounds += 1;
-            draft.complete = false;
+            (draft.complete, is_fix) = (false, true);
             draft.pending.add_context(&format!("{FIX}\n\n{failed}"));
         }
     }
@@ -67,14 +67,17 @@ pub(super) async fn run(worker: &Worker, draft: &mut Draft, ask: bool) -> Result
 
 /// Tells whether the model can work from a command's output, as a guided one cannot, and which
 /// commands it has just seen pass.
-async fn model_turn(worker: &Worker, draft: &mut Draft) -> Result<(bool, Passed), Stop> {
+async fn model_turn(
+    worker: &Worker,
+    draft: &mut Draft,
+    is_fix: bool,
+) -> Result<(bool, Passed), Stop> {
     let turn = ModelTurn::open(worker, Role::Build).await?;
     let mut message = std::mem::take(&mut draft.pending);
     message.join(&worker.take_messages());
-    let says_what_to_do = !message.words.is_empty() || message.context.contains(FIX);
     if !draft.assignment.approved {
         message.add_context(&turn.editor_context());
-    } else if draft.thread.is_empty() || !says_what_to_do {
+    } else if draft.thread.is_empty() || message.words.is_empty() && !is_fix {
         message.add_context(&instruction(draft));
     }
     let take_stated =
