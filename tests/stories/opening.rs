@@ -227,6 +227,42 @@ fn the_likeliest_file_is_given_whole_if_little_of_it_would_be_left_out() {
 }
 
 #[test]
+fn a_step_may_point_at_or_past_the_end_of_a_long_document() {
+    let story = shop();
+    story.write("guide.md", format!("{}The end.\n", "Some words of padding.\n".repeat(400)));
+
+    let steps = "1. `guide.md`: add to `guide.md:401`, and to `guide.md:900`.";
+
+    assert_has!(build_opening(&story, read("guide.md"), steps), "401|The end.");
+}
+
+#[test]
+fn a_word_given_as_code_comes_with_the_strings_that_spell_it() {
+    let story = shop();
+    story.write("shop/rules.py", format!("{}KINDS = ['within']\n", filler("f")));
+    story.write("guide.md", "Stay within bounds.\n");
+
+    let opening = opening_of(&story, "The discount of a cart total should take `within`");
+
+    assert_has!(opening, "in the workspace ===\nshop/rules.py\n451|KINDS = ['within']\n\n");
+}
+
+#[test]
+fn research_in_an_npm_package_starts_with_its_scripts() {
+    let story = shop();
+    let manifest =
+        |name| format!("{{\n\"private\": true,\n\"scripts\": {{\n\"{name}\": \"tsc\"\n}}\n}}\n");
+    story.write("package.json", manifest("outer"));
+    story.write("web/package.json", manifest("inner"));
+    story.write("web/src/coupon.ts", "export function redeem(coupon) {}\n");
+
+    let opening = opening_of(&story, "Coupons are redeemed twice");
+
+    assert_has!(opening, "4|\"inner\": \"tsc\"\n5|}");
+    assert_lacks!(opening, "outer");
+}
+
+#[test]
 fn a_build_that_adds_a_member_starts_with_its_type() {
     let story = shop();
     let class = "class Rate:\n    def __init__(self):\n        self.percent = 7\n\n";

@@ -52,24 +52,28 @@ impl Code {
     pub fn add_uses(&mut self, view: &View, name: &str, most: usize, room: &mut usize) {
         let grep = Grep { pattern: whole_words(&[name]), ..Grep::default() };
         let Some(found) = view.grep(&grep).ok().filter(|found| !found.is_cut) else { return };
-        let files = found.files.join(" ");
-        if found.text.len() <= most.min(*room) {
-            *room -= found.text.len();
-            self.matches.push((grep, found));
-        } else if files.len() <= FILES_BYTES.min(*room) {
-            *room -= files.len();
-            self.holders.push((name.to_owned(), found.files));
+        let files = found.files.clone();
+        let bytes = files.join(" ").len();
+        if !self.add_matches(grep, found, most, room) && bytes <= FILES_BYTES.min(*room) {
+            *room -= bytes;
+            self.holders.push((name.to_owned(), files));
         }
     }
 
     /// Adds every match of a search, or none: the model would take some for all.
-    pub fn grep(&mut self, view: &View, grep: Grep, most: usize, room: &mut usize) {
-        if let Some(found) =
-            view.grep(&grep).ok().filter(|found| found.text.len() <= most.min(*room))
-        {
+    pub fn add_matches(
+        &mut self,
+        grep: Grep,
+        found: Matches,
+        most: usize,
+        room: &mut usize,
+    ) -> bool {
+        let fits = !found.is_cut && found.text.len() <= most.min(*room);
+        if fits {
             *room -= found.text.len();
             self.matches.push((grep, found));
         }
+        fits
     }
 }
 

@@ -226,7 +226,9 @@ impl<'a> Work<'a> {
         let (path, glob) =
             if is_folder { (Some(stated.into()), None) } else { (None, Some(stated.into())) };
         let grep = Grep { pattern: whole_words(&self.names), path, glob, ..Grep::default() };
-        code.grep(view, grep, GLOB_BYTES, room);
+        if let Ok(found) = view.grep(&grep) {
+            code.add_matches(grep, found, GLOB_BYTES, room);
+        }
     }
 }
 

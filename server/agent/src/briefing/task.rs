@@ -2,9 +2,10 @@
 //! most likely changes.
 
 use std::fmt::Write;
+use std::path::Path;
 use std::time::Duration;
 
-use workspace::{Lead, Quote, View};
+use workspace::{Grep, Lead, Quote, View};
 
 use super::code::{Code, with_up_to};
 
@@ -19,6 +20,8 @@ const LIKELY_FILE_BYTES: usize = 1500;
 const REST_BYTES: usize = 4000;
 /// For each name. It may only describe the task.
 const USES_BYTES: usize = 1600;
+const SCRIPTS_BYTES: usize = 2000;
+const NPM_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte"];
 const OTHER_DEFINITIONS: usize = 3;
 const OUTLINE_DEFINITIONS: usize = 40;
 const TOP_ENTRIES: usize = 50;
@@ -47,6 +50,32 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
     for name in &leads.names {
         code.add_uses(view, name, USES_BYTES, room);
     }
+    for word in &leads.strings {
+        let grep =
+            Grep { pattern: format!("[\"']{}[\"']", regex::escape(word)), ..Grep::default() };
+        if let Ok(found) = view.grep(&grep)
+            && !found.files.is_empty()
+        {
+            code.add_matches(grep, found, USES_BYTES, room);
+        }
+    }
+    if let Some(likeliest) = likeliest {
+        with_up_to(SCRIPTS_BYTES, room, |room| {
+            add_scripts(code, view, &leads.files[likeliest].path, room)
+        });
+    }
+}
+
+/// Each npm package has its own commands for a plan's checks, which other languages' do not.
+fn add_scripts(code: &mut Code, view: &View, file: &Path, room: &mut usize) -> Option<bool> {
+    file.extension().filter(|it| NPM_EXTENSIONS.iter().any(|npm| it == npm))?;
+    let folders = file.ancestors().skip(1).take_while(|it| it.starts_with(view.root()));
+    let manifest = folders.map(|it| it.join("package.json")).find(|it| view.kind(it).is_some())?;
+    let quote = code.quote(view, &manifest)?;
+    let starting = |start| quote.matching(|line| line.trim_start().starts_with(start));
+    let first = *starting("\"scripts\"").first()?;
+    let last = starting("}").into_iter().find(|line| *line > first)?;
+    Some(quote.add(first..last + 1, room))
 }
 
 /// Chooses a file's lines. Gives the definitions to list, unless those are the likeliest others.

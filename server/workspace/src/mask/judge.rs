@@ -3,7 +3,7 @@
 use super::dialect::Dialect;
 
 /// How a mask starts. It is a plain identifier, so code that holds one still parses.
-pub(super) const PREFIX: &str = "MASKED_TOKEN_";
+pub(crate) const PREFIX: &str = "MASKED_TOKEN_";
 
 /// How much a name promises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

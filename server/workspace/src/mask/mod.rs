@@ -16,5 +16,6 @@ mod stores;
 
 pub(crate) use self::hide::{STAND_IN, blank};
 pub use self::hide::{Values, mask, mask_message, mask_output};
+pub(crate) use self::judge::PREFIX;
 pub use self::key::keep_mask_key;
 pub use self::restore::{check_move, edit_masked, replace_masked, unmask};

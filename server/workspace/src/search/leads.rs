@@ -34,6 +34,9 @@ pub struct Leads {
     /// The task's few identifiers, and the modules that it names. Empty in a large tree, where
     /// finding their uses would keep the user waiting.
     pub names: Vec<String>,
+    /// Likewise the plain words that it gives as code and nothing defines: a keyword or a setting,
+    /// as a rule, which the code holds as a string.
+    pub strings: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -61,7 +64,7 @@ impl View {
         let query = Query::new(task);
         let ranking = rank(self, &query, 0, budget);
         let mut leads =
-            Leads { files: self.named_files(&query, &ranking.files), names: Vec::new() };
+            Leads { files: self.named_files(&query, &ranking.files), ..Leads::default() };
         let names = query.names();
         let has_few_names = names.len() <= NAMES;
 
@@ -101,8 +104,10 @@ impl View {
                 named.filter_map(|lead| lead.path.file_stem()?.to_str().map(str::to_owned));
             let is_defined =
                 |name: &str| ranking.files.iter().any(|file| file.study.symbols.contains(&name));
-            let names = names.iter().filter(|name| name.contains('_') || is_defined(name));
-            leads.names = names.cloned().chain(modules).take(NAMES).collect();
+            let (names, strings): (Vec<_>, _) =
+                names.into_iter().partition(|name| name.contains('_') || is_defined(name));
+            leads.names = names.into_iter().chain(modules).take(NAMES).collect();
+            leads.strings = strings;
         }
         leads
     }

@@ -27,7 +27,6 @@ pub struct Quote {
     text: String,
     lines: Vec<Range<usize>>,
     definitions: Vec<Definition>,
-    has_masks: bool,
     fingerprint: u64,
     chosen: BTreeSet<usize>,
     names: Vec<String>,
@@ -46,7 +45,6 @@ impl View {
             path: path.to_owned(),
             lines: text.lines().map(place).collect(),
             definitions: outline::scan(path, &text),
-            has_masks: text != *whole,
             fingerprint: text::fingerprint(&whole),
             chosen: BTreeSet::new(),
             names: Vec::new(),
@@ -106,6 +104,7 @@ impl Quote {
 
     /// The definitions in this file that these lines call.
     pub fn called_in(&self, lines: Range<usize>) -> Vec<Range<usize>> {
+        let lines = lines.start..lines.end.min(self.all().end);
         let before_brackets = lines.flat_map(|number| self.line(number).split('(').rev().skip(1));
         let called: BTreeSet<_> = before_brackets.filter_map(|it| text::words(it).last()).collect();
         let (all, own) = (self.all_lines(), self.definitions.iter());
@@ -189,7 +188,7 @@ impl Quote {
             }
             next = number + 1;
         }
-        if self.has_masks {
+        if text.contains(mask::PREFIX) {
             let _ = writeln!(text, "[{MASKED}]");
         }
         Excerpt { path: self.path.clone(), text, fingerprint: self.fingerprint, left_out }
