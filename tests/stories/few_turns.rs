@@ -81,6 +81,20 @@ fn a_new_finding_keeps_the_turn_open_once_and_names_its_line() {
 }
 
 #[test]
+fn a_risk_that_seems_to_lack_its_mitigation_costs_no_turn() {
+    let story = Story::new(PROJECT);
+    let plan = PLAN.replace("## Risks\n", "## Risks\n- The docs are stale until the release\n");
+    let reads = read("src/greet.rs").and(read("README.md"));
+    story.model.will([reads.and(write_plan(&plan)).and(offer_exit()), done()]);
+    let editor = story.open(VS_CODE);
+
+    assert!(editor.run("plan.enter", [TASK]).is("plan", "idle").offer);
+    assert_eq!(story.model.asked(), 1);
+    editor.run("plan.send", ["Thanks"]);
+    assert!(story.model.heard("This risk has no mitigation"));
+}
+
+#[test]
 fn a_failed_call_keeps_the_turn_open_wherever_finish_stands() {
     let miss = || edit("README.md", "It says hullo.", "It says welcome.");
     for turn in [miss().and(finish()), finish().and(miss())] {

@@ -92,8 +92,10 @@ impl<'a> Planner<'a> {
                 let line = before.matches('\n').count() + 1;
                 let _ = write!(told, "\n- Line {line}: {}", finding.message);
             }
-            self.has_new_fault |=
-                finding.severity != Severity::Hint && self.reported.contains(&key);
+            // What is only judged by its wording is not worth a turn.
+            let is_sure =
+                finding.severity != Severity::Hint && finding.code != "risk-without-mitigation";
+            self.has_new_fault |= is_sure && self.reported.contains(&key);
         }
         (self.written, self.offered) = (Some(content), true);
         Ok(match told.is_empty() {
