@@ -55,8 +55,12 @@ pub fn digest(output: &str, room: usize) -> String {
     };
     keep(&mut (0..lines.len()).rev(), room / 4);
     let failures = (0..lines.len()).filter(|index| tells_of_failure(lines[*index]));
+    // A runner lists its verdicts first, and a long list would crowd out the reasons.
+    let verdict = regex!(r"(\.\.\. (FAILED|FAIL|ERROR)| FAILED +\[ *[0-9]+%\])$");
+    let mut failures: Vec<_> = failures.collect();
+    failures.sort_by_key(|index| verdict.is_match(lines[*index]));
     let around = |at: usize| at.saturating_sub(CONTEXT.0)..(at + CONTEXT.1 + 1).min(lines.len());
-    let mut failures = failures.flat_map(around).peekable();
+    let mut failures = failures.into_iter().flat_map(around).peekable();
     match failures.peek() {
         Some(_) => keep(&mut failures, room),
         None => keep(&mut (0..lines.len()), room),
@@ -167,6 +171,13 @@ mod tests {
         let digest = digest(&output, 4000);
         assert!(digest.len() < 4200 && digest.starts_with("[1997 lines left out]"), "{digest}");
         assert!(digest.contains("panicked at a.rs:3\n  left: 1") && digest.ends_with("wrong"));
+    }
+
+    #[test]
+    fn a_reason_comes_before_a_long_list_of_verdicts() {
+        let verdicts = "test wires::a_call_is_sent ... FAILED\n".repeat(200);
+        let output = format!("{verdicts}panicked at a.rs:3\nno network\n{}", "note\n".repeat(900));
+        assert!(digest(&output, 2000).contains("panicked at a.rs:3\nno network"));
     }
 
     #[test]

@@ -50,7 +50,8 @@ impl Runner {
         let said = [
             Some(permits.describe()).filter(|allowed| !allowed.is_empty()),
             runner.is_building.then(|| "Others ask the user, so be sparing.".to_owned()),
-            (!sandbox.has_loopback()).then(|| "It cannot start a server.".to_owned()),
+            (!sandbox.has_loopback())
+                .then(|| "No test can start a server, here or in the plan's checks.".to_owned()),
             host::project_tools(view),
         ];
         Some((runner, said.into_iter().flatten().collect::<Vec<_>>().join(" ")))
