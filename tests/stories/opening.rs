@@ -263,6 +263,16 @@ fn research_in_an_npm_package_starts_with_its_scripts() {
 }
 
 #[test]
+fn files_listed_in_braces_are_quoted_like_any_others() {
+    let steps = "1. `shop/{cart,tax}.py`: round in `cart_total` and `levy`.";
+
+    let opening = build_opening(&shop(), glob("*.py"), steps);
+
+    assert_has!(opening, "|    amount += 59");
+    assert_has!(opening, "451|def levy():\n452|    return cart_total(0)");
+}
+
+#[test]
 fn a_build_that_adds_a_member_starts_with_its_type() {
     let story = shop();
     let class = "class Rate:\n    def __init__(self):\n        self.percent = 7\n\n";

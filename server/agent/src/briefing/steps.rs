@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use plan::{Plan, Role, Step, Target, Topic};
-use regex::Regex;
+use regex::{Regex, regex};
 use workspace::{Grep, Kind, Quote, View};
 
 use super::code::{Code, whole_words, with_up_to};
@@ -24,6 +24,8 @@ const LOCATED_FILE_BYTES: usize = 500;
 const DEFINITION_BYTES: usize = 9000;
 /// Of the definitions in one file that those to change call, as far as research read them.
 const HELPERS_BYTES: usize = 3000;
+/// Up to here, the rest of a file is given too: a model would spend a turn to read it.
+const REST_BYTES: usize = 2500;
 const IMPORTS_BYTES: usize = 1500;
 /// Of all the files together in which an import is to change.
 const CHANGED_IMPORTS_BYTES: usize = 6000;
@@ -43,7 +45,8 @@ struct Work<'a> {
     names: Vec<&'a str>,
     /// A type and its member, as in `Cart.total`.
     members: Vec<(&'a str, &'a str)>,
-    files: Vec<&'a str>,
+    /// With `a/{b,c}.rs` spelled out.
+    files: Vec<String>,
     /// Files that go elsewhere, whole or in part.
     moved: Vec<&'a str>,
     /// As in `a.rs:12`.
@@ -100,12 +103,7 @@ pub(super) fn add(
         plan.steps.iter().filter(|step| assignment.approved && chosen.contains(&step.number));
     let mut works: Vec<_> = steps.map(|step| Work::of_step(&plan, text, step)).collect();
     if works.iter().all(|work| work.files.is_empty()) {
-        works = vec![Work::new(
-            &plan,
-            text,
-            None,
-            assignment.files.iter().map(String::as_str).collect(),
-        )];
+        works = vec![Work::new(&plan, text, None, &assignment.files)];
     }
     let research = Research::new(memory, assignment.approved);
 
@@ -127,7 +125,8 @@ pub(super) fn add(
 }
 
 impl<'a> Work<'a> {
-    fn new(plan: &'a Plan, words: &'a str, step: Option<usize>, files: Vec<&'a str>) -> Self {
+    fn new(plan: &'a Plan, words: &'a str, step: Option<usize>, files: &[String]) -> Self {
+        let files = files.iter().flat_map(|stated| spelled_out(stated)).collect();
         let mentions = || plan.mentions.iter().filter(|it| step.is_none() || it.step == step);
         let symbols = mentions().filter(|it| it.target == Target::Symbol);
         let names: BTreeSet<_> = symbols.clone().map(|it| it.identifier()).collect();
@@ -141,8 +140,8 @@ impl<'a> Work<'a> {
     }
 
     fn of_step(plan: &'a Plan, text: &'a str, step: &'a Step) -> Self {
-        let files = step.files.iter().map(String::as_str).collect();
-        let mut work = Self::new(plan, &text[step.words..step.range.end], Some(step.number), files);
+        let words = &text[step.words..step.range.end];
+        let mut work = Self::new(plan, words, Some(step.number), &step.files);
         let moved = step.paths.iter().filter(|path| path.role == Role::MovedFrom);
         work.moved = moved.map(|path| &*path.name).collect();
         // Any step may hold the users of a module that moves.
@@ -215,6 +214,9 @@ impl<'a> Work<'a> {
         for lines in matches {
             with_up_to(LINES_BYTES, room, |room| quote.add_lines(lines, room));
         }
+        if is_found {
+            with_up_to(REST_BYTES, room, |room| quote.add(quote.all(), room));
+        }
     }
 
     /// For a folder or a glob. A file that is yet to be made is neither.
@@ -232,6 +234,14 @@ impl<'a> Work<'a> {
     }
 }
 
+/// The names in a list such as `a/{b,c}.rs`. Any other glob stays as it is.
+fn spelled_out(stated: &str) -> Vec<String> {
+    match regex!(r"^([^*?{}]*)\{([^*?{}]*,[^*?{}]*)\}([^*?{}]*)$").captures(stated) {
+        Some(it) => it[2].split(',').map(|part| [&it[1], part, &it[3]].concat()).collect(),
+        None => vec![stated.to_owned()],
+    }
+}
+
 /// An import that changes may have to move among the others.
 fn add_changed_imports(code: &mut Code, room: &mut usize) {
     for quote in &mut code.quotes {
@@ -242,8 +252,8 @@ fn add_changed_imports(code: &mut Code, room: &mut usize) {
     }
 }
 
-/// The definitions that the plan names, in the files that research saw and no step changes, and the
-/// places that it cites, other than for a risk.
+/// The places that the plan cites other than for a risk, its steps' first. Then the definitions that
+/// it names, in the files that research saw and no step changes.
 fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room: &mut usize) {
     let names =
         plan.mentions.iter().filter(|it| it.target == Target::Symbol).map(|it| it.identifier());
@@ -257,18 +267,20 @@ fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room
     for path in seen.take(SEEN_FILES) {
         code.quote(view, &path);
     }
-    for quote in &mut code.quotes[planned..] {
-        for lines in names.iter().flat_map(|name| quote.defining(name)).collect::<Vec<_>>() {
-            quote.add(lines, room);
-        }
-    }
     let is_risk = |at: usize| plan.section(Topic::Risks).is_some_and(|it| it.range.contains(&at));
     let cited = plan.mentions.iter().filter(|it| it.line.is_some() && !is_risk(it.range.start));
-    for mention in cited.take(SEEN_FILES) {
+    let mut cited: Vec<_> = cited.collect();
+    cited.sort_by_key(|it| it.step.is_none());
+    for mention in cited.into_iter().take(SEEN_FILES) {
         if let Ok(path) = view.resolve(&mention.name)
             && let Some(quote) = code.quote(view, &path)
             && let Some(lines) = mention.line.and_then(|line| near(quote, line))
         {
+            quote.add(lines, room);
+        }
+    }
+    for quote in &mut code.quotes[planned..] {
+        for lines in names.iter().flat_map(|name| quote.defining(name)).collect::<Vec<_>>() {
             quote.add(lines, room);
         }
     }
