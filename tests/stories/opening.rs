@@ -248,6 +248,14 @@ fn a_word_given_as_code_comes_with_the_strings_that_spell_it() {
 }
 
 #[test]
+fn a_word_of_a_quoted_message_brings_no_strings() {
+    let story = shop();
+    story.write("shop/rules.py", format!("{}KINDS = ['item']\n", filler("f")));
+
+    assert_lacks!(opening_of(&story, "Make the error `Unknown item(s) in cart`"), "Every match");
+}
+
+#[test]
 fn research_in_an_npm_package_starts_with_its_scripts() {
     let story = shop();
     let manifest =
@@ -298,6 +306,20 @@ fn a_later_message_comes_with_the_uses_of_its_names_once() {
     let conversation = story.model.last().text();
     assert_has!(conversation, "shop/tax.py\n451|def levy():");
     assert_eq!(conversation.matches("Every match of").count(), 2);
+}
+
+#[test]
+fn a_later_message_comes_with_entries_of_the_folder_that_it_names() {
+    let story = shop();
+    story.write("changelog/12.bugfix.rst", "Fixed the till.\n");
+    story.model.otherwise(|_| done());
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", ["Tidy up"]);
+    assert_lacks!(story.model.last().text(), "12.bugfix.rst");
+
+    editor.run("plan.send", ["Also add a changelog fragment."]);
+
+    assert_has!(story.model.last().text(), "In changelog/ ===\nchangelog/12.bugfix.rst");
 }
 
 #[test]

@@ -100,7 +100,7 @@ pub(crate) async fn opening(
 
 /// Puts the code into words, and notes what the model has then seen.
 fn present(turn: &mut Turn<'_>, view: &View, code: Code, goal: &Goal<'_>, text: &mut String) {
-    code.lists.iter().for_each(|(title, list)| section(text, title, list));
+    code.lists.iter().for_each(|(title, list)| turn.thread.send_section(text, title, list));
     for quote in code.quotes.iter().filter(|quote| !quote.is_empty()) {
         let name = view.name(&quote.path);
         let was_read = turn.memory.lock().reads.iter().any(|read| read.name == name);
@@ -138,8 +138,8 @@ fn present(turn: &mut Turn<'_>, view: &View, code: Code, goal: &Goal<'_>, text: 
     }
 }
 
-/// A message in a conversation that is under way, after the uses of the names in it: the model
-/// would spend a turn on searching for them.
+/// A message in a conversation that is under way, after the folders and the uses of the names in
+/// it: the model would spend a turn on looking for them.
 pub(crate) async fn follow_up(
     turn: &mut Turn<'_>,
     job: &Job<'_, '_>,
@@ -151,6 +151,7 @@ pub(crate) async fn follow_up(
         let (view, words) = (view.clone(), message.words.clone());
         blocking(move || {
             let mut code = Code::default();
+            task::add_named_folders(&mut code, &view, &words);
             let mut room = room.min(USES_BYTES);
             for name in view.names_in(&words) {
                 code.add_uses(&view, &name, USES_BYTES, &mut room);

@@ -8,6 +8,7 @@ use crate::memory::Memory;
 
 /// A name in more files than fit in this is better searched with a purpose.
 const FILES_BYTES: usize = 800;
+const REST_BYTES: usize = 4000;
 
 #[derive(Default)]
 pub(super) struct Code {
@@ -75,6 +76,11 @@ impl Code {
         }
         fits
     }
+}
+
+/// Adds the rest of a file if that is short: a model would spend a turn to read it.
+pub(super) fn add_rest(quote: &mut Quote, room: &mut usize) -> bool {
+    with_up_to(REST_BYTES, room, |room| quote.add(quote.all(), room))
 }
 
 /// A pattern for any of these as a whole word.

@@ -9,7 +9,7 @@ use plan::{Plan, Role, Step, Target, Topic};
 use regex::{Regex, regex};
 use workspace::{Grep, Kind, Quote, View};
 
-use super::code::{Code, whole_words, with_up_to};
+use super::code::{Code, add_rest, whole_words, with_up_to};
 use crate::memory::Memory;
 use crate::stage::Assignment;
 
@@ -24,8 +24,6 @@ const LOCATED_FILE_BYTES: usize = 500;
 const DEFINITION_BYTES: usize = 9000;
 /// Of the definitions in one file that those to change call, as far as research read them.
 const HELPERS_BYTES: usize = 3000;
-/// Up to here, the rest of a file is given too: a model would spend a turn to read it.
-const REST_BYTES: usize = 2500;
 const IMPORTS_BYTES: usize = 1500;
 /// Of all the files together in which an import is to change.
 const CHANGED_IMPORTS_BYTES: usize = 6000;
@@ -215,7 +213,7 @@ impl<'a> Work<'a> {
             with_up_to(LINES_BYTES, room, |room| quote.add_lines(lines, room));
         }
         if is_found {
-            with_up_to(REST_BYTES, room, |room| quote.add(quote.all(), room));
+            add_rest(quote, room);
         }
     }
 

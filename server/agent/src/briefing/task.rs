@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use workspace::{Grep, Lead, Quote, View};
 
-use super::code::{Code, with_up_to};
+use super::code::{Code, add_rest, with_up_to};
 
 /// On a huge tree the model starts with the best files found in this time.
 const RANKING_BUDGET: Duration = Duration::from_millis(90);
@@ -16,8 +16,6 @@ const PASSAGES_BYTES: usize = 8000;
 const NAMED_FILE_BYTES: usize = 4000;
 /// The same for a file of which some part is likely.
 const LIKELY_FILE_BYTES: usize = 1500;
-/// Up to here, the rest of the likeliest file is given too: a model would spend a turn to read it.
-const REST_BYTES: usize = 4000;
 /// For each name. It may only describe the task.
 const USES_BYTES: usize = 1600;
 const SCRIPTS_BYTES: usize = 2000;
@@ -45,7 +43,10 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
             some => files.extend([": ", &some, "\n"]),
         }
     }
-    code.lists.push(("The workspace's top folder".into(), layout(view, task)));
+    // It says how the project is built and tested.
+    let top = sample(&view.entries(view.root()), TOP_ENTRIES);
+    code.lists.push(("The workspace's top folder".into(), top));
+    add_named_folders(code, view, task);
     code.lists.push(("Likely files, best first, with definitions and their lines".into(), files));
     for name in &leads.names {
         code.add_uses(view, name, USES_BYTES, room);
@@ -95,7 +96,7 @@ fn choose(
     for lines in &lead.passages {
         quote.add(lines.clone(), room);
     }
-    if is_likeliest && with_up_to(REST_BYTES, room, |room| quote.add(quote.all(), room)) {
+    if is_likeliest && add_rest(quote, room) {
         return Some(Vec::new());
     }
     let outline = quote.outermost().map(|it| format!("{} {}-{}", it.name, it.line, it.end_line));
@@ -103,24 +104,21 @@ fn choose(
         .filter(|all| lead.is_named && all.len() <= OUTLINE_DEFINITIONS)
 }
 
-/// The top folder says how the project is built and tested. Of a folder in it that the task names,
-/// such as `changelog`, some entries show how a new one is named.
-fn layout(view: &View, task: &str) -> String {
-    let top = view.entries(view.root());
-    let line = |names: &[String], most: usize| {
-        let some = names.iter().step_by(names.len().div_ceil(most).max(1));
-        let more = if names.len() > most {
-            format!(" … ({} in all)", names.len())
-        } else {
-            String::new()
-        };
-        some.map(String::as_str).collect::<Vec<_>>().join(" ") + &more + "\n"
-    };
+/// Of a top folder that a message names, such as `changelog`, some entries show how to name one.
+pub(super) fn add_named_folders(code: &mut Code, view: &View, message: &str) {
     let is_named = |folder: &&str| {
-        task.split_whitespace().any(|word| word.trim_matches(['`', '/', ',', '.']) == *folder)
+        message.split_whitespace().any(|word| word.trim_matches(['`', '/', ',', '.']) == *folder)
     };
-    let named = top.iter().filter_map(|name| name.strip_suffix('/')).filter(is_named);
-    let samples =
-        named.map(|folder| line(&view.entries(&view.root().join(folder)), SAMPLE_ENTRIES));
-    line(&top, TOP_ENTRIES) + &samples.collect::<String>()
+    let top = view.entries(view.root());
+    for folder in top.iter().filter_map(|name| name.strip_suffix('/')).filter(is_named) {
+        let entries = view.entries(&view.root().join(folder));
+        code.lists.push((format!("In {folder}/"), sample(&entries, SAMPLE_ENTRIES)));
+    }
+}
+
+fn sample(names: &[String], most: usize) -> String {
+    let some = names.iter().step_by(names.len().div_ceil(most).max(1));
+    let more =
+        if names.len() > most { format!(" … ({} in all)", names.len()) } else { String::new() };
+    some.map(String::as_str).collect::<Vec<_>>().join(" ") + &more
 }

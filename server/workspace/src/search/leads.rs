@@ -34,7 +34,7 @@ pub struct Leads {
     /// The task's few identifiers, and the modules that it names. Empty in a large tree, where
     /// finding their uses would keep the user waiting.
     pub names: Vec<String>,
-    /// Likewise the plain words that it gives as code and nothing defines: a keyword or a setting,
+    /// Likewise the plain words that it gives in backquotes and nothing defines: a keyword or a setting,
     /// as a rule, which the code holds as a string.
     pub strings: Vec<String>,
 }
@@ -104,9 +104,10 @@ impl View {
                 named.filter_map(|lead| lead.path.file_stem()?.to_str().map(str::to_owned));
             let is_defined =
                 |name: &str| ranking.files.iter().any(|file| file.study.symbols.contains(&name));
-            let (names, strings): (Vec<_>, _) =
+            let (names, mut strings): (Vec<_>, _) =
                 names.into_iter().partition(|name| name.contains('_') || is_defined(name));
             leads.names = names.into_iter().chain(modules).take(NAMES).collect();
+            strings.retain(|word| task.contains(&format!("`{word}`")));
             leads.strings = strings;
         }
         leads
