@@ -95,6 +95,20 @@ fn a_risk_that_seems_to_lack_its_mitigation_costs_no_turn() {
 }
 
 #[test]
+fn an_unread_file_costs_a_turn_only_if_it_is_code() {
+    for (name, requests) in [("NEWS.txt", 1), ("src/zz.rs", 2)] {
+        let story = Story::new(PROJECT);
+        story.write(name, "// Qq\n");
+        let plan = PLAN.replace(SECOND_STEP, &format!("2. `{name}`: Add a line.\n"));
+        let offer = read("src/greet.rs").and(write_plan(&plan)).and(offer_exit());
+        story.model.will([offer, offer_exit()]);
+
+        assert!(story.open(VS_CODE).run("plan.enter", [TASK]).is("plan", "idle").offer);
+        assert_eq!(story.model.asked(), requests, "{name}");
+    }
+}
+
+#[test]
 fn a_failed_call_keeps_the_turn_open_wherever_finish_stands() {
     let miss = || edit("README.md", "It says hullo.", "It says welcome.");
     for turn in [miss().and(finish()), finish().and(miss())] {

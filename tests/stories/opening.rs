@@ -323,6 +323,28 @@ fn a_later_message_comes_with_entries_of_the_folder_that_it_names() {
 }
 
 #[test]
+fn a_plain_word_with_many_uses_brings_nothing() {
+    let story = shop();
+    story.write("shop/till.py", "paid = levy(cart) + tip_of_the_day\n".repeat(150));
+
+    assert_lacks!(opening_of(&story, "Round `levy` down"), "Every file that holds");
+}
+
+#[test]
+fn a_build_gets_no_example_for_a_name_that_many_definitions_have() {
+    let story = shop();
+    let local = |n| format!("def case_{n}():\n    class Env:\n        pass\n\n");
+    let cases: String = (0..4).map(local).collect();
+    story.write("shop/cases.py", format!("{cases}class Purse:\n    pass\n"));
+
+    let steps = "1. `shop/tax.py`: have `levy` take an `Env` and a `Purse`.";
+    let opening = build_opening(&story, grep("case_0"), steps);
+
+    assert_has!(opening, "class Purse:");
+    assert_lacks!(opening, "class Env:");
+}
+
+#[test]
 fn a_name_with_many_uses_comes_with_its_files_alone() {
     let story = shop();
     story.write("shop/till.py", "paid = cart_total(cart) + tip_of_the_day\n".repeat(150));
@@ -339,14 +361,14 @@ fn a_name_with_many_uses_comes_with_its_files_alone() {
 #[test]
 fn a_build_is_told_that_it_has_every_use_and_gets_the_imports_around_one() {
     let story = shop();
-    story
-        .write("shop/till.py", format!("import abc\nimport decimal\nimport os\n\n{}", filler("f")));
+    let imports = "import abc\nimport decimal\nimport os\n\nimport requests\n";
+    story.write("shop/till.py", format!("{imports}\n{}", filler("f")));
     let files = "`shop/till.py`, `shop/cart.py`, `shop/tax.py`, `tests/test_cart.py`";
 
     let opening = build_opening(&story, glob("*"), &format!("1. {files}: replace `decimal`."));
 
     assert_has!(
         opening,
-        "every line that holds decimal ===\n1|import abc\n2|import decimal\n3|import os"
+        "every line that holds decimal ===\n1|import abc\n2|import decimal\n3|import os\n…"
     );
 }

@@ -18,7 +18,7 @@ use crate::stage::Assignment;
 use crate::turn::{Role, Turn};
 
 /// Of what research read, beyond what the steps need. Most of it was only looked through.
-const BUILD_READS_BYTES: usize = 6000;
+const BUILD_READS_BYTES: usize = 4000;
 /// Of the uses of a later message's names, which are as a rule what it is about.
 const USES_BYTES: usize = 5000;
 const EXEC_PLAN: &str = include_str!("../prompts/exec-plan.md");

@@ -1,6 +1,7 @@
 //! Planning. A planner holds the plan's page and nothing else, so no call can reach a file.
 
 use std::fmt::Write;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -92,10 +93,8 @@ impl<'a> Planner<'a> {
                 let line = before.matches('\n').count() + 1;
                 let _ = write!(told, "\n- Line {line}: {}", finding.message);
             }
-            // What is only judged by its wording is not worth a turn.
-            let is_sure =
-                finding.severity != Severity::Hint && finding.code != "risk-without-mitigation";
-            self.has_new_fault |= is_sure && self.reported.contains(&key);
+            self.has_new_fault |=
+                is_worth_a_turn(&finding, &content) && self.reported.contains(&key);
         }
         (self.written, self.offered) = (Some(content), true);
         Ok(match told.is_empty() {
@@ -131,6 +130,18 @@ impl<'a> Planner<'a> {
             !self.offered && !self.reminded && describes_a_change(reply, self.asked_a_question);
         self.reminded |= due;
         due.then_some(include_str!("../prompts/reminder.md"))
+    }
+}
+
+fn is_worth_a_turn(finding: &Finding, plan: &str) -> bool {
+    match finding.code {
+        // It is only judged by its wording.
+        "risk-without-mitigation" => false,
+        // Reading a changelog or the like does not change a plan, and the build is given the file.
+        "unread-file" => {
+            plan.get(finding.range.clone()).is_none_or(|it| workspace::is_code(Path::new(it)))
+        }
+        _ => finding.severity != Severity::Hint,
     }
 }
 

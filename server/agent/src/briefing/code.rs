@@ -55,7 +55,12 @@ impl Code {
         let Some(found) = view.grep(&grep).ok().filter(|found| !found.is_cut) else { return };
         let files = found.files.clone();
         let bytes = files.join(" ").len();
-        if !self.add_matches(grep, found, most, room) && bytes <= FILES_BYTES.min(*room) {
+        // The files that hold a plain word, such as `util`, have little in common.
+        let is_telling = name.contains(|c: char| !c.is_lowercase());
+        if !self.add_matches(grep, found, most, room)
+            && is_telling
+            && bytes <= FILES_BYTES.min(*room)
+        {
             *room -= bytes;
             self.holders.push((name.to_owned(), files));
         }

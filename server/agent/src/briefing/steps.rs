@@ -32,6 +32,8 @@ const LINES_BYTES: usize = 3000;
 const GLOB_BYTES: usize = 12_000;
 /// Of the definitions in other files that the plan points to.
 const EXAMPLES_BYTES: usize = 4000;
+/// With more definitions than this, a name does not say which of them the plan means.
+const NAMESAKES: usize = 3;
 const SHORT_CLASS_LINES: usize = 80;
 /// In prose, on each side of a line that a step points to.
 const PROSE_LINES: usize = 8;
@@ -127,7 +129,9 @@ impl<'a> Work<'a> {
         let files = files.iter().flat_map(|stated| spelled_out(stated)).collect();
         let mentions = || plan.mentions.iter().filter(|it| step.is_none() || it.step == step);
         let symbols = mentions().filter(|it| it.target == Target::Symbol);
-        let names: BTreeSet<_> = symbols.clone().map(|it| it.identifier()).collect();
+        // A single letter is a local variable, which many definitions have.
+        let names = symbols.clone().map(|it| it.identifier()).filter(|name| name.len() > 1);
+        let names: BTreeSet<_> = names.collect();
         let members = symbols.filter_map(|it| {
             let mut parts = it.name.rsplit(['.', ':']).filter(|part| !part.is_empty());
             Some((parts.nth(1)?, it.identifier()))
@@ -240,12 +244,15 @@ fn spelled_out(stated: &str) -> Vec<String> {
     }
 }
 
-/// An import that changes may have to move among the others.
+/// An import that changes may have to move within its group.
 fn add_changed_imports(code: &mut Code, room: &mut usize) {
     for quote in &mut code.quotes {
-        let head = quote.head();
-        if quote.names().iter().flat_map(|name| quote.holding(name)).any(|it| head.contains(&it)) {
-            quote.add(head, room);
+        let (head, blanks) = (quote.head(), quote.matching(|line| line.trim().is_empty()));
+        let held = quote.names().iter().flat_map(|name| quote.holding(name));
+        for line in held.filter(|line| head.contains(line)).collect::<Vec<_>>() {
+            let (above, below) = blanks.split_at(blanks.partition_point(|blank| *blank < line));
+            let start = above.last().map_or(1, |blank| blank + 1);
+            quote.add(start..below.first().map_or(head.end, |blank| head.end.min(*blank)), room);
         }
     }
 }
@@ -257,7 +264,7 @@ fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room
         plan.mentions.iter().filter(|it| it.target == Target::Symbol).map(|it| it.identifier());
     // Another file's `read` is no example for the `read` that is to change.
     let is_changed = |name: &&str| code.quotes.iter().any(|it| !it.defining(name).is_empty());
-    let names: Vec<_> =
+    let mut names: Vec<_> =
         BTreeSet::from_iter(names).into_iter().filter(|it| !is_changed(it)).collect();
     let planned = code.quotes.len();
     let seen = memory.reads.iter().map(|read| &read.name).chain(memory.searched.keys());
@@ -277,7 +284,9 @@ fn add_examples(code: &mut Code, view: &View, plan: &Plan, memory: &Memory, room
             quote.add(lines, room);
         }
     }
-    for quote in &mut code.quotes[planned..] {
+    let unplanned = &mut code.quotes[planned..];
+    names.retain(|name| unplanned.iter().flat_map(|it| it.defining(name)).count() <= NAMESAKES);
+    for quote in unplanned {
         for lines in names.iter().flat_map(|name| quote.defining(name)).collect::<Vec<_>>() {
             quote.add(lines, room);
         }

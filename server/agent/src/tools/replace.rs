@@ -16,7 +16,7 @@ use crate::builder::{Origin, Proposal};
 const LISTED_FILES: usize = 40;
 const SAMPLE_BYTES: usize = 120;
 
-/// Replace every match of a regex in the files that match `glob`. Use it for renames.
+/// Replace every match of a regex in the files that match `glob`, across lines too. Use it for renames.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Replace {
     pattern: String,

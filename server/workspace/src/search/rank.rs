@@ -13,6 +13,9 @@ use crate::{View, mask};
 const STUDIED_FILES: usize = 24;
 /// These are studied however low they rank: they show how the code is tested.
 const STUDIED_TESTS: usize = 4;
+/// A generated file is changed through what generates it.
+const GENERATED_PRIOR: f32 = 0.4;
+const HEADER_LINES: usize = 5;
 
 // What each signal adds to the score that decides which files are studied. Fitted as in `weigh`.
 const WORDS: f32 = 1.2;
@@ -50,10 +53,13 @@ pub(super) fn rank<'a>(
     let Survey { candidates, weights, total } = survey(view, query, budget);
     let shortlist = shortlist(candidates, limit.max(STUDIED_FILES));
     let worker = || {
-        |file: Candidate, studied: &mut Vec<_>| {
+        |mut file: Candidate, studied: &mut Vec<_>| {
             let path = file.spot.path();
             // This is also where a file that holds a private key drops out.
             if let Some(text) = view.readable(&path) {
+                if is_generated(&text) {
+                    file.prior *= GENERATED_PRIOR;
+                }
                 let study = study(&path, &mask(&path, &text), query, &weights);
                 let name = view.name(&path);
                 studied.push(Ranked { path, name, chance: 0.0, file, study });
@@ -64,6 +70,12 @@ pub(super) fn rank<'a>(
     weigh(&mut files, query);
     files.sort_by(|a, b| b.chance.total_cmp(&a.chance));
     Ranking { files, total }
+}
+
+/// By the marks that Go's tools, protoc and many others write.
+fn is_generated(text: &str) -> bool {
+    let mut header = text.lines().take(HEADER_LINES);
+    header.any(|line| line.contains("DO NOT EDIT") || line.contains("@generated"))
 }
 
 /// The best files by the first look, and the best tests.
