@@ -173,7 +173,7 @@ impl Context {
         let workspace = match known {
             Some(workspace) => workspace,
             None => {
-                // No job starts on a broken config, so these defaults serve only the user.
+                // Every job fails on a broken config, so these defaults serve only the user.
                 let wanted = workspace_settings(&self.config().unwrap_or_default());
                 let mut settings = self.settings.lock();
                 let none = "No folder is open. Open your project's folder, then try again.";
