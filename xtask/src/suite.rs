@@ -46,10 +46,11 @@ const CHECKS: &[(Part, &str)] = &[
     (Part::Vscode, "npm ci --no-audit --no-fund"),
     (Part::Vscode, "npm run check"),
     (Part::Vscode, "npm test"),
+    // Of the targets for Windows, `gnullvm` alone needs no tool of that system.
     (
         Part::Cross,
         "cargo clippy --workspace --all-targets --locked --target-dir target/lint \
-         --target aarch64-apple-darwin --target x86_64-pc-windows-gnu -- -D warnings",
+         --target aarch64-apple-darwin --target x86_64-pc-windows-gnullvm -- -D warnings",
     ),
     (Part::Workflows, "actionlint .github/workflows/test.yml .github/workflows/release.yml"),
 ];
