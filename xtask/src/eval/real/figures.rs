@@ -14,12 +14,14 @@ const CACHED_PRICE: f64 = 0.1;
 const OUTPUT_PRICE: f64 = 5.0;
 
 pub const HEADER: &str = "\
-| Task | Check passes | Requests: plan + revise + build | Fresh input | Cached input | Output | Cost | Modelled seconds: plan + revise + build | Wait | Wait, building ahead |
-|---|---|--:|--:|--:|--:|--:|--:|--:|--:|";
+| Task | Check passes | Held for review | Requests: plan + revise + build | Fresh input | Cached input | Output | Cost | Modelled seconds: plan + revise + build | Wait | Wait, building ahead |
+|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
 #[derive(Default)]
 pub struct Figures {
     pub passed: bool,
+    /// Whether the change had to be accepted in review before the hidden check.
+    pub held: bool,
     /// The requests of planning, revising and building.
     pub stages: [Vec<Usage>; 3],
 }
@@ -55,9 +57,10 @@ pub fn row(name: &str, tasks: &[Figures]) -> String {
     let (wait, seconds) = by_stage(&Figures::seconds);
     let ahead = wait - sum(&|task| task.seconds(2).min(READING_SECONDS));
     let (passed, count) = (tasks.iter().filter(|task| task.passed).count(), tasks.len());
+    let held = tasks.iter().filter(|task| task.held).count();
     format!(
-        "| {name} | {passed} of {count} | {requests} = {all} | {fresh:.1}k | {cached:.1}k | {output:.2}k \
-         | {cost:.1}k | {seconds} | {wait:.0} | {ahead:.0} |"
+        "| {name} | {passed} of {count} | {held} | {requests} = {all} | {fresh:.1}k | {cached:.1}k \
+         | {output:.2}k | {cost:.1}k | {seconds} | {wait:.0} | {ahead:.0} |"
     )
 }
 
@@ -70,6 +73,7 @@ mod tests {
     fn building_ahead_hides_up_to_a_minute_of_each_build() {
         let task = |passed, built: u64| Figures {
             passed,
+            held: !passed,
             stages: [
                 logged("INFO usage: input_tokens=5000 cached_tokens=0 output_tokens=480\nother"),
                 Vec::new(),
@@ -78,7 +82,7 @@ mod tests {
         };
         assert_eq!(
             row("both", &[task(true, 480), task(false, 4680)]),
-            "| both | 1 of 2 | 2 + 0 + 2 = 4 | 20.0k | 20.0k | 6.12k | 57.6k | 20 + 0 + 90 | 110 | 40 |"
+            "| both | 1 of 2 | 1 | 2 + 0 + 2 = 4 | 20.0k | 20.0k | 6.12k | 57.6k | 20 + 0 + 90 | 110 | 40 |"
         );
     }
 }

@@ -7,7 +7,6 @@ mod task;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -22,6 +21,9 @@ use crate::setup::Setup;
 
 /// The tasks from this repository's history.
 pub const OWN_TASKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/real-tasks");
+
+/// The exit code of a change that waits in review.
+const HELD: i32 = 3;
 
 /// Prints a Markdown table, row by row.
 pub async fn run(folder: &Path, options: &Options) -> Result<()> {
@@ -50,7 +52,7 @@ pub async fn run(folder: &Path, options: &Options) -> Result<()> {
     for task in &tasks {
         let (figures, draft) =
             attempt(task, &setup, player.as_ref(), options.ahead, &log_of(task)).await?;
-        drafts.push(Figures { passed: figures.passed, stages: [Vec::new(), Vec::new(), draft] });
+        drafts.push(Figures { stages: [Vec::new(), Vec::new(), draft], ..figures });
         all.push(figures);
         println!("{}", figures::row(&task.name, &all[all.len() - 1..]));
     }
@@ -85,27 +87,33 @@ async fn attempt(
     let config = allowing(&task.allow_commands, &setup.config_file, scratch.path())?;
     player.inspect(|player| player.forget());
 
-    let (mut figures, mut draft) = (Figures::default(), Vec::new());
-    let [planning, revising, building] = &mut figures.stages;
-    let story = [
-        Some((vec!["plan", &task.task], planning)),
-        ahead.then_some((vec!["preview"], &mut draft)),
-        Some((vec!["send", &task.note], revising)),
-        Some((vec!["apply", "--yes"], building)),
-    ];
-    for (arguments, requests) in story.into_iter().flatten() {
+    // A run that fails is a score, and the log says why.
+    let mut plan_ls = async |arguments: &[&str], typed: &str, requests: &mut Vec<Usage>| {
+        let input = scratch.path().join("input");
+        fs::write(&input, typed)?;
         let mut command = setup.plan_ls(&checkout.project);
-        command.args(&arguments).stdin(Stdio::null()).env("PATH", checkout.path()?);
+        command.args(arguments).stdin(File::open(input)?).env("PATH", checkout.path()?);
         command
             .env("PLAN_LS_CONFIG", config.path())
             .env("PLAN_LS_LOG", "info")
             .env("NO_COLOR", "1");
-        // A run that fails is a score, and the log says why.
         let output = command.output().await?;
         let messages = String::from_utf8_lossy(&output.stderr);
         writeln!(log, "--- {}: {}\n{messages}", arguments[0], output.status)?;
         log.write_all(&output.stdout)?;
-        *requests = player.map_or_else(|| usage::logged(&messages), Player::take_usage);
+        requests.extend(player.map_or_else(|| usage::logged(&messages), Player::take_usage));
+        anyhow::Ok(output.status.code())
+    };
+    let (mut figures, mut draft) = (Figures::default(), Vec::new());
+    let [planning, revising, building] = &mut figures.stages;
+    plan_ls(&["plan", &task.task], "", planning).await?;
+    if ahead {
+        plan_ls(&["preview"], "", &mut draft).await?;
+    }
+    plan_ls(&["send", &task.note], "", revising).await?;
+    figures.held = plan_ls(&["apply", "--yes"], "", building).await? == Some(HELD);
+    if figures.held {
+        plan_ls(&["accept"], "y\n", building).await?;
     }
     writeln!(log, "--- applied\n{}--- check", checkout.diff().await?)?;
     figures.passed = checkout.passes().await?;
