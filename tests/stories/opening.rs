@@ -271,6 +271,35 @@ fn research_in_an_npm_package_starts_with_its_scripts() {
 }
 
 #[test]
+fn research_in_a_cargo_workspace_starts_with_the_name_of_each_quoted_package() {
+    let story = shop();
+    for (folder, code) in [("coupon", "redeem_coupon"), ("till", "scan_coupon"), ("door", "open")] {
+        let manifest = format!("[package]\nname = \"shop-{folder}\"\n\n[lib]\nname = \"short\"\n");
+        story.write(format!("{folder}/Cargo.toml"), manifest);
+        story.write(format!("{folder}/src/lib.rs"), format!("pub fn {code}() {{}}\n"));
+    }
+
+    let opening = opening_of(&story, "`scan_coupon` calls `redeem_coupon` twice");
+
+    assert_has!(opening, "2|name = \"shop-coupon\"");
+    assert_has!(opening, "2|name = \"shop-till\"");
+    assert_lacks!(opening, "shop-door");
+}
+
+#[test]
+fn a_number_is_no_name() {
+    let story = shop();
+    story.write("shop/fee.py", "LEAST = 0.001\n");
+    story.model.otherwise(|_| done());
+    let editor = story.open(HELIX);
+    editor.run("plan.enter", ["Tidy up"]);
+
+    editor.run("plan.send", ["Show a tiny fee as `<$0.001`."]);
+
+    assert_lacks!(story.model.last().text(), "Every match");
+}
+
+#[test]
 fn files_listed_in_braces_are_quoted_like_any_others() {
     let steps = "1. `shop/{cart,tax}.py`: round in `cart_total` and `levy`.";
 

@@ -18,8 +18,7 @@ const NAMED_FILE_BYTES: usize = 4000;
 const LIKELY_FILE_BYTES: usize = 1500;
 /// For each name. It may only describe the task.
 const USES_BYTES: usize = 1600;
-const SCRIPTS_BYTES: usize = 2000;
-const NPM_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte"];
+const MANIFESTS_BYTES: usize = 2000;
 const OTHER_DEFINITIONS: usize = 3;
 const OUTLINE_DEFINITIONS: usize = 40;
 const TOP_ENTRIES: usize = 50;
@@ -28,11 +27,11 @@ const SAMPLE_ENTRIES: usize = 5;
 pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
     let leads = view.leads(task, PASSAGES_BYTES.min(*room), Some(RANKING_BUDGET));
     let mut files = String::new();
+    let is_quoted = |lead: &Lead| lead.is_named || !lead.passages.is_empty();
     let likeliest = leads.files.iter().position(|lead| !lead.passages.is_empty());
     for (place, lead) in leads.files.iter().enumerate() {
         let _ = write!(files, "{}", view.name(&lead.path));
-        let is_wanted = lead.is_named || !lead.passages.is_empty();
-        let quote = is_wanted.then(|| code.quote(view, &lead.path)).flatten();
+        let quote = is_quoted(lead).then(|| code.quote(view, &lead.path)).flatten();
         let outline = quote.and_then(|quote| choose(quote, lead, Some(place) == likeliest, room));
         let others = || {
             let others = lead.others.iter().take(OTHER_DEFINITIONS);
@@ -60,22 +59,29 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
             code.add_matches(grep, found, USES_BYTES, room);
         }
     }
-    if let Some(likeliest) = likeliest {
-        with_up_to(SCRIPTS_BYTES, room, |room| {
-            add_scripts(code, view, &leads.files[likeliest].path, room)
-        });
-    }
+    with_up_to(MANIFESTS_BYTES, room, |room| {
+        for lead in leads.files.iter().filter(|lead| is_quoted(lead)) {
+            add_manifest(code, view, &lead.path, room);
+        }
+    });
 }
 
-/// Each npm package has its own commands for a plan's checks, which other languages' do not.
-fn add_scripts(code: &mut Code, view: &View, file: &Path, room: &mut usize) -> Option<bool> {
-    file.extension().filter(|it| NPM_EXTENSIONS.iter().any(|npm| it == npm))?;
+/// What a plan's checks need and a model would guess: an npm package's scripts, or the name that
+/// `cargo -p` takes.
+fn add_manifest(code: &mut Code, view: &View, file: &Path, room: &mut usize) -> Option<bool> {
+    let (name, opens, closes) = match file.extension()?.to_str()? {
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "vue" | "svelte" => {
+            ("package.json", "\"scripts\"", "}")
+        }
+        "rs" => ("Cargo.toml", "[package]", "name"),
+        _ => return None,
+    };
     let folders = file.ancestors().skip(1).take_while(|it| it.starts_with(view.root()));
-    let manifest = folders.map(|it| it.join("package.json")).find(|it| view.kind(it).is_some())?;
+    let manifest = folders.map(|it| it.join(name)).find(|it| view.kind(it).is_some())?;
     let quote = code.quote(view, &manifest)?;
     let starting = |start| quote.matching(|line| line.trim_start().starts_with(start));
-    let first = *starting("\"scripts\"").first()?;
-    let last = starting("}").into_iter().find(|line| *line > first)?;
+    let first = *starting(opens).first()?;
+    let last = starting(closes).into_iter().find(|line| *line > first)?;
     Some(quote.add(first..last + 1, room))
 }
 

@@ -16,7 +16,7 @@ use crate::machine::{Report, Stop};
 use crate::{Check, Level, Verdict};
 
 const FIX_ROUNDS: usize = 3;
-const FIX: &str = "These checks failed on your edits, which are still staged. Fix each cause without weakening a test. If a cause lies outside what you were asked to build, leave it and say so.";
+const FIX: &str = "These checks failed on your edits, which are still staged. Fix each cause without weakening a test. If a cause lies outside what you were asked to build, or in the check itself, leave it and say so.";
 
 /// With `ask`, the user is first asked to consent to the plan's checks. False if they did not, and
 /// there was nothing else to do.

@@ -157,10 +157,10 @@ impl<'a> Query<'a> {
                 .any(|name| name.to_string_lossy().split(['/', '.', '-']).any(|it| it == word))
         };
         let sure = self.symbols.iter().filter(|(word, sure)| **sure >= 1.0 && word.len() > 2);
-        // Capitals alone are more often a placeholder, as in `--jobs COUNT`.
+        // Capitals and digits alone are more often a placeholder or a number, as in `--jobs COUNT`.
         let sure = sure
             .map(|(word, _)| *word)
-            .filter(|word| !word.bytes().all(|it| it.is_ascii_uppercase()));
+            .filter(|word| !word.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit()));
         let mut names: Vec<_> =
             sure.filter(|word| !is_in_file_name(word)).map(str::to_owned).collect();
         names.sort_unstable();
