@@ -177,9 +177,20 @@ fn read_file_gives_one_definition() {
 
     assert!(found[0].starts_with("4|# Round things.\n5|@cache(\n"), "{}", found[0]);
     assert_lacks!(found[0], "Box");
+    assert_lacks!(found[0], "For more");
     assert_has!(found[0], "also defined at lines 13-14");
     assert!(found[1].starts_with("13|    def area(self):\n14|"), "{}", found[1]);
     assert_has!(found[2], "It defines: last");
+}
+
+#[test]
+fn a_definition_that_is_cut_says_where_it_goes_on() {
+    let story = shapes();
+    story.write("long.py", format!("def long():\n{}", "    print('a line')\n".repeat(3000)));
+
+    let found = results(&story, &story.open(HELIX), read("long.py").with("symbol", "long"));
+
+    assert_has!(found[0], "of 3001. For more, use offset=");
 }
 
 #[test]

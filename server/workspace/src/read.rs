@@ -48,6 +48,22 @@ impl View {
         offset: Option<usize>,
         limit: Option<usize>,
     ) -> Result<Excerpt, Error> {
+        self.excerpt(name, offset, limit, usize::MAX)
+    }
+
+    /// Like `read`, but it offers more only if the definition is cut.
+    pub fn read_definition(&self, name: &str, lines: &Range<usize>) -> Result<Excerpt, Error> {
+        self.excerpt(name, Some(lines.start), Some(lines.len()), lines.end)
+    }
+
+    /// The lines from `end` on are not offered.
+    fn excerpt(
+        &self,
+        name: &str,
+        offset: Option<usize>,
+        limit: Option<usize>,
+        end: usize,
+    ) -> Result<Excerpt, Error> {
         let allowed = self.allow_name(name)?;
         let is_folder = self.existing(&allowed, name)? == Kind::Folder;
         let (whole, lossy) = if is_folder {
@@ -76,7 +92,7 @@ impl View {
         let next = first + page.items;
         if total == 0 {
             page.note(if is_folder { "The folder is empty." } else { "The file is empty." });
-        } else if next <= total {
+        } else if next <= total && next < end {
             let last = next - 1;
             page.note(&format!("Lines {first}-{last} of {total}. For more, use offset={next}."));
         }

@@ -52,10 +52,13 @@ impl Runnable for ReadFile {
             let places =
                 given(&self.symbol).map(|symbol| view.definition_lines(&self.path, &symbol));
             let places = places.transpose()?.unwrap_or_default();
-            if let Some(lines) = places.first() {
-                (part.offset, part.limit) = (Some(lines.start), Some(lines.len()));
-            }
-            let mut excerpt = view.read(&part.path, part.offset, part.limit)?;
+            let mut excerpt = match places.first() {
+                Some(lines) => {
+                    (part.offset, part.limit) = (Some(lines.start), Some(lines.len()));
+                    view.read_definition(&part.path, lines)?
+                }
+                None => view.read(&part.path, part.offset, part.limit)?,
+            };
             // A later conversation is given what was shown, which may be less than was asked for.
             if let Some(rest) = excerpt.left_out.last().filter(|lines| lines.end == usize::MAX) {
                 part.limit = Some(rest.start - part.offset.unwrap_or(1).max(1));
