@@ -39,6 +39,26 @@ fn research_that_was_killed_goes_on_with_its_task() {
 }
 
 #[test]
+fn a_note_that_is_sent_again_after_a_kill_reaches_the_model_once() {
+    for first in [json!([]), json!(["And be brief"])] {
+        let story = Story::new(PROJECT);
+        let mut editor = planned(&story, VS_CODE);
+        editor.type_after(&editor.plan(), SECOND_STEP, ">> Reword this\n");
+        let gate = Gate::new();
+        story.model.will([done().paused(&gate)]);
+        editor.start("plan.send", first);
+        gate.reached();
+        editor.restart();
+
+        story.model.will([write_plan(&reworded()), done()]);
+        assert_eq!(editor.run("plan.send", ()).is("plan", "idle").plan, reworded());
+
+        let told = story.model.last().text();
+        assert_eq!(told.matches("Note on the plan: Reword this").count(), 1, "{told}");
+    }
+}
+
+#[test]
 fn a_question_from_before_a_restart_does_not_clash_with_the_plan() {
     let story = Story::new(PROJECT);
     story.model.will([ask("Which word?", &["Welcome", "Howdy"])]);

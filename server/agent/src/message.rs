@@ -20,6 +20,9 @@ pub struct Message {
     /// Quotes of attached files outside the workspace, which no tool can read again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outside: Vec<String>,
+    /// The plan's notes that `words` holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The staged changes for whose rejection `words` gives the reason.
     pub rejected: Option<Rejected>,
 }
@@ -54,6 +57,7 @@ impl Message {
         self.attachments.extend_from_slice(&other.attachments);
         self.images.extend_from_slice(&other.images);
         self.outside.extend_from_slice(&other.outside);
+        self.notes.extend_from_slice(&other.notes);
         self.rejected = other.rejected.clone().or(self.rejected.take());
     }
 

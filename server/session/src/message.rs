@@ -48,7 +48,7 @@ pub(crate) fn prepared(pages: &Pages, state: &State) -> Vec<Piece> {
         Some(Piece::Answer { question: asked.question.clone(), answer: answer? })
     });
     let composed = Some(pages.conversation.composed()).filter(|text| !text.is_empty());
-    let notes = plan.notes.iter().filter(|note| !state.sent_notes().contains(&note.text));
+    let notes = plan.notes.iter().filter(|note| !state.record.is_in_inbox(&note.text));
     answers.chain(composed.map(Piece::Composed)).chain(notes.cloned().map(Piece::Note)).collect()
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn compose(mut pieces: Vec<Piece>, view: &View) -> Result<Submission>
             Piece::Note(plan::Note { text, place, .. }) => {
                 words.push(format!("Note on the plan: {text}"));
                 sent.message.add_context(&format!("My note \"{text}\" is at {place}."));
-                sent.notes.push(text);
+                sent.message.notes.push(text);
             }
             Piece::Selection(Location { path, lines }) => {
                 let name = path.to_string_lossy().into_owned();

@@ -100,14 +100,14 @@ impl Machine {
         self.start(Job::Build { draft: draft.into(), ask: false }, Work::Build(goal));
     }
 
-    pub(super) fn research(&mut self, plan: &Arc<Plan>, notes: Vec<String>) {
+    pub(super) fn research(&mut self, plan: &Arc<Plan>) {
         // Questions from before a restart were answered, or passed over, by this message. If the
         // model started from them, their removal would clash with its revision.
         let base = match &self.state.record.questions[..] {
             [] => plan.clone(),
             asked => plan::parse(&plan::without_questions(plan.text(), asked)).into(),
         };
-        self.start(Job::Research(base), Work::Research(notes));
+        self.start(Job::Research(base), Work::Research);
         self.withdraw_questions();
     }
 
@@ -155,13 +155,10 @@ impl Machine {
 
     /// Hands a message to the running job. It answers a question, and denies a consent.
     pub(super) fn steer(&mut self, mut sent: Submission) {
-        let state = &mut self.state;
-        let Some(running) = &mut state.running else { return };
+        let state = &self.state;
+        let Some(running) = &state.running else { return };
         if state.modes.is_planning() || running.prompt.is_some() {
             sent.bounds = Bounds::default();
-        }
-        if let Work::Research(notes) = &mut running.work {
-            notes.extend(sent.notes.clone());
         }
         let id = running.id;
         self.enqueue(&sent);

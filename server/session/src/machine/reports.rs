@@ -90,7 +90,7 @@ pub(super) fn drawn(machine: &mut Machine, number: u64, plan: &Arc<Plan>) {
         state.offer = Offer::None;
         if !state.record.inbox.is_empty() {
             // It came just as the model finished.
-            machine.research(plan, Vec::new());
+            machine.research(plan);
         } else if !plan.conflicts.is_empty() {
             let clash = "The revision clashes with what you typed. Both are in the plan; pick a side with the quick fix.";
             machine.emit(Effect::Notify(Level::Warning, clash.to_owned()));
@@ -107,7 +107,8 @@ fn ended(machine: &mut Machine, ending: Ending) {
     let state = &mut machine.state;
     let Some(Running { work, cancelled, .. }) = state.running.take() else { return };
     let approval = machine.approval.take();
-    state.record.inbox.drain(..messages_used.min(state.record.inbox.len()));
+    let used = state.record.inbox.drain(..messages_used.min(state.record.inbox.len()));
+    let notes = used.flat_map(|message| message.notes.clone()).collect();
     state.reply = reply.or(state.reply.take());
     state.record.memory = memory.into();
     // A cancel that overtook the end of a build still keeps it from landing.
@@ -122,7 +123,7 @@ fn ended(machine: &mut Machine, ending: Ending) {
     }
     let has_late_message = !machine.state.record.inbox.is_empty();
     match (output, work) {
-        (Output::Research { thread, revised, offered }, Work::Research(notes)) => {
+        (Output::Research { thread, revised, offered }, Work::Research) => {
             machine.state.record.planning = thread.into();
             machine.state.record.interrupted = !succeeded;
             if revised {

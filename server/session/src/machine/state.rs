@@ -103,8 +103,7 @@ pub(crate) struct Running {
 
 #[derive(Clone)]
 pub(crate) enum Work {
-    /// With the notes that it was sent.
-    Research(Vec<String>),
+    Research,
     Build(Goal),
     Other,
 }
@@ -250,17 +249,14 @@ impl State {
         let Record { interrupted, inbox, .. } = &self.record;
         self.running.is_none() && (*interrupted || !inbox.is_empty() || self.retry.is_some())
     }
-
-    /// The notes that the model is working on.
-    pub fn sent_notes(&self) -> &[String] {
-        match &self.running {
-            Some(Running { work: Work::Research(notes), .. }) => notes,
-            _ => &[],
-        }
-    }
 }
 
 impl Record {
+    /// Whether a note is with the model already, or goes to it with the next job.
+    pub fn is_in_inbox(&self, note: &String) -> bool {
+        self.inbox.iter().any(|message| message.notes.contains(note))
+    }
+
     /// How those of the plan's steps ended that a build has dealt with.
     pub fn outcomes(&self, plan: &Plan) -> Vec<StepReport> {
         let report = |step: &plan::Step| {

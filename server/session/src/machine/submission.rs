@@ -11,8 +11,6 @@ pub(crate) struct Submission {
     pub attachments: Vec<String>,
     /// What could not go with it, and why.
     pub warnings: Vec<String>,
-    /// The plan's notes that it holds.
-    pub notes: Vec<String>,
     /// What it states may be changed, if it is a request for a change.
     pub bounds: Bounds,
     /// The files that a builder is given with it.

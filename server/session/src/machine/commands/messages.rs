@@ -36,7 +36,7 @@ pub(super) fn send(
         (Phase::Review, _) => rework(machine, sent, plan)?,
         (Phase::Idle, _) if state.modes.is_planning() => {
             machine.enqueue(&sent);
-            machine.research(plan, sent.notes);
+            machine.research(plan);
         }
         (Phase::Idle, _) => follow_up(machine, user, sent, plan, Goal::Land(None)),
     }

@@ -38,7 +38,7 @@ pub(super) fn execute(machine: &mut Machine, request: Request) -> Result {
             machine.enter_plan_mode();
             if let Some(task) = task {
                 machine.enqueue(&task);
-                machine.research(&plan, Vec::new());
+                machine.research(&plan);
             }
         }
         Action::Send(sent) => send(machine, user, sent, &plan)?,

@@ -95,7 +95,7 @@ pub(super) fn reject(
         Some(reason) if again => revise(machine, draft, reason, goal),
         Some(reason) => {
             machine.enqueue(&reason);
-            machine.research(plan, Vec::new());
+            machine.research(plan);
         }
         None => machine.finish_drawing(),
     }

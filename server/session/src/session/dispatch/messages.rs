@@ -89,7 +89,7 @@ pub(super) async fn send(
     }
 
     let (record, parsed) = (&plan.state().record, plan.parsed());
-    let is_over = record.has_built() && record.is_built(&parsed) && sent.notes.is_empty();
+    let is_over = record.has_built() && record.is_built(&parsed) && parsed.notes.is_empty();
     let outcome = if is_planning && is_over && !sent.message.is_empty() {
         let earlier = &parsed.text()[..parsed.text().floor_char_boundary(EARLIER_PLAN)];
         sent.message.add_context(&format!(
