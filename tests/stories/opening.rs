@@ -354,9 +354,24 @@ fn a_later_message_comes_with_entries_of_the_folder_that_it_names() {
 #[test]
 fn a_plain_word_with_many_uses_brings_nothing() {
     let story = shop();
-    story.write("shop/till.py", "paid = levy(cart) + tip_of_the_day\n".repeat(150));
+    story.write("shop/coin.py", "class Coin:\n    pass\n");
+    story.write("shop/till.py", "paid = levy(Coin) + tip_of_the_day\n".repeat(150));
 
-    assert_lacks!(opening_of(&story, "Round `levy` down"), "Every file that holds");
+    let opening = opening_of(&story, "Round `levy` down to a `Coin`, like tip_of_the_day");
+
+    assert_has!(opening, "Every file that holds tip_of_the_day");
+    assert_eq!(opening.matches("Every file that holds").count(), 1);
+}
+
+#[test]
+fn a_crowded_top_folder_shows_all_but_its_source_files() {
+    let story = Story::new("");
+    (0..80).for_each(|n| story.write(format!("flag{n}.go"), "package flags\n"));
+    ["Makefile", "go.mod", "go.sum", "next.js/a.txt"].iter().for_each(|name| story.write(name, ""));
+
+    let opening = opening_of(&story, "Tidy up");
+
+    assert_has!(opening, "without its 80 source files ===\nMakefile go.mod go.sum next.js/\n");
 }
 
 #[test]

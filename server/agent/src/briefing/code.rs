@@ -55,8 +55,8 @@ impl Code {
         let Some(found) = view.grep(&grep).ok().filter(|found| !found.is_cut) else { return };
         let files = found.files.clone();
         let bytes = files.join(" ").len();
-        // The files that hold a plain word, such as `util`, have little in common.
-        let is_telling = name.contains(|c: char| !c.is_lowercase());
+        // The files that hold a plain word, such as `util` or `Value`, have little in common.
+        let is_telling = name.chars().skip(1).any(|c| !c.is_lowercase());
         if !self.add_matches(grep, found, most, room)
             && is_telling
             && bytes <= FILES_BYTES.min(*room)

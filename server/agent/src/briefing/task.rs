@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use workspace::{Grep, Lead, Quote, View};
+use workspace::{Grep, Lead, Quote, View, is_code};
 
 use super::code::{Code, add_rest, with_up_to};
 
@@ -42,9 +42,7 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
             some => files.extend([": ", &some, "\n"]),
         }
     }
-    // It says how the project is built and tested.
-    let top = sample(&view.entries(view.root()), TOP_ENTRIES);
-    code.lists.push(("The workspace's top folder".into(), top));
+    code.lists.push(top_folder(view));
     add_named_folders(code, view, task);
     code.lists.push(("Likely files, best first, with definitions and their lines".into(), files));
     for name in &leads.names {
@@ -64,6 +62,18 @@ pub(super) fn add(code: &mut Code, view: &View, task: &str, room: &mut usize) {
             add_manifest(code, view, &lead.path, room);
         }
     });
+}
+
+/// It says how the project is built and tested, so in a crowded one the source files give way.
+fn top_folder(view: &View) -> (String, String) {
+    let (mut title, mut entries) =
+        ("The workspace's top folder".to_owned(), view.entries(view.root()));
+    let is_source = |name: &String| !name.ends_with('/') && is_code(Path::new(name));
+    if entries.len() > TOP_ENTRIES && entries.iter().any(is_source) {
+        let sources = entries.extract_if(.., |name| is_source(name)).count();
+        title += &format!(", without its {}", text::count(sources, "source file"));
+    }
+    (title, sample(&entries, TOP_ENTRIES))
 }
 
 /// What a plan's checks need and a model would guess: an npm package's scripts, or the name that
