@@ -364,6 +364,18 @@ fn a_plain_word_with_many_uses_brings_nothing() {
 }
 
 #[test]
+fn a_named_field_brings_its_uses_in_either_spelling() {
+    for field in ["max_tries", "maxTries"] {
+        let story = shop();
+        story.write("shop/till.py", format!("{}print(settings.{field})\n", filler("f")));
+
+        let opening = opening_of(&story, &format!("Let {field} be zero"));
+
+        assert_has!(opening, format!("Every match of \\b({field})"));
+    }
+}
+
+#[test]
 fn a_crowded_top_folder_shows_all_but_its_source_files() {
     let story = Story::new("");
     (0..80).for_each(|n| story.write(format!("flag{n}.go"), "package flags\n"));

@@ -104,8 +104,11 @@ impl View {
                 named.filter_map(|lead| lead.path.file_stem()?.to_str().map(str::to_owned));
             let is_defined =
                 |name: &str| ranking.files.iter().any(|file| file.study.symbols.contains(&name));
+            // A field or a setting is no definition, but is spelt as no plain word is.
+            let is_compound =
+                |name: &str| name.contains('_') || name.chars().skip(1).any(char::is_uppercase);
             let (names, mut strings): (Vec<_>, _) =
-                names.into_iter().partition(|name| name.contains('_') || is_defined(name));
+                names.into_iter().partition(|name| is_compound(name) || is_defined(name));
             leads.names = names.into_iter().chain(modules).take(NAMES).collect();
             strings.retain(|word| task.contains(&format!("`{word}`")));
             leads.strings = strings;
